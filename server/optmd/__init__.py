@@ -1,0 +1,1 @@
+"""optmd keeps a Gurobi script true to the Markdown problem beside it."""

@@ -1,0 +1,3 @@
+from optmd.cli.app import main
+
+main()

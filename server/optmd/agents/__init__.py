@@ -1,0 +1,1 @@
+"""One question to an LLM each: a prompt and a typed reply."""

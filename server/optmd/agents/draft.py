@@ -1,0 +1,32 @@
+"""An anchor as an LLM proposes it, before its code is parsed."""
+
+from dataclasses import dataclass
+
+from optmd.script.document import Kind
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`code` is in the modelling language, a subset of Python with no gurobipy in it:
+
+    flour = {"loaf": 0.5, "cake": 0.3}
+    bake = integer(products, ub=100)        # also continuous(...) and binary(...)
+    sum(flour[p] * bake[p] for p in products) <= stock
+    for p in products: implies(used[p] == 1, bake[p] >= 10)
+    maximize(2 * bake["loaf"])
+    """
+
+    id: str
+    kind: Kind
+    sentences: tuple[int, ...]  # The numbers of the sentences that state it.
+    code: str
+    unit: str = ""
+    about: str = ""  # What a parameter or variable stands for: "loaves baked a day".
+    focus: str = ""  # The words of the passage that state it, where anchors share a sentence.
+    assumption: str = ""  # What the text needs but does not say.
+
+
+@dataclass(frozen=True)
+class Extraction:
+    drafts: tuple[Draft, ...]
+    background: tuple[int, ...]  # The sentences judged to state nothing.

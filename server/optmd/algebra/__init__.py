@@ -1,0 +1,1 @@
+"""The algebra tree, its normal form, its values and its printers."""

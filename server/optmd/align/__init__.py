@@ -1,0 +1,1 @@
+"""The alignment loop and the actions users ask for. Returns texts; writes nothing."""

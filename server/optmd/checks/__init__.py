@@ -1,0 +1,1 @@
+"""One file per finding. Pure functions that need no LLM."""

@@ -1,0 +1,35 @@
+"""Something to tell the user."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from optmd.algebra.tree import Node
+from optmd.text import Edit, Span
+
+Severity = Literal["error", "warning", "information", "hint"]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A change to the code that is certain to say what the text says."""
+
+    title: str  # "Use at most, as the text does"
+    # Each node, as read from the script, and the tree to stand in its place.
+    swaps: tuple[tuple[Node, Node], ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str  # Stable, kebab-case, and the name of its module here.
+    severity: Severity
+    message: str
+    anchor: str | None = None
+    # Where these are None, the anchor's passage and code are used.
+    problem_span: Span | None = None
+    script_span: Span | None = None
+    repair: Repair | None = None
+    rewording: Edit | None = None  # The change to the problem that would match the code.
+
+    @property
+    def serious(self) -> bool:
+        return self.severity in ("error", "warning")

@@ -1,0 +1,1 @@
+"""Joins passages to blocks: anchors, seals and states."""

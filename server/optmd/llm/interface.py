@@ -1,0 +1,46 @@
+"""What every back end offers."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
+
+from optmd.errors import OptmdError
+
+
+class LlmError(OptmdError):
+    """The LLM is missing, down or refuses. Asking again at once will not help."""
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    schema: dict[str, Any] | None = None  # The strict JSON schema of the reply.
+    grammar: str | None = None  # In Lark notation; only for a small LLM.
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # Without reasoning or a code fence around it.
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached: bool = False
+
+
+@dataclass
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Llm(Protocol):
+    name: str  # What a seal records: "SmolLM3-3B".
+    small: bool  # It takes a grammar, and needs the compact prompts.
+
+    async def complete(self, request: Request) -> Reply:
+        """Cancelling the task stops the work."""

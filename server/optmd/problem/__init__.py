@@ -1,0 +1,1 @@
+"""Reads a problem: sentences, quantities, tables and data files."""

@@ -1,0 +1,65 @@
+"""A problem as values. Every span is in the problem's source text."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Literal
+
+from optmd.text import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    """A number as the text gives it: "40 kg", "half", "30%", "1.15 million", "06:00"."""
+
+    text: str
+    span: Span
+    value: float  # At face value: 30 for "30%", 1150000 for "1.15 million", 360 for "06:00".
+    readings: tuple[float, ...]  # Each value that code may fairly give it: 30 and 0.3.
+    unit: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """The unit that anchors quote. A table's header row is one; so is prose inside its cells."""
+
+    number: int  # From 1, in reading order.
+    text: str  # The source, white space folded and comments left out.
+    span: Span
+    kind: Literal["prose", "heading", "table"]
+    heading: str  # The nearest heading above it.
+    paragraph: int  # Shared by the sentences of one paragraph, list item or cell.
+
+    @property
+    def digest(self) -> str:
+        """How a script's `background` line names this sentence."""
+        return sha256(self.text.encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    header: Sentence
+    columns: tuple[Cell, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class FileMention:
+    path: str  # As written, relative to the problem.
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    text: str
+    title: str
+    script_path: str | None  # From the front matter.
+    sentences: tuple[Sentence, ...]
+    tables: tuple[Table, ...]
+    files: tuple[FileMention, ...]

@@ -1,0 +1,1 @@
+"""Reads a script with `ast` and edits its blocks with libcst."""

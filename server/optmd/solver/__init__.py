@@ -1,0 +1,1 @@
+"""Runs Gurobi in a child process."""

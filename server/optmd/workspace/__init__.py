@@ -1,0 +1,1 @@
+"""Pairs on disk, settings and safe writes."""
