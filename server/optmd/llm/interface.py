@@ -1,6 +1,7 @@
 """What every back end offers."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from optmd.errors import OptmdError
@@ -8,6 +9,10 @@ from optmd.errors import OptmdError
 
 class LlmError(OptmdError):
     """The LLM is missing, down or refuses. Asking again at once will not help."""
+
+
+class TooLong(LlmError):
+    """The request or its reply does not fit the LLM. A shorter request may."""
 
 
 class Message(NamedTuple):
@@ -29,6 +34,10 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     cached: bool = False
+    # For each line of the text, the probability of its least likely token. Local LLM only.
+    certainty: tuple[float, ...] = ()
+    # Call it on a reply that proves to be nonsense, or the cache would give it again.
+    forget: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
 
 
 @dataclass

@@ -1,0 +1,71 @@
+"""Replies kept on disk, so that a question is paid for once."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from hashlib import sha256
+from pathlib import Path
+from uuid import uuid4
+
+from platformdirs import user_cache_path
+
+from optmd.llm.interface import Llm, Reply, Request
+
+
+def cache_folder() -> Path:
+    return user_cache_path("optmd", appauthor=False)
+
+
+def digest(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@contextmanager
+def cache_entry(path: Path) -> Iterator[Path]:
+    """A file to fill, which then becomes `path`. A cache that cannot be written is no error."""
+    partial = path.with_name(f"{uuid4().hex}{path.suffix}")
+    try:
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(OSError):
+            yield partial
+            os.replace(partial, path)
+    finally:
+        _remove(partial)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+class CachedLlm:
+    """`source` tells apart LLMs of one name: an endpoint, or a repository of weights."""
+
+    def __init__(self, llm: Llm, source: str) -> None:
+        self.name = llm.name
+        self.small = llm.small
+        self._llm = llm
+        self._source = source
+
+    async def complete(self, request: Request) -> Reply:
+        key = digest([self._source, self._llm.name, asdict(request)])
+        path = cache_folder() / "replies" / f"{key}.json"
+        reply = _read(path)
+        if reply is None:
+            reply = await self._llm.complete(request)
+            fields = [reply.text, reply.input_tokens, reply.output_tokens, reply.certainty]
+            with cache_entry(path) as entry:
+                entry.write_text(json.dumps(fields))
+        return replace(reply, forget=lambda: _remove(path))
+
+
+def _read(path: Path) -> Reply | None:
+    with suppress(OSError, ValueError, TypeError):
+        match json.loads(path.read_bytes()):
+            case [str(text), int(input_tokens), int(output_tokens), list(lines)]:
+                certainty = tuple(map(float, lines))
+                return Reply(text, input_tokens, output_tokens, cached=True, certainty=certainty)
+    return None

@@ -1,0 +1,60 @@
+"""An LLM inside this process. Nothing leaves the machine."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from optmd.llm.extra import needs_extra
+from optmd.llm.interface import Reply, Request
+
+if TYPE_CHECKING:
+    from optmd.llm.decoding import Decoder
+
+DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM3-3B"
+
+# One set of weights fills the memory and one request the processor, however many are opened.
+_worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="local-llm")
+_loaded: "dict[str, Decoder]" = {}
+
+
+class LocalLlm:
+    small = True
+
+    def __init__(self, weights: str, progress: Callable[[str], None]) -> None:
+        self.source = _source(weights)
+        self.name = "-".join(Path(self.source).name.split())
+        self._progress = progress
+
+    async def complete(self, request: Request) -> Reply:
+        loop = asyncio.get_running_loop()
+        cancelled = threading.Event()
+
+        def checkpoint(news: str = "") -> None:
+            if cancelled.is_set():
+                raise asyncio.CancelledError
+            if news:
+                loop.call_soon_threadsafe(self._progress, news)
+
+        try:
+            return await loop.run_in_executor(_worker, self._answer, request, checkpoint)
+        finally:
+            cancelled.set()
+
+    def _answer(self, request: Request, checkpoint: Callable[..., None]) -> Reply:
+        if self.source not in _loaded:
+            _loaded.clear()
+            with needs_extra("The local LLM", "choose `--llm openai:NAME`"):
+                from optmd.llm.loading import load
+
+                _loaded[self.source] = load(self.source, checkpoint)
+        return _loaded[self.source].answer(request, checkpoint)
+
+
+def _source(weights: str) -> str:
+    """A folder is written as a path, so that one in a checkout cannot pose as a repository."""
+    if weights.startswith((".", "~")) or Path(weights).is_absolute():
+        return str(Path(weights).expanduser().resolve())
+    return weights

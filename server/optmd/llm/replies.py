@@ -1,0 +1,25 @@
+"""What chat LLMs wrap around an answer."""
+
+import re
+
+from optmd.llm.interface import LlmError
+
+# Some servers put the opening tag in the prompt, so that only the closing one comes back.
+_REASONING = re.compile(r"\A.*?</(?:think|thinking|reasoning)>[ \t]*", re.DOTALL)
+_FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)\s*```[ \t\r]*$", re.DOTALL | re.MULTILINE)
+_JSON_START = re.compile(r'^[ \t]*\{|\{\s*"', re.MULTILINE)
+
+
+def answer_in(text: str, wants_json: bool) -> str:
+    """The answer alone, without reasoning, a code fence or chatter around its JSON."""
+    text = text.strip()
+    # An answer that opens as JSON may quote tags and fences from the user's text.
+    if not text.startswith("{"):
+        text = _REASONING.sub("", text)
+        if fenced := _FENCED.findall(text):
+            text = fenced[-1]
+    if wants_json and (start := _JSON_START.search(text)) and "}" in text:
+        text = text[start.start() : text.rindex("}") + 1]
+    if not text.strip():
+        raise LlmError("The LLM sent an empty reply. Try again, or choose another with --llm.")
+    return text.strip()
