@@ -1,8 +1,9 @@
 """A problem as values. Every span is in the problem's source text."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 
 from optmd.text import Span
 
@@ -15,7 +16,9 @@ class Quantity:
     span: Span
     value: float  # At face value: 30 for "30%", 1150000 for "1.15 million", 360 for "06:00".
     readings: tuple[float, ...]  # Each value that code may fairly give it: 30 and 0.3.
-    unit: str = ""
+    unit: str = ""  # As written: "kg", "km/h", "$", "%", "chairs".
+    # "share" is a percentage or fraction, "multiple" is "twice" or "3 times", "word" is "five".
+    form: Literal["digits", "word", "share", "multiple", "ratio", "clock"] = "digits"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +66,9 @@ class Problem:
     sentences: tuple[Sentence, ...]
     tables: tuple[Table, ...]
     files: tuple[FileMention, ...]
+    # `text` with spaces in place of comments, front matter and the ">" of block quotes.
+    visible: str = ""
+    front_matter: Mapping[str, Any] = field(default_factory=dict)
+    # Why a sync must not run: conflict markers, broken front matter or a size limit.
+    obstacle: str | None = None
+    obstacle_span: Span | None = None

@@ -1,0 +1,69 @@
+"""Splits a paragraph into sentences. Where its lines happen to wrap makes no difference."""
+
+import re
+from functools import lru_cache
+
+from optmd.text import LINE_END, Span
+
+# Maths has no space just inside its dollars and no digit after them, which "$5 or $6" has.
+MATHS = r"\$\$[^$]{1,4000}\$\$|\$(?![\s$])[^$]{1,1000}(?<![\s\\(])\$(?![\d.]?\d)"
+_BOUNDARY = re.compile(
+    rf"""
+    (?P<kept>\\[$`]|`[^`]{{1,500}}`|{MATHS}|\\\(.{{1,1000}}?\\\)|\\\[.{{1,2000}}?\\\])
+    | (?<![.!?…])[.!?…]+[)\]"'”’*_]*(?=\s) | [。！？]
+    | (?<=[\r\n])(?=[ \t]*(?:[•◦▪‣]|\(?(?:[a-z]|[ivx]+|\d\d?)\)[ \t]))
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_NEVER_LAST = re.compile(
+    r"(?<![\w.])(?:e\.g|i\.e|s\.t|w\.r\.t|cf|vs|viz|approx|incl|excl|resp|rev|mrs?|dr|prof"
+    r"|(?-i:Ms|St|Mt))\.$",
+    re.IGNORECASE,
+)
+_SOMETIMES_LAST = re.compile(
+    r"(?<![\w.])(?:(?:[a-z]\.){2,}|(?:etc|no|nos|fig|eq|ca|est|avg|dept|inc|ltd|co|corp|sq|cu"
+    r"|ft|lbs?|oz|hrs?|wk|yr|pcs|qty|gal|jan|feb|aug|sept?|oct|nov|dec)\.)$|\.\.$|…$",
+    re.IGNORECASE,
+)
+_BEFORE_A_NUMBER = re.compile(r"(?:^|[^\w\s]\s*|\b[a-z]+\s+)(?:max|min)\.$", re.IGNORECASE)
+_ENUMERATOR = re.compile(r"\W*(?:[A-Z]?\d{1,2}|[a-z])\.")
+_NEXT = re.compile(r"\s*(\S)")
+_BULLETS = " \t\r\n•◦▪‣"
+_LONGEST_ABBREVIATION = 24
+
+
+@lru_cache(maxsize=20_000)
+def split_sentences(paragraph: str) -> tuple[Span, ...]:
+    cuts = [0]
+    for match in _BOUNDARY.finditer(paragraph):
+        if not match["kept"] and _ends_a_sentence(paragraph, cuts[-1], match.end()):
+            cuts.append(match.end())
+    if len(cuts) == 1 and _is_a_rule_a_line(paragraph):
+        cuts += [match.end() for match in LINE_END.finditer(paragraph)]
+    ends = [*cuts[1:], len(paragraph)]
+    spans = (trimmed(paragraph, Span(*cut), _BULLETS) for cut in zip(cuts, ends, strict=True))
+    return tuple(span for span in spans if any(map(str.isalnum, span.of(paragraph))))
+
+
+def trimmed(text: str, span: Span, leading: str = "") -> Span:
+    piece = span.of(text).lstrip().lstrip(leading).lstrip()
+    start = span.end - len(piece)
+    return Span(start, start + len(piece.rstrip()))
+
+
+def _ends_a_sentence(paragraph: str, start: int, end: int) -> bool:
+    tail = paragraph[max(start, end - _LONGEST_ABBREVIATION) : end]
+    following = match[1] if (match := _NEXT.match(paragraph, end)) else ""
+    if _NEVER_LAST.search(tail) or _ENUMERATOR.fullmatch(paragraph, start, end):
+        return False
+    if _BEFORE_A_NUMBER.search(tail):
+        return not following.isdigit()
+    return following.isupper() or not _SOMETIMES_LAST.search(tail.rstrip(")"))
+
+
+def _is_a_rule_a_line(paragraph: str) -> bool:
+    """Notes with no full stops, in which each line starts with a capital."""
+    lines = LINE_END.split(paragraph)
+    return not paragraph.rstrip().endswith((".", "?", "!", ":")) and all(
+        re.match(r"\W*[A-Z][a-z]", line) for line in lines
+    )
