@@ -1,0 +1,104 @@
+"""The functions and methods that a tree may call. None of them has a side effect."""
+
+import itertools
+import math
+import posixpath
+from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from optmd import limits
+
+
+class TooLarge(Exception):
+    pass
+
+
+class Unopened(NamedTuple):
+    """What `open` gives. Only a loader reads the file."""
+
+    path: Any
+
+
+def bounded(items: Iterable[Any]) -> list[Any]:
+    taken = list(itertools.islice(items, limits.EXPANSION + 1))
+    if len(taken) > limits.EXPANSION:
+        raise TooLarge
+    return taken
+
+
+def _listed(function: Callable[..., Iterable[Any]]) -> Callable[..., list[Any]]:
+    return lambda *args, **keywords: bounded(function(*args, **keywords))
+
+
+def _range(*args: int) -> range:
+    values = range(*args)
+    if len(values) > limits.EXPANSION:
+        raise TooLarge
+    return values
+
+
+def _product(*sets: Iterable[Any], repeat: int = 1) -> list[Any]:
+    if repeat > limits.NESTING:
+        raise TooLarge
+    return bounded(itertools.product(*sets, repeat=repeat))
+
+
+BUILTINS: dict[str, Callable[..., Any]] = {
+    **{
+        function.__name__: function
+        for function in (abs, all, any, bool, dict, float, frozenset, int, len, list, max, min)
+    },
+    **{function.__name__: function for function in (round, set, sorted, str, sum, tuple)},
+    **{function.__name__: _listed(function) for function in (enumerate, reversed, zip)},
+    "range": _range,
+    "open": lambda path, *_, **__: Unopened(path),
+}
+
+MATH = "ceil floor sqrt exp log log2 log10 sin cos tan asin acos atan atan2 hypot dist radians"
+ON_DATA: dict[str, Callable[..., Any]] = {
+    **BUILTINS,
+    **{f"math.{name}": getattr(math, name) for name in [*MATH.split(), "pow", "fabs", "isnan"]},
+    "itertools.product": _product,
+    **{
+        f"itertools.{name}": _listed(getattr(itertools, name))
+        for name in ("combinations", "permutations", "pairwise", "chain", "accumulate")
+    },
+    "gp.tuplelist": list,
+    "gp.tupledict": dict,
+    # Paths stay relative to the script's folder.
+    "__file__": lambda: "script.py",
+    "pathlib.Path": PurePosixPath,
+    "os.path.join": posixpath.join,
+    "os.path.dirname": posixpath.dirname,
+    "os.path.abspath": str,
+}
+
+NONLINEAR = ("cos", "exp", "log", "log2", "log10", "logistic", "sin", "sqrt", "square", "tan")
+ON_VARIABLES = frozenset(
+    [f"gp.{name}" for name in ("max_", "min_", "abs_", "and_", "or_", "norm")]
+    + [f"nlfunc.{name}" for name in (*NONLINEAR, "tanh", "signpow")]
+    + ["piecewise", "sos1", "sos2"]
+)
+
+LOADERS = frozenset(["pandas.read_csv", "pandas.read_excel", "json.load", "json.loads"])
+
+PATH_METHODS: dict[str, Callable[..., Any]] = {
+    "resolve": lambda path: path,
+    "absolute": lambda path: path,
+    "with_name": PurePosixPath.with_name,
+    "open": BUILTINS["open"],
+    "read_text": BUILTINS["open"],
+}
+
+# Nothing here takes a function or its name, as pandas' `apply` and `agg` do.
+METHODS = frozenset(
+    """keys values items get copy index count union intersection difference select sum prod
+    strip lower upper casefold title startswith endswith split replace removeprefix
+    to_dict tolist to_list set_index reset_index unique astype stack melt pivot groupby dropna
+    fillna rename drop drop_duplicates sort_values isin notna isna contains squeeze transpose
+    min max mean first item iterrows""".split()  # noqa: SIM905
+).union(PATH_METHODS)
+ATTRIBUTES = frozenset(
+    ["index", "columns", "loc", "iloc", "at", "str", "T", "shape", "values", "parent"]
+)
