@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from platformdirs import user_cache_path
 
-from optmd.llm.interface import Llm, Reply, Request
+from optmd.llm.interface import Hesitation, Llm, Reply, Request
 
 
 def cache_folder() -> Path:
@@ -56,7 +56,7 @@ class CachedLlm:
         reply = _read(path)
         if reply is None:
             reply = await self._llm.complete(request)
-            fields = [reply.text, reply.input_tokens, reply.output_tokens, reply.certainty]
+            fields = [reply.text, reply.input_tokens, reply.output_tokens, reply.hesitations]
             with cache_entry(path) as entry:
                 entry.write_text(json.dumps(fields))
         return replace(reply, forget=lambda: _remove(path))
@@ -65,7 +65,7 @@ class CachedLlm:
 def _read(path: Path) -> Reply | None:
     with suppress(OSError, ValueError, TypeError):
         match json.loads(path.read_bytes()):
-            case [str(text), int(input_tokens), int(output_tokens), list(lines)]:
-                certainty = tuple(map(float, lines))
-                return Reply(text, input_tokens, output_tokens, cached=True, certainty=certainty)
+            case [str(text), int(input_tokens), int(output_tokens), list(places)]:
+                hesitations = tuple(Hesitation(int(at), str(t), float(p)) for at, t, p in places)
+                return Reply(text, input_tokens, output_tokens, True, hesitations)
     return None

@@ -26,6 +26,15 @@ class Request:
     schema: dict[str, Any] | None = None  # The strict JSON schema of the reply.
     grammar: str | None = None  # In Lark notation; only for a small LLM.
     max_tokens: int | None = None
+    preamble: int = 0  # How many leading messages never vary; the local LLM reads those once.
+
+
+class Hesitation(NamedTuple):
+    """A place in a reply where another token had a fair chance."""
+
+    offset: int
+    rival: str
+    probability: float  # The rival's.
 
 
 @dataclass(frozen=True)
@@ -34,8 +43,7 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     cached: bool = False
-    # For each line of the text, the probability of its least likely token. Local LLM only.
-    certainty: tuple[float, ...] = ()
+    hesitations: tuple[Hesitation, ...] = ()  # Only the local LLM tells them.
     # Call it on a reply that proves to be nonsense, or the cache would give it again.
     forget: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from optmd.llm.extra import needs_extra
 from optmd.llm.interface import Reply, Request
+from optmd.llm.network import Checkpoint
 
 if TYPE_CHECKING:
     from optmd.llm.decoding import Decoder
@@ -31,11 +32,14 @@ class LocalLlm:
     async def complete(self, request: Request) -> Reply:
         loop = asyncio.get_running_loop()
         cancelled = threading.Event()
+        told = ""
 
         def checkpoint(news: str = "") -> None:
+            nonlocal told
             if cancelled.is_set():
                 raise asyncio.CancelledError
-            if news:
+            if news and news != told:
+                told = news
                 loop.call_soon_threadsafe(self._progress, news)
 
         try:
@@ -43,7 +47,7 @@ class LocalLlm:
         finally:
             cancelled.set()
 
-    def _answer(self, request: Request, checkpoint: Callable[..., None]) -> Reply:
+    def _answer(self, request: Request, checkpoint: Checkpoint) -> Reply:
         if self.source not in _loaded:
             _loaded.clear()
             with needs_extra("The local LLM", "choose `--llm openai:NAME`"):
