@@ -24,6 +24,7 @@ class Draft:
     about: str = ""  # What a parameter or variable stands for: "loaves baked a day".
     focus: str = ""  # The words of the passage that state it, where anchors share a sentence.
     assumption: str = ""  # What the text needs but does not say.
+    doubt: str = ""  # Why the drafter distrusts it. The block is left with a warning.
 
 
 @dataclass(frozen=True)

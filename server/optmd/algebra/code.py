@@ -214,6 +214,8 @@ class Printer:
                 return Chain([*parts, [f"{op} ", self.expr(right, binding + 1)]]), binding
             case tree.Negate(operand):
                 return ["-", self.expr(operand, SIGN)], SIGN
+            case tree.Call("invert", (operand,)):
+                return ["~", self.expr(operand, SIGN)], SIGN
             case tree.Not(operand):
                 return ["not ", self.expr(operand, NOT)], NOT
             case tree.Compare(op, left, right):
@@ -229,7 +231,10 @@ class Printer:
                 first, *rest = (self.expr(operand, binding + 1) for operand in operands)
                 return Chain([first, *([f"{op} ", part] for part in rest)]), binding
             case tree.Choice(test, then, otherwise):
-                branches: list[Code] = [["if ", self.expr(test, OR)], ["else ", self.expr(otherwise)]]
+                branches: list[Code] = [
+                    ["if ", self.expr(test, OR)],
+                    ["else ", self.expr(otherwise)],
+                ]
                 return Chain([self.expr(then, OR), *branches]), CHOICE
             case tree.Const(int() | float() as number) if number < 0:
                 return self.with_binding(tree.Negate(tree.Const(-number)))

@@ -73,7 +73,7 @@ class Evaluator:
         self.load = load
         self._values: dict[str, Any] = {}
         self._failures: dict[str, EvaluationError] = {}
-        self._allowance = limits.EXPANSION
+        self._allowance = limits.MAX_EXPANSION
         self._steps = 0
 
     @contextmanager
@@ -101,18 +101,17 @@ class Evaluator:
             self._steps = 0
 
     def columns(self, declare: tree.Declare) -> Iterator[Column]:
+        given = declare.vtype, declare.lb, declare.ub, declare.obj
         arguments = [
-            default if given is None else self.value(given)
-            for given, default in zip(
-                (declare.vtype, declare.lb, declare.ub, declare.obj),
-                ("C", 0.0, math.inf, 0.0),
-                strict=True,
-            )
+            (default if expr is None else self.value(expr), default)
+            for expr, default in zip(given, ("C", 0.0, math.inf, 0.0), strict=True)
         ]
         with _blaming(declare):
             keys = keys_over([self.value(each) for each in declare.sets])
             for position, key in enumerate(keys):
-                vtype, lb, ub, obj = (for_key(values, key, position) for values in arguments)
+                vtype, lb, ub, obj = (
+                    for_key(values, key, position, default) for values, default in arguments
+                )
                 if vtype == "B":
                     lb, ub = max(lb, 0), min(ub, 1)
                 var = Var(declare.name, as_tuple(key))
@@ -213,7 +212,7 @@ class Evaluator:
             # A symbol is worked out once, so it does not count against one row's allowance.
             spent, self._steps = self._steps, 0
             try:
-                with self.limited(limits.EXPANSION):
+                with self.limited(limits.MAX_EXPANSION):
                     self._values[name.id] = self._recall(self.symbols[name.id].statement)
             except EvaluationError as error:
                 self._failures[name.id] = error
@@ -461,5 +460,5 @@ def _refuse_huge(op: str, left: Any, right: Any) -> None:
             size = len(right) * left
         elif isinstance(left, int):
             size = left.bit_length() * 100
-    if size > limits.EXPANSION:
+    if size > limits.MAX_EXPANSION:
         raise TooLarge

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 import posixpath
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
@@ -21,8 +22,8 @@ class Unopened(NamedTuple):
 
 
 def bounded(items: Iterable[Any]) -> list[Any]:
-    taken = list(itertools.islice(items, limits.EXPANSION + 1))
-    if len(taken) > limits.EXPANSION:
+    taken = list(itertools.islice(items, limits.MAX_EXPANSION + 1))
+    if len(taken) > limits.MAX_EXPANSION:
         raise TooLarge
     return taken
 
@@ -33,13 +34,13 @@ def _listed(function: Callable[..., Iterable[Any]]) -> Callable[..., list[Any]]:
 
 def _range(*args: int) -> range:
     values = range(*args)
-    if len(values) > limits.EXPANSION:
+    if len(values) > limits.MAX_EXPANSION:
         raise TooLarge
     return values
 
 
 def _product(*sets: Iterable[Any], repeat: int = 1) -> list[Any]:
-    if repeat > limits.NESTING:
+    if repeat > limits.MAX_NESTING:
         raise TooLarge
     return bounded(itertools.product(*sets, repeat=repeat))
 
@@ -64,6 +65,7 @@ ON_DATA: dict[str, Callable[..., Any]] = {
         f"itertools.{name}": _listed(getattr(itertools, name))
         for name in ("combinations", "permutations", "pairwise", "chain", "accumulate")
     },
+    "invert": operator.invert,
     "gp.tuplelist": list,
     "gp.tupledict": dict,
     # Paths stay relative to the script's folder.
@@ -89,6 +91,7 @@ PATH_METHODS: dict[str, Callable[..., Any]] = {
     "with_name": PurePosixPath.with_name,
     "open": BUILTINS["open"],
     "read_text": BUILTINS["open"],
+    "read_bytes": BUILTINS["open"],
 }
 
 # Nothing here takes a function or its name, as pandas' `apply` and `agg` do.

@@ -16,7 +16,7 @@ from optmd.algebra.variables import ANY
 
 Substitution = Mapping[str, Expr]
 # Inlining can double a tree at each step; past this many names the rest stay as they are.
-MOST_INLINED = 10 * limits.NESTING
+MOST_INLINED = 10 * limits.MAX_NESTING
 
 
 def normal_form(
@@ -121,7 +121,9 @@ class _Inliner:
             return None
         keys = [self.visit(key, values, taken) for key in index.keys]
         lets = tuple(clause for clause in table.clauses if isinstance(clause, tree.Let))
-        spelled = self.visit(tree.Sum(table.element, lets), dict(zip(ids, keys, strict=True)), taken)
+        spelled = self.visit(
+            tree.Sum(table.element, lets), dict(zip(ids, keys, strict=True)), taken
+        )
         return None if spelled.clauses else spelled.body
 
     def spell_out(self, select: tree.Select, values: Substitution, taken: frozenset[str]) -> Any:
@@ -151,7 +153,9 @@ class _Inliner:
                 taken |= {names[-1].spelling}
             keys += names
             if width == 1:
-                clauses.append(tree.For(names[0], over if parts[0] == tree.Const(ANY) else parts[0]))
+                clauses.append(
+                    tree.For(names[0], over if parts[0] == tree.Const(ANY) else parts[0])
+                )
                 continue
             clauses.append(tree.For(tree.Collection("tuple", tuple(names)), over))
             clauses += [
@@ -196,7 +200,9 @@ class _Inliner:
                 return len(parts)
             case tree.Call("itertools.combinations" | "itertools.permutations", (_, size)):
                 return int(size.value or 1) if isinstance(size, tree.Const) else 1
-            case tree.Member(inner, "keys") | tree.Call("list" | "sorted" | "gp.tuplelist", (inner,)):
+            case tree.Member(inner, "keys") | tree.Call(
+                "list" | "sorted" | "gp.tuplelist", (inner,)
+            ):
                 return self.width(inner)
         return 1
 

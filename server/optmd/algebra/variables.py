@@ -20,7 +20,7 @@ def as_tuple(key: Any) -> tuple[Any, ...]:
 def keys_over(sets: Sequence[Any]) -> list[Any]:
     """The keys that `addVars(*sets)` makes: a count is a range, and tuples are flattened."""
     axes = [list(range(each) if isinstance(each, Integral) else each) for each in sets]
-    if math.prod(map(len, axes)) > limits.EXPANSION:
+    if math.prod(map(len, axes)) > limits.MAX_EXPANSION:
         raise TooLarge
     if len(axes) == 1:
         return axes[0]
@@ -29,10 +29,10 @@ def keys_over(sets: Sequence[Any]) -> list[Any]:
     return [sum(map(as_tuple, parts), ()) for parts in itertools.product(*axes)]
 
 
-def for_key(values: Any, key: Any, position: int) -> Any:
+def for_key(values: Any, key: Any, position: int, default: Any = None) -> Any:
     """One variable's share of an argument such as `ub`: a value, a mapping or a list."""
     if isinstance(values, Mapping):
-        return values[key]
+        return values.get(key, default)
     if isinstance(values, str) or not hasattr(values, "__len__"):
         return values
     if hasattr(values, "iloc"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from optmd.algebra.code import STANDARD, Dialect
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Node, Statement
 from optmd.text import Lines, Span
@@ -64,6 +65,9 @@ class Script:
     irregularities: tuple[Irregularity, ...] = ()
     # Why the script must not be rewritten: a syntax error, conflict markers or a newer format.
     obstacle: Irregularity | None = None
+    dialect: Dialect = STANDARD
+    background_lines: tuple[Span, ...] = ()
+    header_line: Span | None = None
 
     @cached_property
     def lines(self) -> Lines:

@@ -1,0 +1,272 @@
+"""Reads the statements that give names their values or add to the model."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from optmd.algebra import tree
+from optmd.script import model_calls
+from optmd.script.expressions import OPERATORS, ExpressionReader, shown
+from optmd.script.ledger import Account, Ledger, Trace
+from optmd.script.scope import Binding, Blocked, Entries, Growing, Module, Unreadable, Value
+from optmd.script.vocabulary import VARIABLE_ATTRIBUTES, called_name
+
+EMPTY = (
+    tree.Dictionary((), ()),
+    tree.Collection("list", ()),
+    tree.Call("dict", ()),
+    tree.Call("gp.tupledict", ()),
+)
+
+
+@dataclass(frozen=True)
+class Growth:
+    """What a loop adds to a name: a term, an item or an entry, wherever the clauses reach."""
+
+    name: str
+    how: str  # "+", "-", "list", "set" or "dict"
+    value: tree.Expr
+    key: tree.Expr | None
+    clauses: tuple[tree.Clause, ...]
+    digest: str
+
+
+class AssignmentReader(ExpressionReader):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__()
+        self.ledger = ledger
+        self.account = ledger.scaffolding
+        self.context: tuple[tree.Clause, ...] = ()  # The loops, tests and locals around here.
+        self.traces: list[Trace] = []  # Of the enclosing headers, then of the statement.
+        self.growths: list[Growth] = []
+        self.defined: dict[str, tuple[tree.Define | tree.Declare, Account, int]] = {}
+        self.objectives: list[tuple[tree.Objective, Account, ast.stmt]] = []
+        self.sense: model_calls.Sense = "min"
+        self.references: dict[str, str] = {}
+        self.line = 0  # The last line of the statement, where a comment may describe it.
+
+    def stamped(self, binding: Binding, earlier: Sequence[str] = ()) -> Binding:
+        binding.block = self.account.id
+        binding.digest = self.ledger.digest([*self.traces, *(Trace(d, {}) for d in earlier)])
+        return binding
+
+    def emit(self, statement: tree.Statement) -> None:
+        self.account.statements.append(statement)
+        if isinstance(statement, tree.Define | tree.Declare):
+            self.defined[statement.name] = statement, self.account, self.line
+
+    def define(self, spelling: str, value: tree.Expr) -> tree.Name:
+        name = self.names.symbol(spelling)
+        self.remember(name, value)
+        self.emit(tree.Define(name, value))
+        return tree.Name(name)
+
+    def remember(self, name: str, value: tree.Expr) -> None:
+        self.names.values[name] = value
+        if self.names.decided and self.names.is_decided(value):
+            self.names.decided.add(name)
+
+    def bind(self, spelling: str, value: tree.Expr, earlier: Sequence[str] = ()) -> None:
+        if self.context:
+            name = self.bind_index(ast.Name(spelling, lineno=self.top, col_offset=0))
+            assert isinstance(name, tree.Name)
+            name.origin = None
+            self.remember(name.id, value)
+            self.context += (tree.Let(name, value),)
+        else:
+            name = self.define(spelling, value)
+        self.scope[spelling] = self.stamped(Value(name), earlier)
+
+    def declare(self, spelling: str, declaration: tree.Declare) -> None:
+        name = self.names.symbol(spelling)
+        declaration = self.names.declared[name] = replace(declaration, name=name)
+        self.names.decided.add(name)
+        self.emit(declaration)
+        self.scope[spelling] = self.stamped(Value(tree.Name(name)))
+
+    def assign(self, target: ast.expr, source: ast.expr) -> None:
+        match target, source:
+            case ast.Name(name), _:
+                self._assign_name(name, source)
+            case ast.Tuple(targets) | ast.List(targets), _:
+                self._unpack(targets, source)
+            case ast.Subscript(ast.Name(name), key), _ if called_name(source) == "addVar":
+                self._declare_entries(name, self.read(key), source)
+            case ast.Subscript(ast.Name(name), key), _:
+                self.grow(name, "dict", self.read(source), self.read(key))
+            case ast.Attribute(variable, attribute), _ if attribute.lower() in VARIABLE_ATTRIBUTES:
+                self.set_attribute(variable, attribute, source)
+            case _:
+                raise Unreadable(f"the assignment to {shown(target)}")
+
+    def set_attribute(self, variable: ast.expr, attribute: str, source: ast.expr) -> None:
+        known = VARIABLE_ATTRIBUTES[attribute.lower()]
+        setting = tree.Setting(self.read(variable), known, self.read(source), self.context)  # type: ignore[arg-type]
+        self.emit(setting)
+
+    def _assign_name(self, name: str, source: ast.expr) -> None:
+        if declaration := self._declaration(source):
+            return self._declare_here(name, declaration)
+        known = self.binding(source)
+        is_constant = isinstance(known, Module) and not known.name.endswith(("GRB", "quicksum"))
+        if known is None or is_constant or isinstance(known, Blocked):
+            return self.bind(name, self.read(source))
+        if isinstance(known, Value) and isinstance(known.expr, tree.Name):
+            target = known.expr.id
+            if target.endswith("#missing") or (self.account.id and not self.context):
+                self.bind(name, self.read(source))
+            else:
+                self.scope[name] = known
+                self.references[target] = name
+            alias = self.scope[name]
+            is_built = isinstance(
+                self.names.resolved(known.expr), tree.Arithmetic | tree.Sum | tree.Select
+            )
+            if is_built and target in self.names.decided and isinstance(alias, Value):
+                known.shared = alias.shared = True
+        else:
+            self.scope[name] = known
+        return None
+
+    def _declaration(self, source: ast.expr) -> tree.Declare | None:
+        match source:
+            case ast.Call(ast.Attribute(attr="addVar" | "addVars" as method)):
+                return model_calls.read_declaration(self, source, indexed=method == "addVars")
+            case (
+                ast.DictComp(value=ast.Call(ast.Attribute(attr="addVar")) as call)
+                | ast.ListComp(elt=ast.Call(ast.Attribute(attr="addVar")) as call)
+            ):
+                with self.inner_scope():
+                    clauses = self.clauses(source.generators)
+                    one = model_calls.read_declaration(self, call, indexed=False)
+                    if isinstance(source, ast.DictComp):
+                        return model_calls.spread(one, self.read(source.key), clauses)
+                match clauses:
+                    case (tree.For(index, tree.Call("range", (_,))),):
+                        return replace(model_calls.spread(one, index, clauses), container="list")
+                raise Unreadable("a list of variables that is not built over one `range(n)`")
+        return None
+
+    def _declare_here(self, name: str, declaration: tree.Declare) -> None:
+        """Inside loops, a helper variable is one of many: an entry for each turn."""
+        if not self.context:
+            return self.declare(name, declaration)
+        loops = [clause.target for clause in self.context if isinstance(clause, tree.For)]
+        keys = tuple(tree.Name(index) for loop in loops for index in tree.names_in(loop))
+        if declaration.sets or not keys:
+            raise Unreadable("variables declared inside a loop or `if`")
+        key = keys[0] if len(keys) == 1 else tree.Collection("tuple", keys)
+        self.declare(name, model_calls.spread(declaration, key, self.context))
+        declared = self.read(ast.Name(name, lineno=self.top, col_offset=0))
+        declared.origin = None
+        self.scope[name] = self.stamped(Value(tree.Index(declared, keys)))
+        return None
+
+    def _declare_entries(self, name: str, key: tree.Expr, call: ast.expr) -> None:
+        """`x = {}`, then `x[i] = m.addVar()` in a loop."""
+        before = growing = self.scope.get(name)
+        while isinstance(before, Growing):
+            before = before.before
+        is_new = isinstance(before, Value) and self.names.resolved(before.expr) in EMPTY
+        if not (is_new and isinstance(growing, Growing) and isinstance(call, ast.Call)):
+            raise Unreadable(f"variables added to `{name}` in several places")
+        one = model_calls.read_declaration(self, call, indexed=False)
+        self.declare(name, model_calls.spread(one, key, self.context))
+        for layer in self.scope.maps[1:]:
+            if name in layer:
+                is_outermost = not isinstance(layer[name], Growing)
+                layer[name] = self.scope[name]
+                if is_outermost:
+                    break
+
+    def _unpack(self, targets: list[ast.expr], source: ast.expr) -> None:
+        if not all(isinstance(target, ast.Name) for target in targets):
+            raise Unreadable("unpacking into anything but names")
+        if called_name(source) == "multidict" and isinstance(source, ast.Call):
+            values = self._multidict(self.read(source.args[0]), len(targets) - 1)
+        elif isinstance(source, ast.Tuple) and any(
+            called_name(item).startswith("addVar") for item in source.elts
+        ):
+            for target, item in zip(targets, source.elts, strict=False):
+                self.assign(target, item)
+            return
+        else:
+            whole = self.read(source)
+            values = [tree.Index(whole, (tree.Const(at),)) for at in range(len(targets))]
+            if isinstance(whole, tree.Collection) and len(whole.items) == len(targets):
+                values = list(whole.items)
+        for target, value in zip(targets, values, strict=True):
+            self.bind(ast.unparse(target), value)
+
+    @staticmethod
+    def _multidict(table: tree.Expr, width: int) -> list[tree.Expr]:
+        if not isinstance(table, tree.Dictionary):
+            raise Unreadable("`multidict` of anything but a dictionary written in the call")
+        rows = [row.items if isinstance(row, tree.Collection) else (row,) for row in table.values]
+        if any(len(row) != width for row in rows):
+            raise Unreadable("`multidict` whose rows do not match its names")
+        columns = [tree.Dictionary(table.keys, column) for column in zip(*rows, strict=True)]
+        return [tree.Collection("list", table.keys), *columns]
+
+    def augment(self, statement: ast.AugAssign) -> None:
+        op = OPERATORS.get(type(statement.op))
+        if not isinstance(statement.target, ast.Name) or op is None:
+            raise Unreadable(shown(statement))
+        name = statement.target.id
+        current = self.scope.get(name)
+        while isinstance(current, Growing):
+            current = current.before
+        if isinstance(current, Value) and current.shared:
+            message = (
+                f"`{name}` and another name hold the same expression, and `{op}=` changes both."
+                f" Write `{name} = {name} {op} ...`, or start from a `.copy()`."
+            )
+            self.ledger.report("shared-expression", message, statement)
+        self.grow(name, op, self.read(statement.value))
+
+    def grow(self, name: str, how: str, value: tree.Expr, key: tree.Expr | None = None) -> None:
+        current = self.scope.get(name)
+        if isinstance(current, Entries):
+            raise Unreadable(f"a change to `{name}`")
+        growth = Growth(name, how, value, key, self.context, self.ledger.digest(self.traces))
+        if not isinstance(current, Growing):
+            self.settle(growth)
+        elif how in ("+", "-", "list", "set", "dict"):
+            self.growths.append(growth)
+        else:
+            raise Unreadable(f"`{how}=` in a loop")
+
+    def settle(self, growth: Growth) -> None:
+        """Rebinds a name to its old value together with what was added to it."""
+        binding = self.scope.get(growth.name)
+        if not isinstance(binding, Value):
+            raise Unreadable(getattr(binding, "construct", f"a change to `{growth.name}`"))
+        old, clauses = binding.expr, growth.clauses[len(self.context) :]
+        start = self.names.resolved(old)
+        is_list = isinstance(start, tree.Collection | tree.Comprehension)
+        added: tree.Expr
+        match growth.how:
+            case "dict" if (
+                isinstance(start, tree.Dictionary) or not is_list or start.kind == "dict"
+            ):  # type: ignore[attr-defined]
+                op, added = "|", tree.Comprehension("dict", growth.value, clauses, growth.key)
+                if not clauses and growth.key is not None:
+                    added = tree.Dictionary((growth.key,), (growth.value,))
+            case "list" | "set" as kind:
+                op = "+" if kind == "list" else "|"
+                added = tree.Collection(kind, (growth.value,))
+                if clauses:
+                    added = tree.Comprehension(kind, growth.value, clauses)
+            case op if op != "dict" and not (is_list and clauses):
+                added = _summed(growth.value, clauses)
+            case _:
+                raise Unreadable(f"this change to the list `{growth.name}`")
+        is_nothing = start in (*EMPTY, tree.Const(0), tree.Call("set", ())) and op in "+|"
+        value = added if is_nothing else tree.Arithmetic(op, old, added)
+        self.bind(growth.name, value, [binding.digest, growth.digest])
+
+
+def _summed(term: tree.Expr, clauses: tuple[tree.Clause, ...]) -> tree.Expr:
+    if clauses and isinstance(clauses[0], tree.Where):
+        return tree.Choice(clauses[0].test, _summed(term, clauses[1:]), tree.Const(0))
+    return tree.Sum(term, clauses) if clauses else term

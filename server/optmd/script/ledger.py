@@ -1,0 +1,133 @@
+"""Books what the reader finds to the block that it stands in, and what its seal covers."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from optmd.algebra import tree
+from optmd.script import syntax
+from optmd.script.document import Irregularity, Kind
+from optmd.script.extents import Extent, last_line
+from optmd.script.scope import Binding, Entries, Scope
+from optmd.script.vocabulary import apparent_kind
+from optmd.text import Lines, Span
+
+REMEMBERED_STATEMENTS = 50_000
+_canonical_forms: dict[tuple[str, int, int], tuple[str, tuple[tuple[str, str | None], ...]]] = {}
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Code in canonical form, and the bindings that it reads."""
+
+    text: str
+    uses: dict[str, Binding]
+
+
+@dataclass(eq=False)
+class Account:
+    """One block, or all the scaffolding."""
+
+    extent: Extent | None = None
+    statements: list[tree.Statement] = field(default_factory=list)
+    unreadable: str | None = None
+    headers: list[Trace] | None = None  # None until the reader comes to the block.
+    uses: dict[str, Binding] = field(default_factory=dict)
+    extra_syntax: list[str] = field(default_factory=list)
+    uses_blocks: bool = False
+
+    @property
+    def id(self) -> str | None:
+        return self.extent.placed.marker.id if self.extent else None
+
+    @property
+    def kind(self) -> Kind:
+        if self.extent and self.extent.entry:
+            return "parameter"
+        if self.unreadable and self.extent:
+            return apparent_kind(self.extent.nodes)
+        present = set(map(type, self.statements))
+        if tree.Objective in present:
+            return "objective"
+        if tree.Constraint in present or (tree.Setting in present and tree.Declare not in present):
+            return "constraint"
+        if tree.Declare in present:
+            return "variable"
+        return "definition" if self.uses_blocks or not present else "parameter"
+
+
+class Ledger:
+    def __init__(self, lines: Lines, extents: Sequence[Extent]) -> None:
+        self.lines = lines
+        self.scaffolding = Account()
+        self.accounts = [Account(extent) for extent in extents]
+        self.by_id = {account.id: account for account in reversed(self.accounts)}
+        self.irregularities: list[Irregularity] = []
+        self._by_line = {
+            line: account
+            for account, extent in zip(self.accounts, extents, strict=True)
+            for line in range(extent.placed.end, extent.last_line + 1)
+        }
+
+    def account_at(self, node: ast.stmt | ast.expr) -> Account:
+        return self._by_line.get(node.lineno - 1, self.scaffolding)
+
+    def span(self, node: ast.stmt | ast.expr) -> Span:
+        return Span(
+            self.lines.offset_of_byte(node.lineno - 1, node.col_offset),
+            self.lines.offset_of_byte(last_line(node), node.end_col_offset or 0),
+        )
+
+    def report(self, code: str, message: str, node: ast.stmt | ast.expr) -> None:
+        found = Irregularity(code, message, self.span(node), self.account_at(node).id)
+        if found not in self.irregularities:
+            self.irregularities.append(found)
+
+    def canonical(
+        self, node: ast.stmt | ast.expr
+    ) -> tuple[str, tuple[tuple[str, str | None], ...]]:
+        if not self.lines.text:
+            return "", ()
+        start, end = self.lines.start(node.lineno - 1), self.lines.start(last_line(node) + 1)
+        key = self.lines.text[start:end], node.col_offset, node.end_col_offset or 0
+        if key not in _canonical_forms:
+            if len(_canonical_forms) > REMEMBERED_STATEMENTS:
+                _canonical_forms.clear()
+            _canonical_forms[key] = syntax.canonical(node), syntax.names_read(node)
+        return _canonical_forms[key]
+
+    def trace(self, node: ast.stmt | ast.expr, scope: Scope, prefix: str = "") -> Trace:
+        text, names = self.canonical(node)
+        uses = {}
+        for name, key in names:
+            binding = scope.get(name)
+            if isinstance(binding, Entries) and key is not None:
+                name, binding = f"{name}[{key}]", binding.values.get(key)
+            if binding and binding.digest:
+                uses[name] = binding
+        return Trace(prefix + text, uses)
+
+    def described(self, uses: dict[str, Binding]) -> list[str]:
+        """A marked parameter or variable has a seal of its own, so its id stands for it."""
+        lines = []
+        for name, binding in sorted(uses.items()):
+            owner = self.by_id.get(binding.block)
+            is_sealed_apart = owner is not None and owner.kind in ("parameter", "variable")
+            lines.append(f"{name}={binding.block if is_sealed_apart else binding.digest}")
+        return lines
+
+    def digest(self, traces: Sequence[Trace]) -> str:
+        uses = {name: binding for trace in traces for name, binding in trace.uses.items()}
+        return syntax.digest("\n".join([*(trace.text for trace in traces), *self.described(uses)]))
+
+    def syntax_of(self, account: Account, extent: Extent) -> str:
+        headers = account.headers or []
+        uses = {name: binding for trace in headers for name, binding in trace.uses.items()}
+        outside = {
+            name: binding
+            for name, binding in (uses | account.uses).items()
+            if binding.block != account.id
+        }
+        own = [self.canonical(node)[0] for node in extent.entry or extent.nodes]
+        covered = [*(trace.text for trace in headers), *own, *account.extra_syntax]
+        return "\n".join([*covered, *self.described(outside)])
