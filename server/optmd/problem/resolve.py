@@ -1,0 +1,125 @@
+"""Turns a data reference into what the script holds: a literal, or a pandas expression."""
+
+import ast
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from optmd.problem.document import FileMention, Problem, Sentence
+from optmd.problem.expression import selection_source
+from optmd.problem.files import DataFiles
+from optmd.problem.grid import grid_of, loose
+from optmd.problem.loading import literal, loading_source
+from optmd.problem.locate import sentences_at
+from optmd.problem.records import KEY, follow, records_grid
+from optmd.problem.reference import BadReference, Reference, Selection, few, parse_reference, select
+
+_HERE = "HERE = Path(__file__).parent"
+_PATH, _PANDAS = "from pathlib import Path", "import pandas as pd"
+_TAKEN = ("DATA", "GRB", "HERE", "")
+
+
+@dataclass(frozen=True)
+class Resolved:
+    source: str  # The parameter's value, as Python.
+    sentences: tuple[Sentence, ...]  # The header row, or the sentence that names the file.
+    column: str = ""  # For the marker's `column=`.
+    imports: tuple[str, ...] = ()
+    setup: tuple[str, ...] = ()  # Module-level statements, in order.
+
+
+def resolve(call: ast.Call, problem: Problem, files: DataFiles) -> Resolved:
+    """Raises BadReference for a fault in the call, and OptmdError for one in the data."""
+    reference = parse_reference(call)
+    if isinstance(reference.source, int):
+        return _from_table(problem, reference.source, reference)
+    mention = _mention(problem, reference.source)
+    path = files.from_problem(mention.path)
+    read = _from_json if path.lower().endswith(".json") else _from_sheet
+    source, column, setup = read(files, path, _frame_name(problem, mention), reference)
+    imports = ["import json"] if read is _from_json else []
+    imports += [_PATH, _PANDAS] if "pd." in "".join(setup) else [_PATH]
+    sentences = sentences_at(problem, mention.span)
+    return Resolved(source, sentences, column, tuple(imports), (_HERE, *setup))
+
+
+def _from_table(problem: Problem, number: int, reference: Reference) -> Resolved:
+    if not 1 <= number <= len(problem.tables):
+        raise BadReference(f"There is no table {number}; the problem has {len(problem.tables)}.")
+    table = problem.tables[number - 1]
+    selection = select(grid_of(table, f"table {number}"), reference)
+    return Resolved(literal(selection.data()), (table.header,), _column_of(selection))
+
+
+def _column_of(selection: Selection) -> str:
+    if selection.value:
+        return selection.value.name
+    return selection.keys[0].name if len(selection.keys) == 1 and not selection.across else ""
+
+
+def _mention(problem: Problem, name: str) -> FileMention:
+    """Only the files that the problem names are open to an LLM."""
+    found = [mention for mention in problem.files if mention.path == name]
+    found = found or [m for m in problem.files if loose(PurePosixPath(m.path).name) == loose(name)]
+    if not found:
+        named = few(dict.fromkeys(mention.path for mention in problem.files), 24) or "none"
+        raise BadReference(f'The problem names no file "{name}". Its files: {named}.')
+    return found[0]
+
+
+def _constant(words: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", words)
+    return "_".join(re.findall(r"[A-Z0-9]+", words.upper()))
+
+
+def _frame_name(problem: Problem, mention: FileMention) -> str:
+    paths = list(dict.fromkeys(other.path for other in problem.files))
+    names = [_constant(PurePosixPath(path).stem) for path in paths]
+    position = paths.index(mention.path)
+    name = names[position]
+    if name in _TAKEN or name[0].isdigit():
+        name = f"FILE_{name}".rstrip("_")
+    return f"{name}_{position + 1}" if names[position] in names[:position] else name
+
+
+def _from_sheet(
+    files: DataFiles, path: str, name: str, reference: Reference
+) -> tuple[str, str, list[str]]:
+    reader, options = "pd.read_csv", {}
+    if path.lower().endswith(".xlsx"):
+        reader, titles = "pd.read_excel", list(files.worksheets(path))
+        wanted = reference.options.get("sheet", titles[0] if len(titles) == 1 else "")
+        title = next((title for title in titles if loose(title) == loose(wanted)), None)
+        if title is None:
+            raise BadReference(f"Give sheet= one of the sheets of {path}: {few(titles, 24)}.")
+        options = {"sheet_name": title}
+        if len(titles) > 1:
+            suffixes = list(map(_constant, titles))
+            suffix = _constant(title)
+            name += f"_{suffix if suffix and suffixes.count(suffix) == 1 else titles.index(title)}"
+    sheet = files.sheet(path, options)
+    selection = select(sheet.grid, reference)
+    selection.validate()
+    loading = loading_source(reader, f"HERE / {literal(path)}", sheet, options)
+    return selection_source(name, selection), _column_of(selection), [f"{name} = {loading}"]
+
+
+def _from_json(
+    files: DataFiles, path: str, name: str, reference: Reference
+) -> tuple[str, str, list[str]]:
+    content, steps = follow(path, files("json.load", path, {}), reference.listed("path"))
+    setup = [f"{name} = json.loads((HERE / {literal(path)}).read_bytes())"]
+    source = name + "".join(f"[{literal(step)}]" for step in steps)
+    if set(reference.options) <= {"path"}:
+        return source, "", setup
+    grid = records_grid(path, content)
+    if grid is None:
+        raise BadReference(f"That part of {path} is not a list of records. Give only path=.")
+    selection = select(grid, reference)
+    selection.validate()
+    frame = f"{name}_{_constant(' '.join(map(str, steps))) or 'TABLE'}"
+    if isinstance(content, dict):
+        source = f"pd.DataFrame({source}).T.reset_index(names={literal(KEY)})"
+    else:
+        source = f"pd.DataFrame({source})"
+    return selection_source(frame, selection), "", [*setup, f"{frame} = {source}"]
