@@ -1,0 +1,174 @@
+"""English for the names in a script."""
+
+import re
+from collections.abc import Sequence
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return {short: full.replace("_", " ") for short, full in re.findall(r"(\w+):(\w+)", text)}
+
+
+ABBREVIATIONS = _pairs(
+    "max:maximum min:minimum qty:quantity amt:amount avg:average inv:inventory req:requirement "
+    "avail:available pct:percentage hrs:hours init:initial dist:distance prod:production"
+)
+# Only words that a modeller means as verbs: `stock`, `start` and `order` stay nouns.
+PARTICIPLES = _pairs(
+    "accept:accepted activate:activated allocate:allocated assign:assigned bake:baked "
+    "blend:blended book:booked borrow:borrowed brew:brewed build:built buy:bought carry:carried "
+    "choose:chosen close:closed cover:covered cut:cut deliver:delivered drive:driven eat:eaten "
+    "employ:employed fire:fired fly:flown fund:funded generate:generated grow:grown haul:hauled "
+    "hire:hired hold:held include:included install:installed invest:invested keep:kept "
+    "lease:leased lend:lent locate:located make:made move:moved open:opened operate:operated "
+    "pack:packed pick:picked place:placed produce:produced rent:rented run:run select:selected "
+    "sell:sold send:sent serve:served ship:shipped sow:sown spend:spent take:taken teach:taught "
+    "travel:travelled use:used visit:visited work:worked"
+)
+# Verbs said of whoever does them: "the nurse works", "the depot serves the store".
+ACTIVE = _words("work serve cover visit teach")
+STATES = _words("on off active idle running busy late open online available")
+EVENTS = _words("setup startup start changeover shutdown order assignment trip stop purchase")
+DOERS = _words(
+    "agent bus centre center crew depot doctor driver employee facility factory hub line machine "
+    "nurse operator person plant senior server site station supplier teacher team truck van "
+    "vehicle warehouse worker"
+)
+TIMES = _pairs(
+    "day:on night:on shift:on date:on week:in weekend:on month:in quarter:in year:in period:in "
+    "hour:in slot:in season:in stage:in step:in time:at"
+)
+PREPOSITIONS = _words("at by for from in of on over per to up with within before after")
+ADJECTIVES = _words("available left spare short idle unmet needed required allowed wanted")
+# Tables whose two keys have no direction.
+MUTUAL = _words("cov covariance corr correlation rho sigma conflict similarity synergy q")
+_IRREGULAR_PLURALS = _pairs(
+    "person:people child:children man:men woman:women foot:feet loaf:loaves shelf:shelves "
+    "bus:buses index:indices vertex:vertices staff:staff aircraft:aircraft species:species"
+)
+_IRREGULAR_SINGULARS = {many: one for one, many in _IRREGULAR_PLURALS.items()}
+_SYMBOLIC = re.compile(
+    r"[^\W\d]\d*(_?[a-z\d]{1,2}(?<=[\dijk]))?|_?[a-z]_\w|mu|rho|tau|phi|sigma|alpha|beta|gamma|delta|theta"
+)
+_WORD = re.compile(r"[A-Z]+\d*(?![^\W\d_A-Z])|[^\W_][^\W_A-Z]*")
+
+
+def words_of(name: str) -> list[str]:
+    """`maxRunTime` and `max_run_time` give the same words; `H20` and `EUR` keep their capitals."""
+    name = name.partition("#")[0]
+    shouted = name.isupper() and (len(name) > 3 or "_" in name) and not re.search(r"\d", name)
+    return [w if w.isupper() and not shouted else w.lower() for w in _WORD.findall(name)]
+
+
+def is_symbolic(name: str) -> bool:
+    """Whether the name is a mathematician's, such as `x2` or `mu`, and so no noun."""
+    return bool(_SYMBOLIC.fullmatch(name.partition("#")[0])) or not words_of(name)
+
+
+def spoken(name: str) -> str:
+    if is_symbolic(name):
+        return name.partition("#")[0]
+    words = words_of(name)
+    if len(words) > 1 and words[0] in ("n", "num", "nb", "no", "number") and words[1] != "of":
+        words[0] = "number of"
+    return " ".join(ABBREVIATIONS.get(word, word) for word in words)
+
+
+def verb_in(name: str) -> tuple[str, str] | None:
+    """The verb that names a variable and what it acts on: `make_tables` gives make, tables."""
+    words = [word for word in words_of(name) if word not in ("is", "has")]
+    for verb, participle in PARTICIPLES.items():
+        if words and words[0] in (verb, participle) and (len(words) == 1 or words[0] == verb):
+            return verb, " ".join(words[1:])
+        if words and words[-1] == participle:
+            return verb, " ".join(words[:-1])
+    return None
+
+
+def noun_for(name: str, about: str, decided: bool) -> str:
+    """A noun with its article. A comment that is itself a noun says more than the name does."""
+    if is_noun_phrase(about):
+        return "the " + re.sub(r"^(the|a|an) ", "", lowered(about.rstrip(".")))
+    words = spoken(name)
+    if is_symbolic(name):
+        return words
+    first, last = words.split()[0], words.split()[-1]
+    if decided and first in PARTICIPLES and not PREPOSITIONS & set(words.split()):
+        return f"the {words.partition(' ')[2] or 'amount'} {PARTICIPLES[first]}"
+    is_participle = last in PARTICIPLES.values() or (decided and re.search("[^e]ed$", last))
+    if first in PREPOSITIONS or (first == last and (is_participle or last in ADJECTIVES)):
+        return f"the amount {words}"
+    if last in ("at", "by", "to", "from", "for") or words in ("latest", "earliest", "current"):
+        return f"the “{words}” figure"
+    if words == f"{first} {last}" and first in ("maximum", "minimum") and singular(last) != last:
+        return f"the {first} number of {last}"
+    return f"the {words}"
+
+
+def is_noun_phrase(about: str) -> bool:
+    words = about.lower().split()
+    return (
+        1 < len(words) <= 9
+        and words[0] not in PREPOSITIONS
+        and not re.search(r"[^\w\s'’-]|\d", about.rstrip("."))
+        and not _words("is are if whether when how which must can we not see todo each")
+        & set(words)
+        and not any(len(word) == 1 and word != "a" for word in words)
+    )
+
+
+def fact_in(about: str) -> str | None:
+    """What a yes-or-no variable stands for, from "whether …" or "1 if …"."""
+    found = re.fullmatch(
+        r"(?i)(?:whether|(?:= ?)?1 (?:if|when)) ([\w '’-]+?)(?:,? (?:else|0) .*)?\.?", about
+    )
+    # A comment's own index letters may not be those in use where the variable is.
+    return found[1] if found and not re.search(r"\b[b-z]\b|^to ", found[1]) else None
+
+
+def member_of(name: str) -> str | None:
+    """What one member of a set is called, if the set's name tells."""
+    words = [word for word in words_of(name) if word not in ("all", "list", "set", "n", "num")]
+    if not words or is_symbolic(name):
+        return None
+    one = singular(words[-1])
+    if one == words[-1] and one not in _IRREGULAR_PLURALS and words_of(name)[-1] == one:
+        return None
+    return " ".join([*words[:-1], one])
+
+
+def singular(word: str) -> str:
+    if word in _IRREGULAR_SINGULARS:
+        return _IRREGULAR_SINGULARS[word]
+    for ending, replacement in (
+        ("(?<=..)ies", "y"),
+        ("(?<=ch|sh|ss)es|(?<=x)es", ""),
+        ("(?<=.[^sui])s", ""),
+    ):
+        if (shortened := re.sub(f"(?:{ending})$", replacement, word)) != word:
+            return shortened
+    return word
+
+
+def plural(noun: str) -> str:
+    start, space, word = noun.rpartition(" ")
+    if word in _IRREGULAR_PLURALS:
+        return start + space + _IRREGULAR_PLURALS[word]
+    if re.search("[^aeiou]y$", word):
+        return noun[:-1] + "ies"
+    return noun + ("es" if re.search("(s|x|ch|sh)$", word) else "s")
+
+
+def head_of(noun: str | None) -> str:
+    return noun.rpartition(" ")[2] if noun else ""
+
+
+def listing(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def lowered(text: str) -> str:
+    return text[0].lower() + text[1:] if text[1:2].islower() else text
