@@ -1,0 +1,70 @@
+"""Run as a file: reads one job from stdin and writes its messages to stdout, one JSON a line."""
+
+import importlib
+import json
+import os
+import signal
+import sys
+import threading
+import types
+from typing import Any, TextIO
+
+OLDEST_PYTHON = (3, 10)
+OLDEST_GUROBIPY = 12
+
+
+def main() -> None:
+    # The script's prints and Gurobi's log go to stderr, and `input()` finds nothing to read.
+    requests = os.fdopen(os.dup(0), encoding="utf-8")
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def send(message: "dict[str, Any]") -> None:
+        replies.write(json.dumps(message) + "\n")
+        replies.flush()
+
+    job = json.loads(requests.readline())
+    threading.Thread(target=_die_with_parent, args=(requests,), daemon=True).start()
+    _find_own_package()
+    obstacle = _obstacle()
+    if obstacle:
+        result = {"unfit": obstacle}
+    else:
+        result = importlib.import_module("optmd.solver.child." + job["task"]).perform(job, send)
+    sys.stdout.flush()
+    send({"result": result})
+
+
+def _die_with_parent(requests: TextIO) -> None:
+    # The raw descriptor, since a thread inside a buffered read would stall the interpreter's exit.
+    os.read(requests.fileno(), 1)
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
+
+
+def _find_own_package() -> None:
+    """Makes this package importable without putting optmd's dependencies on the user's path."""
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    package = types.ModuleType("optmd")
+    package.__path__ = [os.path.dirname(os.path.dirname(here))]
+    sys.modules["optmd"] = package
+
+
+def _obstacle() -> str:
+    if sys.version_info < OLDEST_PYTHON:
+        return "is older than Python 3.10. Choose a newer interpreter."
+    remedy = f"Run `{sys.executable} -m pip install -U gurobipy`, or choose another interpreter."
+    try:
+        import gurobipy
+    except ImportError as error:
+        return f"cannot import gurobipy ({error}). {remedy}"
+    if gurobipy.gurobi.version()[0] < OLDEST_GUROBIPY:
+        return f"has a gurobipy older than version {OLDEST_GUROBIPY}. {remedy}"
+    return ""
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""Notes which line of the script adds each variable, row and bound, by wrapping gurobipy."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterator
+from numbers import Integral, Real
+from types import FrameType
+from typing import Any, NamedTuple
+
+import gurobipy as gp
+
+from optmd.solver.child.sites import Axis, Site
+
+Key = tuple[Any, ...]
+
+
+class Source(NamedTuple):
+    """One call to gurobipy."""
+
+    site: Site
+    name: str  # Its `name=`.
+    axes: tuple[Axis, ...]  # The loops around it,
+    key: Key  # and their values.
+
+
+class Origin(NamedTuple):
+    source: Source
+    key: Any = ()  # Within the call, as gurobipy gave it.
+
+    def indices(self) -> tuple[tuple[Axis, ...], Key]:
+        site, _, axes, key = self.source
+        own = self.key if isinstance(self.key, tuple) else (self.key,)
+        named = site.own if len(site.own) == len(own) else (Axis("", ""),) * len(own)
+        pairs = [
+            (axis if len(parts) == 1 else Axis("", ""), part)
+            for axis, value in zip(axes + named, key + own, strict=True)
+            if axis.labels
+            for parts in [plain(value)]
+            for part in parts
+        ]
+        return tuple(axis for axis, _ in pairs), tuple(part for _, part in pairs)
+
+
+UNKNOWN = Origin(Source(Site(), "", (), ()))
+
+
+def plain(value: Any) -> Key:
+    """A label as JSON can hold it; nothing for a list, a row of a table or a variable."""
+    if isinstance(value, str | int):
+        return (value,)
+    if isinstance(value, Real):
+        return (int(float(value)) if isinstance(value, Integral) else float(value),)
+    if isinstance(value, tuple):
+        return tuple(part for item in value for part in plain(item))
+    if hasattr(value, "__len__") or type(value).__module__.startswith("gurobipy"):
+        return ()
+    return (str(value).removesuffix(" 00:00:00"),)
+
+
+class Recorder:
+    def __init__(self, filename: str, sites: dict[int, Site]) -> None:
+        self.filename = filename
+        self.sites = sites
+        self.models: list[gp.Model] = []  # Those that the script has added to, the latest last.
+        self.objective = Site()
+        self.listening = True
+        self.bounds: dict[tuple[int, str], Origin] = {}  # By the variable's `id`, and LB or UB.
+        self._origins: dict[int, Origin] = {}
+        self._alive: list[Any] = []  # An `id` is unique only while its object lives.
+
+    def origin_of(self, part: Any) -> Origin:
+        return self._origins.get(id(part), UNKNOWN)
+
+    def install(self) -> None:
+        for name in dir(gp.Model):
+            if name.startswith(("add", "setObjective")):
+                setattr(gp.Model, name, self._noting(getattr(gp.Model, name)))
+        assign = gp.Var.__setattr__
+
+        def set_attribute(variable: gp.Var, name: str, value: Any) -> None:
+            assign(variable, name, value)
+            if len(name) == 2 and self.listening and name.upper() in ("LB", "UB"):
+                self.bounds[id(variable), name.upper()] = Origin(self._source(sys._getframe(1), ""))
+
+        gp.Var.__setattr__ = set_attribute  # type: ignore[method-assign, assignment]
+
+    def _noting(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def noted(model: gp.Model, *args: Any, **keywords: Any) -> Any:
+            made = method(model, *args, **keywords)
+            caller = sys._getframe(1)
+            # gurobipy has no Python frames, so a call from this wrapper is one of its own.
+            if not self.listening or caller.f_globals is globals():
+                return made
+            if not self.models or self.models[-1] is not model:
+                self.models.append(model)
+            name = keywords.get("name")
+            source = self._source(caller, name if isinstance(name, str) else "")
+            if made is None:
+                self.objective = source.site
+            for key, part in _members(made):
+                self._origins[id(part)] = Origin(source, key)
+                self._alive.append(part)
+            return made
+
+        return noted
+
+    def _source(self, frame: FrameType | None, name: str) -> Source:
+        """The innermost line that lies in a block, so that a helper's rows go to its caller."""
+        chosen: tuple[Site, FrameType] | None = None
+        while frame:
+            site = frame.f_code.co_filename == self.filename and self.sites.get(frame.f_lineno)
+            if site and (site.block or not chosen):
+                chosen = site, frame
+                if site.block:
+                    break
+            frame = frame.f_back
+        if not chosen:
+            return UNKNOWN.source
+        site, frame = chosen
+        if not site.loops:
+            return Source(site, name, (), ())
+        values = frame.f_locals
+        if frame.f_code.co_name.endswith(("comp>", "genexpr>")) and frame.f_back:
+            values = {**frame.f_back.f_locals, **values}
+        return Source(site, name, site.loops, tuple([values.get(a.name, ()) for a in site.loops]))
+
+
+def _members(made: Any, key: Key = ()) -> Iterator[tuple[Any, Any]]:
+    if isinstance(made, dict):
+        yield from made.items()
+    elif isinstance(made, list):
+        for position, item in enumerate(made):
+            yield from _members(item, (*key, position))
+    elif hasattr(type(made), "tolist"):
+        yield from _members(made.tolist())
+    elif made is not None:
+        yield key, made

@@ -1,0 +1,129 @@
+"""Reads the plan, and how tight each constraint is, from a solved model."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import gurobipy as gp
+from gurobipy import GRB
+
+from optmd.solver.child.labelled import Labelled, Relation, place, tidy
+
+TOLERANCE = 1e-6  # Gurobi's own, for feasibility.
+
+
+class Pressure(NamedTuple):
+    place: dict[str, Any]
+    room: float
+    price: float | None
+    equation: bool
+    relation: Any  # Gives the Relation; reading a row is slow, and few are needed.
+
+
+def optional(owner: Any, attribute: str) -> float | None:
+    """Gurobi has duals only for a convex continuous model, and a gap only for the others."""
+    try:
+        value: float = owner.getAttr(attribute)
+    except (AttributeError, gp.GurobiError):
+        return None
+    return tidy(value) if abs(value) < GRB.INFINITY else None
+
+
+def plan_of(solved: Labelled) -> list[dict[str, Any]]:
+    variables = solved.model.getVars()
+    values, types = solved.model.getAttr("X", variables), solved.model.getAttr("VType", variables)
+    families: dict[tuple[str, int], dict[str, Any]] = {}
+    for position, column in solved.columns.items():
+        identity = column.name, len(column.key)
+        if identity not in families:
+            families[identity] = {
+                **place(column.origin),
+                "name": column.name,
+                "symbol": column.origin.source.site.target,
+                "binary": types[position] == GRB.BINARY,
+                "values": [],
+            }
+        whole = types[position] in (GRB.BINARY, GRB.INTEGER, GRB.SEMIINT)
+        value = round(values[position]) if whole else tidy(values[position])
+        families[identity]["values"].append((column.key, value))
+    return list(families.values())
+
+
+def tightness_of(solved: Labelled) -> list[dict[str, Any]]:
+    groups: dict[str | int, list[Pressure]] = {}
+    for pressure in (*_rows(solved), *_bounds(solved)):
+        groups.setdefault(pressure.place["block"] or pressure.place["line"], []).append(pressure)
+    return [
+        {
+            "rows": [pressure[:4] for pressure in group],
+            "usage": _usage(min(group, key=lambda pressure: (pressure.equation, pressure.room))),
+        }
+        for group in sorted(groups.values(), key=lambda group: group[0].place["line"])
+    ]
+
+
+def _rows(solved: Labelled) -> Iterator[Pressure]:
+    variables = solved.model.getVars()
+    priced = _has_prices(solved.model)
+    for kind, row, origin in solved.rows():
+
+        def relation(kind: str = kind, row: Any = row) -> Relation | None:
+            return solved.relation(kind, row)
+
+        if kind == "linear" and row.index in solved.ranges:
+            spare = variables[solved.ranges[row.index]]
+            sense, limit, room = "<", row.RHS, min(spare.X, spare.UB - spare.X)
+        elif kind == "linear":
+            sense, limit, room = row.Sense, row.RHS, row.Slack
+        elif kind == "nonlinear":
+            sense, limit, room = row.NLCSense, row.NLCRHS, row.NLCSlack
+        elif (read := relation()) and (
+            not read.switch or round(read.switch[0].X) == read.switch[1]
+        ):
+            sense, limit, room = read.sense, read.limit, read.limit - read.body.getValue()
+        else:
+            continue
+        price = optional(row, "Pi" if kind == "linear" else "QCPi") if priced else None
+        if price and sense != "=":
+            price = abs(price)
+        yield Pressure(place(origin), _room(room, limit), price, sense == "=", relation)
+
+
+def _bounds(solved: Labelled) -> Iterator[Pressure]:
+    variables = solved.model.getVars()
+    priced = _has_prices(solved.model)
+    for position, side in solved.bounds:
+        variable = variables[position]
+        limit = variable.getAttr(side)
+        if abs(limit) >= GRB.INFINITY:
+            continue
+        room = _room(limit - variable.X, limit)
+        price = optional(variable, "RC") if priced else None
+        if price:
+            # A fixed variable has one reduced cost, which belongs to the bound it pushes on.
+            price = max(0.0, price * solved.model.ModelSense * (1 if side == "LB" else -1))
+        relation = Relation(gp.LinExpr(variable), "<" if side == "UB" else ">", limit)
+        yield Pressure(solved.bound(position, side, limit), room, price, False, relation._replace)
+
+
+def _has_prices(model: gp.Model) -> bool:
+    return model.Status == GRB.OPTIMAL and not model.IsMIP and model.NumObj <= 1
+
+
+def _room(slack: float, limit: float) -> float:
+    return tidy(abs(slack)) if abs(slack) > TOLERANCE * max(1.0, abs(limit)) else 0.0
+
+
+def _usage(pressure: Pressure) -> float:
+    """The smaller side of the row over its larger side."""
+    if not pressure.room:
+        return 1.0
+    relation = pressure.relation()
+    if relation is None:
+        return 0.0
+    body, sign = relation.body, -1 if relation.sense == ">" else 1
+    if isinstance(body, gp.LinExpr):
+        terms = [body.getCoeff(term) * body.getVar(term).X for term in range(body.size())]
+    else:
+        terms = [body.getValue()]
+    smaller: float = sum(max(0.0, sign * term) for term in (*terms, -relation.limit))
+    return smaller / (smaller + pressure.room)

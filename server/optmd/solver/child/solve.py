@@ -1,0 +1,225 @@
+"""Runs a script as `python script.py` would, and steps in where it calls `optimize`."""
+
+import ast
+import functools
+import os
+import sys
+import time
+import types
+from collections.abc import Callable
+from typing import Any
+
+import gurobipy as gp
+from gurobipy import GRB
+
+from optmd.solver.child import diagnosis, elastic, failure, licence, overrides
+from optmd.solver.child.labelled import Labelled, tidy
+from optmd.solver.child.recorder import Recorder
+from optmd.solver.child.sites import sites_by_line
+from optmd.solver.child.solution import optional, plan_of, tightness_of
+
+Send = Callable[[dict[str, Any]], None]
+SECONDS_BETWEEN_REPORTS = 0.25
+# Gurobi calls a plan optimal within 0.01% of the best. Most models reach the best itself this soon.
+SECONDS_FOR_THE_EXACT_OPTIMUM = 0.5
+STATUS_NAMES = {getattr(GRB.Status, name): name for name in dir(GRB.Status) if name.isupper()}
+
+
+class Finished(BaseException):
+    """Ends the script. Not an Exception, so that the script's own handlers let it pass."""
+
+
+def perform(job: dict[str, Any], send: Send) -> dict[str, Any]:
+    blocks = {line: id for id, first, last in job["blocks"] for line in range(first, last + 1)}
+    run = None
+    try:
+        tree = ast.parse(job["text"], job["path"])
+        overrides.rewrite(tree, {change["name"] for change in job["changes"]}, job["files"])
+        run = Run(job, Recorder(job["path"], sites_by_line(tree, blocks)), send)
+        return run.execute(tree)
+    except (overrides.BadOverride, elastic.UnknownVariable) as error:
+        return {"refused": str(error)}
+    except Exception as error:
+        if isinstance(error, gp.GurobiError) and error.errno in licence.LICENCE_ERRORS:
+            return licence.refusal(error)
+        answer = run.answer if run else {}
+        # With no plan, a script that prints one is bound to fail, and that is not news.
+        if answer and "plan" not in answer and isinstance(error, AttributeError | gp.GurobiError):
+            return answer
+        described = failure.describe(error, job["path"], job["text"], blocks)
+        return {"status": "error", **answer, "failure": described}
+
+
+class Run:
+    def __init__(self, job: dict[str, Any], recorder: Recorder, send: Send) -> None:
+        self.job = job
+        self.recorder = recorder
+        self.send = send
+        self.answer: dict[str, Any] = {}
+        self.solves = 0
+        self.started = self.reported = time.monotonic()
+
+    def execute(self, tree: ast.Module) -> dict[str, Any]:
+        path = self.job["path"]
+        script = types.ModuleType("__main__")
+        script.__file__ = path
+        setattr(script, overrides.HOOK, functools.partial(overrides.override, self.job["changes"]))
+        # The launcher's module must outlive its place in the table.
+        sys.modules["optmd.launcher"], sys.modules["__main__"] = sys.modules["__main__"], script
+        sys.argv[:] = [path]
+        if self.job["own_modules"]:
+            sys.path.insert(0, os.path.dirname(path))
+        self._intercept()
+        try:
+            try:
+                exec(compile(tree, path, "exec", dont_inherit=True), vars(script))
+            except SystemExit as leaving:
+                if leaving.code and not self.answer and not hasattr(script, "build_model"):
+                    raise RuntimeError(f"the script exits with {leaving.code!r}").with_traceback(
+                        leaving.__traceback__
+                    ) from None
+            if not self.answer:
+                self._unsolved_model(script, tree).optimize()
+        except Finished:
+            pass
+        return self.answer
+
+    def _unsolved_model(self, script: types.ModuleType, tree: ast.Module) -> gp.Model:
+        built = None
+        if hasattr(script, "build_model"):
+            built = script.build_model()
+        elif any(getattr(node, "attr", "") == "optimize" for node in ast.walk(tree)):
+            # It may have caught its own error and left the model half built.
+            raise RuntimeError("the script ends before it reaches optimize(); see what it printed")
+        if isinstance(built, gp.Model):
+            return built
+        if not self.recorder.models:
+            raise RuntimeError(
+                "the script builds no model; define build_model(), or call optimize()"
+            )
+        return self.recorder.models[-1]
+
+    def _intercept(self) -> None:
+        self.recorder.install()
+        optimize = gp.Model.optimize
+
+        def intercepted(model: gp.Model, callback: Any = None, **keywords: Any) -> None:
+            models = self.recorder.models
+            if not self.recorder.listening or (models and not any(m is model for m in models)):
+                return optimize(model, callback, **keywords)
+            self.recorder.listening = False
+            try:
+                watcher = functools.partial(self._watch, callback)
+                return self._solve(model, lambda: optimize(model, watcher, **keywords))
+            finally:
+                self.recorder.listening = True
+
+        def relaxing(method: Callable[..., Any]) -> Callable[..., Any]:
+            def stop_if_infeasible(*args: Any, **keywords: Any) -> Any:
+                # The plan of a relaxed model must not pass for a plan of the problem.
+                if self.answer.get("status") == "infeasible":
+                    raise Finished
+                return method(*args, **keywords)
+
+            return stop_if_infeasible
+
+        gp.Model.optimize = intercepted  # type: ignore[method-assign, assignment]
+        for name in ("feasRelax", "feasRelaxS"):
+            setattr(gp.Model, name, relaxing(getattr(gp.Model, name)))
+
+    def _seconds_left(self) -> float:
+        return max(0.0, float(self.job["time_limit"]) - (time.monotonic() - self.started))
+
+    def _report(self, stage: str, **figures: float | None) -> None:
+        self.reported = time.monotonic()
+        self.send({"stage": stage, "seconds": self.reported - self.started, **figures})
+
+    def _watch(self, callback: Any, model: gp.Model, where: int) -> None:
+        if callback:
+            callback(model, where)
+        if time.monotonic() - self.reported < SECONDS_BETWEEN_REPORTS:
+            return
+        if where == GRB.Callback.MIP and model.cbGet(GRB.Callback.MIP_SOLCNT):
+            best, bound = model.cbGet(GRB.Callback.MIP_OBJBST), model.cbGet(GRB.Callback.MIP_OBJBND)
+            known = best and abs(bound) < GRB.INFINITY
+            self._report("solving", objective=best, gap=abs(1 - bound / best) if known else None)
+        elif where in (GRB.Callback.MIP, GRB.Callback.SIMPLEX, GRB.Callback.BARRIER):
+            self._report("solving")
+
+    def _solve(self, model: gp.Model, optimize: Callable[[], None]) -> None:
+        model.update()
+        self.solves += 1
+        self.answer = {}
+        rows = model.NumConstrs + model.NumQConstrs + model.NumGenConstrs
+        curved = model.IsQP or model.IsQCP or optional(model, "NumNLConstrs")
+        facts = {
+            "size": (model.NumVars, rows + int(optional(model, "NumNLConstrs") or 0), bool(curved)),
+            "sense": "max" if model.ModelSense == GRB.MAXIMIZE else "min",
+            "objective_anchor": self.recorder.objective.block,
+            "solves": self.solves,
+            "lazy": bool(model.Params.LazyConstraints),
+        }
+        for path in self.job["exports"]:
+            Labelled(model, self.recorder).write(path)
+        self._report("solving")
+        try:
+            self._optimize(model, optimize)
+            outcome = self._outcome(Labelled(model, self.recorder))
+        except gp.GurobiError as error:
+            if error.errno != GRB.ERROR_SIZE_LIMIT_EXCEEDED:
+                raise
+            outcome = {"status": "size_limit"}
+        self.answer = {**facts, **outcome}
+        if outcome["status"] == "size_limit" or not self._seconds_left():
+            raise Finished
+
+    def _optimize(self, model: gp.Model, optimize: Callable[[], None]) -> None:
+        for name, value in self.job["parameters"].items():
+            model.setParam(name, value)
+        *_, gap, _, _, usual_gap = model.getParamInfo("MIPGap")
+        own_limit = model.Params.TimeLimit
+        try:
+            if model.IsMIP and gap == usual_gap and "MIPGap" not in self.job["parameters"]:
+                model.Params.MIPGap = 0
+                brief = min(own_limit, self._seconds_left(), SECONDS_FOR_THE_EXACT_OPTIMUM)
+                model.Params.TimeLimit = brief
+                optimize()
+                model.Params.MIPGap = gap
+                if model.Status != GRB.TIME_LIMIT:
+                    return
+            model.Params.TimeLimit = min(own_limit, self._seconds_left())
+            optimize()
+        finally:
+            model.Params.TimeLimit = own_limit
+
+    def _outcome(self, labelled: Labelled) -> dict[str, Any]:
+        model, seconds, assumed = labelled.model, self.job["explain_limit"], self.job["assumed"]
+        status = STATUS_NAMES[model.Status].lower()
+        outcome: dict[str, Any] = {"status": status}
+        if status in ("infeasible", "unbounded", "inf_or_unbd"):
+            self._report("explaining")
+            has_plans = status != "infeasible" and diagnosis.has_plans(labelled, seconds)
+            if has_plans:
+                outcome = {
+                    "status": "unbounded",
+                    "growing": diagnosis.runaways_in(labelled, seconds),
+                }
+            elif has_plans is not None:
+                conflict = diagnosis.conflict_in(labelled, seconds)
+                remedy = elastic.smallest_change(labelled, conflict, assumed, seconds)
+                outcome = {"status": "infeasible", "conflict": conflict, "remedy": remedy}
+        elif model.SolCount:
+            outcome["objective"] = tidy(model.ObjVal)
+            outcome["gap"] = optional(model, "MIPGap")
+            outcome["plan"] = plan_of(labelled)
+            outcome["tightness"] = tightness_of(labelled)
+            outcome["objectives"] = [_objective(model, number) for number in range(model.NumObj)]
+        if self.job["plan"] is not None:
+            self._report("explaining")
+            outcome["verdict"] = elastic.judge(labelled, self.job["plan"], assumed, seconds)
+        return outcome
+
+
+def _objective(model: gp.Model, number: int) -> float:
+    objective: Any = model.getObjective(number) if model.IsMultiObj else None
+    return tidy(model.ObjVal if objective is None else objective.getValue())

@@ -1,0 +1,188 @@
+"""Has Gurobi compare two readings of a block. No code from either script runs."""
+
+import asyncio
+import contextlib
+import math
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from optmd import limits
+from optmd.algebra.polynomial import Var
+from optmd.algebra.rows import Column
+from optmd.algebra.tree import Declare, Setting
+from optmd.link.anchors import Pair
+from optmd.solver import process
+from optmd.solver.readings import Encoder, Incomparable, Reading, read, shared_variables
+
+Side = Literal["code", "text"]
+Optimum = float | str  # Or "infeasible", or "unbounded".
+
+
+@dataclass(frozen=True)
+class Comparison:
+    anchor: str
+    verdict: Literal["equivalent", "different", "undecided"]
+    reason: str = ""  # Why it is undecided.
+    given_others: bool = False  # They agree only on the plans that meet the other rules.
+    allowed_by: Side | None = None
+    plan: Mapping[Column, float] = field(default_factory=dict)  # The part that tells them apart.
+    # For an objective. Here and in `optima`, the code's comes first.
+    senses: tuple[str, ...] = ()
+    values: tuple[float, ...] = ()
+    term: tuple[Var, float, float] | None = None  # A variable whose coefficients differ.
+    optima: tuple[Optimum, ...] = ()
+
+
+async def compare(
+    code: Pair, text: Pair, ids: Sequence[str], python: str | None = None
+) -> list[Comparison]:
+    """Each block of `text` against the same block of `code`, beside the other blocks of `code`."""
+    results: dict[str, Comparison] = {}
+    pending: dict[str, tuple[Reading, Reading]] = {}
+    for id in ids:
+        try:
+            ours, theirs = _readings(code, text, id)
+        except Incomparable as reason:
+            results[id] = Comparison(id, "undecided", str(reason))
+            continue
+        if _essence(ours) == _essence(theirs):
+            results[id] = Comparison(id, "equivalent")
+        else:
+            pending[id] = ours, theirs
+    if pending:
+        try:
+            results |= await _ask_gurobi(code, pending, python)
+        except (Incomparable, TimeoutError) as reason:
+            why = str(reason) or "time ran out"
+            results |= {id: Comparison(id, "undecided", why) for id in pending}
+    return [results[id] for id in ids]
+
+
+def _readings(code: Pair, text: Pair, id: str) -> tuple[Reading, Reading]:
+    shared = shared_variables(code, code.by_id[id])
+    readings = []
+    for pair in (code, text):
+        block = pair.by_id[id].block
+        if block.unreadable:
+            raise Incomparable(f"optmd cannot read it exactly ({block.unreadable})")
+        declared = {each.name for each in block.statements if isinstance(each, Declare)}
+        readings.append(read(pair, block.statements, declared - shared))
+    ours, theirs = readings
+    if missing := shared - {var.name for var in theirs.variables()}:
+        raise Incomparable(f"only the code defines {min(missing)}, which other blocks use")
+    if len(ours.objectives) != len(theirs.objectives):
+        raise Incomparable("the readings disagree on whether it is an objective")
+    return ours, theirs
+
+
+def _essence(reading: Reading) -> Any:
+    rows = {(row.body, row.sense, row.limit, row.when) for row in reading.rows}
+    return rows, reading.objectives, reading.helpers
+
+
+async def _ask_gurobi(
+    code: Pair, pending: Mapping[str, tuple[Reading, Reading]], python: str | None
+) -> dict[str, Comparison]:
+    encoder = Encoder(code)
+    job = _context(code, encoder)
+    results = {}
+    cases: list[dict[str, Any]] = []
+    for id, (ours, theirs) in pending.items():
+        try:
+            sides = {"code": encoder.reading(ours), "text": encoder.reading(theirs)}
+        except Incomparable as reason:
+            results[id] = Comparison(id, "undecided", str(reason))
+            continue
+        alike = [h[1:] for h in ours.helpers] == [h[1:] for h in theirs.helpers]
+        twins = zip(sides["code"]["helpers"], sides["text"]["helpers"], strict=False)
+        cases.append({"id": id, **sides, "twins": [*twins] if alike else []})
+    job |= {"cases": cases, "columns": [column[1:4] for column in encoder.columns]}
+    with tempfile.TemporaryDirectory(prefix="optmd-") as nowhere:
+        async with asyncio.timeout((2 * len(cases) + 1) * limits.COMPARE_SECONDS):
+            reply = await process.perform(job, python, Path(nowhere))
+    for case, raw in zip(cases, reply["cases"], strict=True):
+        results[case["id"]] = _comparison(case["id"], raw, *pending[case["id"]], encoder)
+    return results
+
+
+def _context(pair: Pair, encoder: Encoder) -> dict[str, Any]:
+    """The rest of the model. Without all of it, there is no optimum to tell."""
+    blocks = [(anchor.id, anchor.block.statements) for anchor in pair.anchors]
+    rows, understood = [], 0
+    objectives: list[Any] = []
+    for id, statements in [*blocks, ("", pair.script.unmarked)]:
+        with contextlib.suppress(Incomparable):
+            encoder.widen(read(pair, [s for s in statements if isinstance(s, Setting)]).rows)
+            encoded = encoder.reading(read(pair, statements))
+            rows.append((id, encoded["rows"]))
+            objectives += filter(None, [encoded["objective"]])
+            understood += 1
+            if sum(len(each) for _, each in rows) > limits.COMPARED_ROWS:
+                break
+    complete = (
+        understood == len(blocks) + 1
+        and len(objectives) == 1
+        and not pair.script.irregularities
+        and not any(anchor.block.unreadable for anchor in pair.anchors)
+        and not any(column.obj for column in encoder.columns)
+    )
+    return {
+        "task": "compare",
+        "rows": rows,
+        "objective": objectives[0] if complete else None,
+        "complete": complete,
+        "seconds": limits.COMPARE_SECONDS,
+    }
+
+
+def _comparison(
+    id: str, raw: dict[str, Any], ours: Reading, theirs: Reading, encoder: Encoder
+) -> Comparison:
+    optima = tuple(raw.get("optima", ()))
+    differ = bool(optima) and not same_optimum(*optima)
+    values = dict(raw.get("plan", ()))
+    helpers = {column.var for column in ours.helpers + theirs.helpers}
+    numbers = [encoder.numbers[var] for var in _telling(raw, ours, theirs) if var not in helpers]
+    return Comparison(
+        id,
+        "different" if differ else raw["verdict"],
+        raw.get("reason", ""),
+        raw.get("given_others", False),
+        raw.get("allowed_by"),
+        {encoder.columns[number]: values[number] for number in numbers if number in values},
+        tuple(sense for _, sense in ours.objectives + theirs.objectives),
+        tuple(raw.get("values", ())),
+        _differing_term(ours, theirs),
+        optima,
+    )
+
+
+def _differing_term(ours: Reading, theirs: Reading) -> tuple[Var, float, float] | None:
+    for (mine, _), (other, _) in zip(ours.objectives, theirs.objectives, strict=True):
+        first, second = mine.linear, other.linear
+        for var in first | second:
+            if not math.isclose(first.get(var, 0.0), second.get(var, 0.0)):
+                return var, first.get(var, 0.0), second.get(var, 0.0)
+    return None
+
+
+def _telling(raw: dict[str, Any], ours: Reading, theirs: Reading) -> list[Var]:
+    """The variables of the row that is broken, and of the row that stands for it opposite."""
+    if "allowed_by" not in raw:
+        return [*dict.fromkeys(ours.variables() + theirs.variables())]
+    allowing, forbidding = (ours, theirs) if raw["allowed_by"] == "code" else (theirs, ours)
+    if raw["row"] is None:
+        return forbidding.variables()
+    broken = forbidding.rows[raw["row"]]
+    labels = [*broken.indices.values()]
+    opposite = [row for row in allowing.rows if [*row.indices.values()] == labels]
+    return Reading([broken, *opposite[:1]]).variables()
+
+
+def same_optimum(first: Optimum, second: Optimum) -> bool:
+    if isinstance(first, str) or isinstance(second, str):
+        return first == second
+    return math.isclose(first, second, rel_tol=1e-5, abs_tol=1e-6)

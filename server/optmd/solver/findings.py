@@ -1,0 +1,56 @@
+"""What an answer has to say about particular blocks."""
+
+from collections.abc import Iterator
+
+from optmd.algebra.nouns import listing
+from optmd.checks.finding import Finding, Severity
+from optmd.link.anchors import Pair
+from optmd.solver import wording
+from optmd.solver.answer import Answer, Failure, Place
+from optmd.text import Span
+
+
+def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
+    """For the pair that was solved. None of them says that code and text differ."""
+
+    def finding(code: str, severity: Severity, message: str, at: Place | Failure) -> Finding:
+        anchor = pair.by_id.get(at.anchor or "")
+        lines, line = pair.script.lines, max(at.line - 1, 0)
+        code_span = Span(lines.start(line), lines.start(line) + len(lines[line]))
+        if anchor and isinstance(at, Place):
+            code_span = anchor.block.code_span
+        passage = anchor.span if anchor else None
+        return Finding(code, severity, message, at.anchor, passage, code_span)
+
+    findings = [finding("infeasible", "error", *each) for each in _conflicts(answer)]
+    for group in wording.by_source(answer.growing).values():
+        message = f"Nothing limits {wording.details(group)}, so there is no best plan."
+        findings.append(finding("unbounded", "error", message, group[0]))
+    findings += [finding("plan-breaks-rule", "warning", *each) for each in _breaches(answer)]
+    if failure := answer.failure:
+        when = "The script fails" if answer.status == "error" else "After solving, the script fails"
+        message = f"{when} with {failure.message.rstrip('.')}."
+        findings.append(finding("run-time-error", "error", message, failure))
+    return findings
+
+
+def _conflicts(answer: Answer) -> Iterator[tuple[str, Place]]:
+    groups = wording.by_source(answer.conflict)
+    changes = wording.by_source(breach.place for breach in answer.remedy)
+    for source, group in groups.items():
+        others = [other for other in groups if other != source]
+        company = wording.shortened(others, 6) if len(others) > 6 else listing(others)
+        message = f"No plan meets {wording.places(group)}"
+        message += f" together with {company}." if others else "."
+        yield message + f" {wording.remedy(answer.remedy)}" * (source in changes), group[0]
+
+
+def _breaches(answer: Answer) -> Iterator[tuple[str, Place]]:
+    breaches = answer.verdict.breaches if answer.verdict else ()
+    for source, group in wording.by_source(breach.place for breach in breaches).items():
+        each = [
+            f"{wording.details([breach.place])}: {wording.overshoot(breach)}".removeprefix(": ")
+            for breach in breaches
+            if wording.source_of(breach.place) == source
+        ]
+        yield f"Your plan breaks {source} ({wording.shortened(each, separator='; ')}).", group[0]

@@ -1,0 +1,160 @@
+"""An answer in sentences, as plain text."""
+
+from collections.abc import Iterable, Sequence
+
+from optmd.algebra.figures import unit_words
+from optmd.algebra.nouns import listing
+from optmd.solver.answer import Answer, Breach, Place, Progress, Slack, Tightness, figure
+
+MOST_LISTED = 4
+NEGLIGIBLE_GAP = 1e-8
+LICENCE_ADVICE = (
+    "The licence that comes with pip allows 2,000 variables and 2,000 constraints, or 200 "
+    "variables with quadratic or nonlinear terms. Free academic licences and trials are at "
+    "https://www.gurobi.com/downloads/; point GRB_LICENSE_FILE at the licence file, which may also "
+    "name a Compute Server."
+)
+
+
+def headline(answer: Answer) -> str:
+    if answer.objective is not None:
+        return _plan_headline(answer, answer.objective)
+    size = answer.size
+    return {
+        "infeasible": "No plan meets all the rules.",
+        "unbounded": "There is no best plan: the objective can improve without limit.",
+        "time_limit": "Time ran out before any plan was found.",
+        "size_limit": f"The model is too large for this Gurobi licence: {size.variables:,} "
+        f"variables and {size.constraints:,} constraints"
+        f"{', with quadratic or nonlinear terms' if size.nonlinear else ''}.",
+        "error": "The script fails.",
+    }.get(answer.status, "Gurobi stopped before it found a plan.")
+
+
+def _plan_headline(answer: Answer, objective: float) -> str:
+    name = (answer.objective_anchor or "objective").replace("_", " ")
+    value = f"{name} = {amount(objective, answer.objective_unit)}"
+    inexact = answer.gap is not None and answer.gap > NEGLIGIBLE_GAP
+    gap = f", within {percentage(answer.gap or 0)} of the best possible" if inexact else ""
+    if answer.status == "optimal":
+        return f"Optimal: {value}{gap}."
+    why = "Time ran out" if answer.status == "time_limit" else "Gurobi stopped early"
+    return f"{why}. The best plan found has {value}{gap}."
+
+
+def explanation(answer: Answer) -> list[str]:
+    """The sentences that follow the headline."""
+    sentences = []
+    if answer.conflict:
+        sentences.append(f"These cannot all hold: {places(answer.conflict)}.")
+    if answer.remedy:
+        sentences.append(remedy(answer.remedy))
+    if answer.growing:
+        runaways = shortened([place.where for place in answer.growing], 8)
+        sentences.append(
+            f"Nothing limits {runaways}. A rule may be missing or the wrong way round."
+        )
+    if answer.status == "size_limit":
+        sentences.append(LICENCE_ADVICE)
+    return [*sentences, *answer.notes]
+
+
+def progress_line(progress: Progress) -> str:
+    if progress.stage != "solving":
+        return {"building": "Building the model", "explaining": "Explaining"}[progress.stage]
+    parts = [f"Solving, {progress.seconds:.0f} s"]
+    if progress.objective is not None:
+        parts.append(f"best {figure(progress.objective)}")
+    if progress.gap is not None:
+        parts.append(f"gap {percentage(progress.gap)}")
+    return ", ".join(parts)
+
+
+def amount(value: float, unit: str) -> str:
+    if unit == "percent":
+        return f"{figure(value)}%"
+    return f"{figure(value)} {unit_words(unit, value)}".strip()
+
+
+def percentage(fraction: float) -> str:
+    return f"{fraction * 100:.2g}%" if abs(fraction) < 0.1 else f"{fraction:,.0%}"
+
+
+def shortened(items: Sequence[str], most: int = MOST_LISTED, separator: str = ", ") -> str:
+    shown = separator.join(items[:most])
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
+
+
+def source_of(part: Place | Tightness) -> str:
+    return part.anchor or (f"line {part.line}" if part.line else "a row that was not traced")
+
+
+def by_source(parts: Iterable[Place]) -> dict[str, list[Place]]:
+    groups: dict[str, list[Place]] = {}
+    for part in parts:
+        groups.setdefault(source_of(part), []).append(part)
+    return groups
+
+
+def details(parts: Sequence[Place]) -> str:
+    """Which rows and bounds of one block: "day 6, early; day 7, early"."""
+    texts = dict.fromkeys(f"{part.where} {part.bound}".strip() for part in parts)
+    return shortened([*filter(None, texts)], separator="; ")
+
+
+def places(parts: Iterable[Place]) -> str:
+    return listing(
+        [
+            f"{source} ({which})" if (which := details(group)) else source
+            for source, group in by_source(parts).items()
+        ]
+    )
+
+
+def remedy(breaches: Sequence[Breach]) -> str:
+    changes = [
+        f"let {places([breach.place])} go {overshoot(breach)}"
+        for breach in breaches
+        if breach.amount
+    ]
+    return f"The smallest change that allows a plan: {shortened(changes, separator='; ')}."
+
+
+def overshoot(breach: Breach) -> str:
+    if breach.amount is None:
+        return "broken"
+    return f"{figure(abs(breach.amount))} {'over' if breach.amount > 0 else 'under'}"
+
+
+def hint(tightness: Tightness, unit: str = "") -> str:
+    """A few words for the end of a sentence. `unit` is the objective's."""
+    rows = tightness.rows
+    limits = [row for row in rows if not row.equation]
+    if len(rows) == 1:
+        return slack(rows[0], unit)
+    binding = sum(not row.room for row in limits)
+    if limits and not binding:
+        return f"slack {figure(min(row.room for row in limits))} or more"
+    state = "met exactly"
+    if limits:
+        state = f"binding for {'all' if binding == len(limits) else f'{binding} of'} {len(limits)}"
+    dearest = max(abs(row.price or 0.0) for row in limits or rows)
+    return f"{state}, worth up to {amount(dearest, unit)} per unit" if dearest else state
+
+
+def slack(row: Slack, unit: str = "") -> str:
+    if row.room:
+        return f"slack {figure(row.room)}"
+    if not row.price:
+        return "met exactly" if row.equation else "binding"
+    if row.equation:
+        sign = "+" if row.price > 0 else ""
+        return f"met exactly, {sign}{amount(row.price, unit)} per unit more"
+    return f"binding, worth {amount(row.price, unit)} per unit"
+
+
+def tightest(tightness: Tightness, unit: str = "", most: int = 8) -> list[str]:
+    """A line for each of the rows that matter most, for a hover."""
+    rows = sorted(tightness.rows, key=lambda row: (row.room, -abs(row.price or 0.0)))
+    lines = [f"{row.where}: {slack(row, unit)}".removeprefix(": ") for row in rows[:most]]
+    return lines + [f"and {len(rows) - most:,} more"] * (len(rows) > most)
