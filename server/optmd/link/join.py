@@ -9,6 +9,7 @@ from optmd.link.seals import seal_of
 from optmd.problem.document import Problem, Sentence
 from optmd.problem.locate import locate, sentences_at
 from optmd.script.document import Marker, Script
+from optmd.script.read import read_script
 from optmd.text import Span
 
 LEAST_LIKENESS = 62  # Of 100. Below it, a sentence is a new one and not a rewording.
@@ -84,3 +85,8 @@ def _underline(problem: Problem, marker: Marker, passages: Sequence[Passage]) ->
                 return Span(*match.span())
     changed = [p.span for p in passages if p.status == "reworded"]
     return (changed or spans or [None])[-1]
+
+
+def rejoin(pair: Pair, script_text: str) -> Pair:
+    """The same problem and data files with another script."""
+    return join(pair.problem, read_script(script_text), pair.evaluator.load)

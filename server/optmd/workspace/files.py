@@ -1,0 +1,83 @@
+"""Reads and writes users' files. A write is whole or not at all, and never over unseen text."""
+
+import codecs
+import os
+import secrets
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+from optmd import limits
+from optmd.errors import OptmdError
+from optmd.workspace.merge import merged
+
+LOCK_SECONDS = 10
+
+
+def read_text(path: Path) -> str | None:
+    """None if there is no such file. Line ends stay as saved; a byte-order mark is dropped."""
+    try:
+        if path.exists() and not path.is_file():
+            raise OptmdError(f"{path} is not a file.")
+        if path.stat().st_size > limits.MAX_SCRIPT_CHARACTERS:
+            raise OptmdError(
+                f"{path} is over the limit of {limits.MAX_SCRIPT_CHARACTERS:,} bytes."
+                " Move its data into a CSV file."
+            )
+        return path.read_bytes().decode("utf-8-sig")
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError as error:
+        raise OptmdError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except OSError as error:
+        raise OptmdError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def write_text(path: Path, before: str | None, after: str) -> str:
+    """Carries the change from `before` to `after` into the file as it is now, and gives that text.
+
+    What someone else has changed meanwhile wins.
+    """
+    from filelock import FileLock, Timeout
+    from platformdirs import user_cache_path
+
+    target = path.resolve()
+    lock = user_cache_path("optmd") / "locks" / sha256(os.fsencode(target)).hexdigest()[:16]
+    guard = FileLock(lock, timeout=LOCK_SECONDS)
+    try:
+        guard.acquire()
+    except Timeout as error:
+        raise OptmdError(f"Another optmd is writing {path}. Try again.") from error
+    except OSError:
+        pass  # With no cache folder there is no lock, but the comparison below still guards.
+    try:
+        now = read_text(target)
+        if now != before and (now is None or before is None):
+            event = "deleted" if now is None else "created"
+            raise OptmdError(f"{path} was {event} while optmd worked, so nothing was written.")
+        text = after if now is None or before is None else merged(before, after, now)
+        if text != now:
+            _replace(target, text, exists=now is not None)
+        return text
+    except OSError as error:
+        raise OptmdError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
+    finally:
+        guard.release()
+
+
+def _replace(target: Path, text: str, exists: bool) -> None:
+    if exists and not os.access(target, os.W_OK):
+        raise OptmdError(f"{target} is read-only, so nothing was written.")
+    has_mark = exists and target.read_bytes().startswith(codecs.BOM_UTF8)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            file.write(text.encode("utf-8-sig" if has_mark else "utf-8"))
+            file.flush()
+            os.fsync(file.fileno())
+        if exists:
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
