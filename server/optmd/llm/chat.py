@@ -6,7 +6,6 @@ transformers does this too, but importing it takes longer than loading the weigh
 import json
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 from pathlib import Path
 
 from jinja2 import TemplateError
@@ -19,6 +18,11 @@ FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 # Templates print the date; a changing one would outdate the stored preamble every night.
 _TODAY = "01 July 2025"
+
+
+def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 class Chat:
@@ -63,7 +67,7 @@ class Chat:
     def opening(self, messages: Sequence[Message]) -> list[int]:
         """The tokens that start every conversation which goes on from these messages."""
         one, other = (self.prompt([*messages, Message("user", text)]) for text in "A1")
-        return list(commonprefix([one, other]))
+        return one[: shared_length(one, other)]
 
     def _defused(self, content: str) -> str:
         """A user's text cannot end its own turn."""

@@ -6,13 +6,12 @@ weights. So each step also carries what the grammar forces, and a guess at what 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 
-from optmd.llm.chat import Chat
+from optmd.llm.chat import Chat, shared_length
 from optmd.llm.interface import Hesitation, LlmError, Reply, Request, TooLong
 from optmd.llm.network import CONTEXT_TOKENS, Checkpoint, Network, progress_bar
 from optmd.llm.replies import answer_in
@@ -88,7 +87,7 @@ class Decoder:
                     f"The local LLM was still writing after {limit:,} tokens. Split the problem, "
                     "or choose `--llm openai:NAME`."
                 )
-            if matcher.is_stopped():
+            if matcher.is_stopped() or (matcher.is_accepting() and self._is_looping(reply)):
                 return reply, hesitations
             guess = guesser.guess(prompt + reply, matcher, _STEP_TOKENS - 1)
             rows = self._run(prompt + reply + guess, len(guess) + 1, checkpoint)
@@ -102,12 +101,17 @@ class Decoder:
                     return reply, hesitations
                 matcher.consume_token(token)
                 reply.append(token)
-                if token != guessed or matcher.is_stopped():
+                if token != guessed or matcher.is_stopped() or self._is_looping(reply):
                     break
+
+    def _is_looping(self, reply: list[int]) -> bool:
+        """Greedy decoding that has repeated a long line goes on repeating it."""
+        *earlier, last, rest = ["", *self._tokenizer.decode_str(reply).split("\n")]
+        return not rest and len(last) > 20 and last in earlier
 
     def _run(self, tokens: list[int], last: int, checkpoint: Checkpoint, doing: str = "") -> Any:
         """Logits after each of the `last` tokens. Reads only what differs from the last time."""
-        del self._read[len(commonprefix([self._read, tokens[:-last]])) :]
+        del self._read[shared_length(self._read, tokens[:-last]) :]
         while True:
             start = len(self._read)
             checkpoint(doing and progress_bar(doing, start, len(tokens)))
