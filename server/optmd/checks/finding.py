@@ -33,3 +33,10 @@ class Finding:
     @property
     def serious(self) -> bool:
         return self.severity in ("error", "warning")
+
+    @property
+    def objects(self) -> bool:
+        """It says that code and text differ, and not merely that nobody has compared them."""
+        uncompared = ("stale-passage", "broken-seal", "unreadable")
+        from_solving = ("infeasible", "unbounded", "run-time-error", "plan-breaks-rule")
+        return self.serious and self.code not in uncompared + from_solving

@@ -55,7 +55,7 @@ class Anchor:
     def stale(self) -> bool:
         return any(passage.status != "exact" for passage in self.passages)
 
-    @property
+    @cached_property
     def sentences(self) -> tuple[Sentence, ...]:
         return tuple(dict.fromkeys(s for passage in self.passages for s in passage.sentences))
 

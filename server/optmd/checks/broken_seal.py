@@ -1,0 +1,15 @@
+"""A block was edited after it was last checked."""
+
+from collections.abc import Iterator
+
+from optmd.checks.finding import Finding
+from optmd.link.anchors import Pair
+
+
+def check_pair(pair: Pair) -> Iterator[Finding]:
+    for anchor in pair.anchors:
+        if (seal := anchor.seal) and not seal.holds and not anchor.stale:
+            who = {"user": "you accepted it", "text": "it was traced to the text"}
+            since = who.get(seal.who, f"{seal.who} checked it")
+            message = f"`{anchor.id}` has changed since {since}. Sync to check it, or accept it."
+            yield Finding("broken-seal", "warning", message, anchor.id)

@@ -1,0 +1,32 @@
+"""The rules, and the page that explains each finding.
+
+A module of this package is a rule if it defines either of these:
+
+    check_anchor(pair, anchor) -> Iterable[Finding]   remembered: see `memo.fingerprint`
+    check_pair(pair) -> Iterable[Finding]             runs at every keystroke
+
+`KINDS` keeps `check_anchor` to some kinds of anchor. A `check_anchor` that reads more than its
+fingerprint covers also defines `context(pair, anchor)`, which returns the rest as a hashable value.
+"""
+
+import pkgutil
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def pages() -> Mapping[str, Path]:
+    """The Markdown page of each finding, by its code."""
+    return {path.stem: path for path in sorted((_HERE / "pages").glob("*.md"))}
+
+
+@cache
+def rules_with(entry: str) -> tuple[ModuleType, ...]:
+    names = (module.name for module in pkgutil.iter_modules([str(_HERE)]))
+    modules = (import_module(f"{__package__}.{name}") for name in names)
+    return tuple(module for module in modules if hasattr(module, entry))

@@ -1,0 +1,76 @@
+"""Remembers work on an anchor for as long as nothing that the anchor rests on changes."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, wraps
+from typing import TypeVar
+
+from optmd.algebra.tree import Statement, names_in
+from optmd.limits import MAX_REMEMBERED_ANCHORS
+from optmd.link.anchors import Anchor, Pair
+
+Result = TypeVar("Result")
+
+
+def per_anchor(compute: Callable[[Pair, Anchor], Result]) -> Callable[[Pair, Anchor], Result]:
+    """The result must hold no offsets into either file, since edits elsewhere move them."""
+    results: dict[int, Result] = {}
+
+    @wraps(compute)
+    def remembered(pair: Pair, anchor: Anchor) -> Result:
+        key = fingerprint(pair, anchor)
+        if key not in results:
+            if len(results) > MAX_REMEMBERED_ANCHORS:
+                results.clear()
+            results[key] = compute(pair, anchor)
+        return results[key]
+
+    return remembered
+
+
+def fingerprint(pair: Pair, anchor: Anchor) -> int:
+    """Covers the block, its passages and tables, and the same for each symbol it depends on."""
+    return _fingerprints(pair).of_anchor(anchor)
+
+
+class _Fingerprints:
+    def __init__(self, pair: Pair) -> None:
+        self.pair = pair
+        self.tables = {
+            t.header.number: t.span.of(pair.problem.visible) for t in pair.problem.tables
+        }
+        self.files = hash(getattr(pair.evaluator.load, "version", None))
+        self.anchors: dict[Anchor, int] = {}
+        self.symbols: dict[str, int] = {}
+
+    def of_anchor(self, anchor: Anchor) -> int:
+        if anchor not in self.anchors:
+            self.anchors[anchor] = hash(
+                (self.files, self._own(anchor), self._used(anchor.block.statements))
+            )
+        return self.anchors[anchor]
+
+    def _own(self, anchor: Anchor) -> int:
+        block, marker = anchor.block, anchor.block.marker
+        return hash(
+            (
+                (block.code, block.syntax, marker.id, marker.flags, marker.quotes, marker.comments),
+                tuple(marker.attributes.items()),
+                tuple(passage.status for passage in anchor.passages),
+                tuple((s.text, self.tables.get(s.number)) for s in anchor.sentences),
+            )
+        )
+
+    def _used(self, statements: Iterable[Statement]) -> int:
+        return hash(tuple((repr(s), *map(self._of_symbol, names_in(s))) for s in statements))
+
+    def _of_symbol(self, name: str) -> int:
+        if name not in self.symbols:
+            self.symbols[name] = 0
+            if symbol := self.pair.script.symbols.get(name):
+                home = self.pair.by_id.get(symbol.block or "")
+                own = home and self._own(home)
+                self.symbols[name] = hash((own, symbol.about, self._used([symbol.statement])))
+        return self.symbols[name]
+
+
+_fingerprints = lru_cache(maxsize=2)(_Fingerprints)

@@ -1,0 +1,57 @@
+"""A sentence that no anchor quotes."""
+
+from collections.abc import Iterator
+
+from optmd.checks.finding import Finding
+from optmd.checks.wording.coded import numbers_in
+from optmd.checks.wording.comparisons import comparisons_of
+from optmd.checks.wording.cues import limits_of
+from optmd.checks.wording.scene import stage_of
+from optmd.checks.wording.verdict import readings
+from optmd.checks.wording.words import Phrase
+from optmd.link.anchors import Pair
+from optmd.problem.document import Sentence
+
+
+def uncovered(pair: Pair) -> tuple[Sentence, ...]:
+    """The sentences that no anchor quotes and that were not judged to be background."""
+    quoted = {s.number for anchor in pair.anchors for s in anchor.sentences}
+    background = pair.script.background
+    return tuple(
+        sentence
+        for sentence in pair.problem.sentences
+        if sentence.number not in quoted
+        and sentence.kind != "heading"
+        and not (background and sentence.digest in background)
+    )
+
+
+def check_pair(pair: Pair) -> Iterator[Finding]:
+    script = pair.script
+    # With no script yet, or one that could not be read, every sentence would be reported.
+    if not script.blocks or not (sentences := uncovered(pair)):
+        return
+    if script.background is None:
+        used = frozenset().union(*(numbers_in(pair, anchor) for anchor in pair.anchors))
+        stage = stage_of(pair)
+        sentences = tuple(
+            s for s in sentences if s.kind == "prose" and _is_a_rule(stage.phrase(s), used)
+        )
+        message = "This looks like a rule, and nothing in the script implements it."
+    else:
+        message = "Nothing in the script implements this. Sync, or mark it as background."
+    for sentence in sentences:
+        yield Finding("uncovered-text", "warning", message, problem_span=sentence.span)
+
+
+def _is_a_rule(phrase: Phrase, used: frozenset[float]) -> bool:
+    limits = [limit for limit in limits_of(phrase) if limit.quantity.value]
+    unused = [limit for limit in limits if used.isdisjoint(readings(limit.quantity))]
+    if comparisons_of(phrase) or any(limit.cue for limit in unused):
+        return True
+    is_a_rate = phrase.has("separately") or phrase.has("per")
+    if any(limit.stated for limit in limits) and (
+        unused or not is_a_rate or phrase.has("prohibition")
+    ):
+        return True
+    return phrase.has("prohibition") and (bool(unused) or not limits) and not phrase.has("question")

@@ -1,0 +1,226 @@
+"""What a block's code says, in the terms in which wording can be compared with it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+from math import prod
+from typing import Any
+
+from optmd.algebra import tree
+from optmd.algebra.evaluate import SENSE_OF_BOUND, EvaluationError
+from optmd.algebra.figures import is_number
+from optmd.algebra.normal import inline, terms_of
+from optmd.algebra.polynomial import Polynomial, Var
+from optmd.algebra.terms import declaration_of, factors, reference, switch
+from optmd.checks.memo import per_anchor
+from optmd.checks.wording.words import stems_of_name
+from optmd.link.anchors import Anchor, Pair
+
+MOST_VALUES = 60
+_MOST_STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A literal or a parameter in the arithmetic of a constraint or objective."""
+
+    node: tree.Expr
+    values: tuple[float, ...]
+    side: int  # 1 if raising it raises the left side against the right, -1 if not, 0 if unsure.
+    weighs: bool  # It multiplies a variable.
+    switched: bool = False  # That variable is a yes or no.
+    name: str | None = None
+
+    @property
+    def is_scalar(self) -> bool:
+        return isinstance(self.node, tree.Const | tree.Name) and len(self.values) == 1
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """One comparison, or the objective."""
+
+    source: tree.Node  # As read from the script.
+    sense: str
+    left: tuple[tree.Expr, ...]  # The terms of each side, moved so that all are added.
+    right: tuple[tree.Expr, ...]
+    figures: tuple[Figure, ...]
+    repeats: bool  # It stands in a loop.
+    # The first row, if it is short and linear: `terms sense limit`.
+    terms: Mapping[Var, float] | None
+    limit: float = 0.0
+
+    def bound_by(self, figure: Figure) -> str | None:
+        """ "<=" if the figure acts as a ceiling: raising it allows more. Rewrites keep this."""
+        if self.sense == "==" or not figure.side:
+            return "==" if figure.side else None
+        return "<=" if (figure.side < 0) == (self.sense == "<=") else ">="
+
+
+@per_anchor
+def coded_in(pair: Pair, anchor: Anchor) -> tuple[Coded, ...]:
+    return tuple(each for s in anchor.block.statements for each in _Reader(pair).statement(s))
+
+
+@per_anchor
+def numbers_in(pair: Pair, anchor: Anchor) -> frozenset[float]:
+    return numbers_of(pair, anchor.block.statements)
+
+
+def numbers_of(pair: Pair, nodes: tuple[tree.Node, ...]) -> frozenset[float]:
+    """Every number that the code rests on, in its arithmetic, its ranges or its parameters."""
+    return frozenset(_Reader(pair).numbers(nodes, set()))
+
+
+def words_in(pair: Pair, terms: tuple[tree.Expr, ...]) -> frozenset[str]:
+    """The words of the names and labels in the terms. The sets that sums run over say nothing."""
+    found: set[str] = set()
+    pending: list[tree.Node] = [*terms]
+    while pending:
+        match node := pending.pop():
+            case tree.Name(name) if name in pair.script.symbols:
+                found |= stems_of_name(node.spelling)
+            case tree.Const(str() as label):
+                found |= stems_of_name(label)
+            case tree.Sum(body):
+                pending.append(body)
+            case _:
+                pending += tree.children(node)
+    return frozenset(word for word in found if word != "*")
+
+
+class _Reader:
+    def __init__(self, pair: Pair) -> None:
+        self.symbols, self.evaluator = pair.script.symbols, pair.evaluator
+
+    def statement(self, source: tree.Statement) -> Iterator[Coded]:
+        if isinstance(source, tree.Define | tree.Declare):
+            return
+        normal = inline(source, self.symbols, ("local", "definition"))
+        match normal, source:
+            case tree.Objective(value, sense), _:
+                yield self._coded(source, sense, value, tree.Const(0), ())
+            case tree.Setting(variable, attribute, value, clauses), _ if (
+                attribute in SENSE_OF_BOUND
+            ):
+                yield self._coded(source, SENSE_OF_BOUND[attribute], variable, value, clauses)
+            case tree.Constraint(relation, clauses), tree.Constraint(written):
+                is_indicator = isinstance(relation, tree.Implies)
+                if isinstance(relation, tree.Implies) and isinstance(written, tree.Implies):
+                    relation, written = relation.consequence, written.consequence
+                for sense, left, right in _comparisons(relation):
+                    coded = self._coded(written, sense, left, right, clauses)
+                    yield replace(coded, terms=None) if is_indicator else coded
+
+    def _coded(
+        self,
+        source: tree.Node,
+        sense: str,
+        left: tree.Expr,
+        right: tree.Expr,
+        clauses: tuple[tree.Clause, ...],
+    ) -> Coded:
+        signed = [term for term in terms_of(left) + terms_of(right, -1) if term[1] != tree.Const(0)]
+        body = self._first_row(tree.Arithmetic("-", left, right), clauses)
+        return Coded(
+            source,
+            sense,
+            tuple(term for sign, term in signed if sign > 0),
+            tuple(term for sign, term in signed if sign < 0),
+            tuple(figure for sign, term in signed for figure in self._figures(term, sign)),
+            any(isinstance(clause, tree.For) for clause in clauses),
+            body.linear if body and body.is_linear else None,
+            -body.constant if body else 0.0,
+        )
+
+    def _first_row(self, body: tree.Expr, clauses: tuple[tree.Clause, ...]) -> Polynomial | None:
+        try:
+            with self.evaluator.limited(_MOST_STEPS):
+                bound = next(self.evaluator.bindings(clauses), None)
+                value = None if bound is None else self.evaluator.value(body, bound)
+        except EvaluationError:
+            return None
+        return value if isinstance(value, Polynomial) else None
+
+    def _figures(
+        self, expr: tree.Expr, side: int, weighs: bool = False, switched: bool = False
+    ) -> Iterator[Figure]:
+        match expr:
+            case tree.Const(int() | float() as value) if value:
+                yield Figure(expr, (abs(value),), side if value > 0 else -side, weighs, switched)
+            case tree.Negate() | tree.Arithmetic("+" | "-") if not switch(expr, self.symbols):
+                for sign, term in terms_of(expr):
+                    yield from self._figures(term, side * sign, weighs, switched)
+            case tree.Arithmetic("*" | "/"):
+                parts = factors(expr)
+                signs = [self._sign(part) for _, part in parts]
+                varies = [self._varies(part) for _, part in parts]
+                switches = [bool(switch(part, self.symbols)) for _, part in parts]
+                for at, (power, part) in enumerate(parts):
+                    sign = side * power * prod(signs[:at] + signs[at + 1 :])
+                    beside = sum(varies) > varies[at]
+                    is_switched = switched or sum(switches) > switches[at]
+                    yield from self._figures(part, sign, weighs or beside, is_switched)
+            case tree.Sum(body) | tree.Arithmetic("**", body, tree.Const(2)):
+                yield from self._figures(body, side, weighs, switched)
+            case tree.Choice(_, then, otherwise):
+                yield from self._figures(then, side, weighs, switched)
+                yield from self._figures(otherwise, side, weighs, switched)
+            case _ if (found := reference(expr)) and found.name in self.symbols:
+                if not self._varies(expr):
+                    is_fixed = all(isinstance(key, tree.Const) for key in found.keys)
+                    values = self._values(expr if is_fixed else tree.Name(found.name))
+                    sign = side if min(values, default=0) >= 0 else 0
+                    yield Figure(expr, values, sign, weighs, switched, found.name)
+
+    def _sign(self, expr: tree.Expr) -> int:
+        """Data and variables are taken to be positive, and a difference to be unknown."""
+        match expr:
+            case tree.Const(int() | float() as value):
+                return -1 if value < 0 else 1
+            case tree.Sum(body):
+                return self._sign(body)
+            case tree.Arithmetic("*" | "/", left, right):
+                return self._sign(left) * self._sign(right)
+            case tree.Negate() | tree.Arithmetic("+" | "-") if not switch(expr, self.symbols):
+                signs = {sign * self._sign(term) for sign, term in terms_of(expr)}
+                return signs.pop() if len(signs) == 1 else 0
+        return 1
+
+    def _varies(self, expr: tree.Expr) -> bool:
+        return any(declaration_of(name, self.symbols) for name in tree.names_in(expr))
+
+    def _values(self, expr: tree.Expr) -> tuple[float, ...]:
+        try:
+            return tuple(dict.fromkeys(islice(_flat(self.evaluator.value(expr)), MOST_VALUES)))
+        except EvaluationError:
+            return ()
+
+    def numbers(self, nodes: tuple[tree.Node, ...], seen: set[str]) -> Iterator[float]:
+        for node in (part for each in nodes for part in tree.walk(each)):
+            if isinstance(node, tree.Const) and isinstance(node.value, int | float):
+                yield abs(node.value)
+            elif isinstance(node, tree.Name) and node.id in self.symbols and node.id not in seen:
+                seen.add(node.id)
+                symbol = self.symbols[node.id]
+                if symbol.role == "parameter":
+                    yield from map(abs, self._values(node))
+                elif symbol.role != "variable":
+                    yield from self.numbers((symbol.statement,), seen)
+
+
+def _comparisons(relation: tree.Expr) -> list[tuple[str, tree.Expr, tree.Expr]]:
+    match relation:
+        case tree.Compare("<=" | ">=" | "==" as sense, left, right):
+            return [(sense, left, right)]
+        case tree.Between(value, low, high):
+            return [(">=", value, low), ("<=", value, high)]
+    return []
+
+
+def _flat(value: Any) -> Iterator[float]:
+    if is_number(value):
+        yield float(value)
+    elif isinstance(value, dict | list | tuple):
+        for item in islice(value.values() if isinstance(value, dict) else value, MOST_VALUES):
+            yield from _flat(item)

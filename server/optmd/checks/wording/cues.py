@@ -1,0 +1,216 @@
+"""Which way a sentence bounds each of its numbers."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from optmd.checks.wording.words import VOCABULARY, Phrase, word_set
+from optmd.problem.document import Quantity
+
+OPPOSITE = {"<=": ">=", ">=": "<=", "==": "=="}
+_BETWEEN = re.compile(r"\bbetween # (?:[^\s#]+ ){0,3}?and #")
+_FARTHEST_CUE = 14
+_LONGEST_UNIT = 4
+
+
+@dataclass(frozen=True)
+class Cue:
+    words: range
+    sense: str  # "<=", ">=" or "==", after any negation; "?" where the words leave it open.
+    strength: Literal["stated", "implied", "owned"] = "stated"
+    strict: bool = False
+    is_noun: bool = False
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A number that a constraint may have as its limit."""
+
+    phrase: Phrase
+    at: int
+    cue: Cue | None
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.phrase.amount(self.at)
+
+    @property
+    def stated(self) -> bool:
+        return self.cue is not None and self.cue.strength == "stated"
+
+    @property
+    def words(self) -> range:
+        """The number, with its cue where that is close."""
+        if self.cue is None or not self.stated or abs(self.cue.words.start - self.at) > 6:
+            return range(self.at, self.at + 1)
+        return range(min(self.at, self.cue.words.start), max(self.at + 1, self.cue.words.stop))
+
+
+@lru_cache(maxsize=20_000)
+def cues_of(phrase: Phrase) -> tuple[Cue, ...]:
+    """Where two overlap, as in "less than or equal to", the longer stands."""
+    found = [
+        (words, kind, sense)
+        for kind in ("plain", "inclusive", "strict", "noun")
+        for sense in VOCABULARY["cues"][kind]
+        for words in phrase.find(f"cues.{kind}.{sense}")
+    ]
+    cues: list[Cue] = []
+    for words, kind, sense in sorted(found, key=lambda each: (each[0].start, -len(each[0]))):
+        if cues and words.start < cues[-1].words.stop:
+            continue
+        if kind == "noun" and _is_a_name_or_unit(phrase, words):
+            continue
+        if is_conditional(phrase, words.start):
+            cues.append(Cue(words, "?"))
+        elif kind in ("plain", "noun"):
+            cues.append(Cue(words, sense, is_noun=kind == "noun"))
+        else:
+            after = cues[-1].words.stop if cues else 0
+            cues.append(turned(phrase, Cue(words, sense, strict=kind == "strict"), after))
+    return tuple(cues)
+
+
+def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
+    """A comparative is a rule when it is denied or demanded; otherwise it only describes."""
+    start = cue.words.start
+    scope = range(subject_start(phrase, start, after), start)
+    if negations := phrase.find("patterns.negation", scope):
+        if len(negations) > 1 or phrase.text(negations[0].stop) in ("need", "have", "only"):
+            return Cue(cue.words, "?")
+        first = negations[0].start if negations[0].stop >= start - 1 else start
+        return Cue(range(first, cue.words.stop), OPPOSITE[cue.sense], strict=False)
+    denied_elsewhere = phrase.has("negation", range(cue.words.stop, phrase.clause(start).stop)) or (
+        phrase.has("negation", range(1)) and not after
+    )
+    is_symbol = not phrase.text(start).isalpha()
+    demanded = is_symbol or phrase.has("obligation", range(scope.start, start + 1))
+    return cue if demanded and not denied_elsewhere else Cue(cue.words, "?")
+
+
+def subject_start(phrase: Phrase, at: int, after: int = 0) -> int:
+    """Where the clause starts, taking "and" as a break when a rule stands on each side of it."""
+    start = phrase.clause(at).start
+    for position in range(at - 1, start, -1):
+        if phrase.text(position) == "and":
+            earlier = range(start, position)
+            if (
+                after > start
+                or phrase.has("verb", earlier)
+                or any(n in earlier for n in phrase.numbers)
+            ):
+                return position + 1
+    return start
+
+
+def is_conditional(phrase: Phrase, at: int) -> bool:
+    """ "If we make more than 40, we pay a fee" sets no limit."""
+    before = range(phrase.clause(at).start, at)
+    return phrase.has("condition", before) and not phrase.has(
+        "question", range(at, len(phrase.words))
+    )
+
+
+@lru_cache(maxsize=20_000)
+def limits_of(phrase: Phrase) -> tuple[Limit, ...]:
+    """One for each number of the sentence."""
+    limits: list[Limit] = []
+    for position, at in enumerate(phrase.numbers):
+        previous = phrase.numbers[position - 1] if position else -1
+        following = next(iter(phrase.numbers[position + 1 :]), len(phrase.words))
+        cue = _cue_before(phrase, previous, at) or _cue_after(phrase, at, following)
+        if cue is None and limits and is_listed(phrase, previous, at):
+            cue = limits[-1].cue
+        limits.append(Limit(phrase, at, cue or _implied(phrase, previous, at)))
+    return tuple(
+        limit if limit.cue and limit.cue.sense != "?" else replace(limit, cue=None)
+        for limit in limits
+    )
+
+
+def is_listed(phrase: Phrase, previous: int, at: int) -> bool:
+    """Whether the number carries on a list: "at least 4 loaves and 6 cakes"."""
+    position = at - 1
+    while phrase.text(position) in word_set("fillers") - {"is", "are", "be"}:
+        position -= 1
+    if phrase.text(position) not in ("and", "or", ","):
+        return False
+    return phrase.clause(previous).stop >= position - 1 and (
+        (phrase.amount(previous).form == "clock") == (phrase.amount(at).form == "clock")
+    )
+
+
+def _cue_before(phrase: Phrase, previous: int, at: int) -> Cue | None:
+    for words in phrase.matches(_BETWEEN):
+        if at in (words.start + 1, words.stop - 1) and not is_conditional(phrase, at):
+            return Cue(words, ">=" if at == words.start + 1 else "<=")
+    if phrase.text(at - 1) == "by" and phrase.amount(at).form == "clock":
+        return Cue(range(at - 1, at), "<=")
+    cue = next((cue for cue in reversed(cues_of(phrase)) if previous < cue.words.stop <= at), None)
+    if cue is None:
+        return None
+    gap = [phrase.text(position) for position in range(cue.words.stop, at)]
+    if "by" in gap:
+        return None
+    if all(word in word_set("fillers") or word == ":" for word in gap):
+        return cue
+    if (
+        phrase.clause(cue.words.start).stop < at - 1
+        or len(gap) > _FARTHEST_CUE
+        or "and" in gap[-3:]
+    ):
+        return None
+    is_adverb = phrase.text(cue.words.start) == "at" and len(gap) == 1
+    is_linked = gap[-1] in word_set("links") and (cue.is_noun or gap[-1] == "of")
+    is_goal = cue.is_noun and phrase.has("question", range(phrase.clause(at).start, at))
+    return cue if is_adverb or (is_linked and not is_goal) else None
+
+
+def _cue_after(phrase: Phrase, at: int, following: int) -> Cue | None:
+    near = range(at + 1, min(at + 1 + _LONGEST_UNIT, following))
+    for sense in ("<=", ">="):
+        for words in phrase.find(f"cues.after.{sense}", near):
+            between = {phrase.text(position) for position in range(at, words.start)}
+            leads_on = words.stop == following or phrase.text(words.stop) == "of"
+            if not (leads_on or between & {"and", "but", "a", "the", "with", "for"}):
+                is_unit = len(words) == 1 and _is_a_name(phrase, words)
+                return None if is_unit or is_conditional(phrase, at) else Cue(words, sense)
+    return None
+
+
+def _implied(phrase: Phrase, previous: int, at: int) -> Cue | None:
+    if is_conditional(phrase, at) or phrase.amount(at).form not in ("digits", "word"):
+        return None
+    before = range(max(subject_start(phrase, at), previous + 1), at)
+    last = at
+    for later in phrase.numbers:
+        if later > last and is_listed(phrase, last, later):
+            last = later
+    after = range(at + 1, next((n for n in phrase.numbers if n > last), len(phrase.words)))
+    after = range(after.start, min(after.stop, phrase.clause(last).stop))
+    if phrase.has("negation", before):
+        return None
+    found = [
+        Cue(words, sense, "owned" if kind == "owned" else "implied")
+        for kind in ("implied", "owned")
+        for sense in VOCABULARY["cues"][kind]
+        for words in phrase.find(f"cues.{kind}.{sense}", before)
+    ]
+    nearest = max(found, key=lambda cue: (cue.words.stop, len(cue.words)), default=None)
+    if nearest is None or nearest.strength == "owned":
+        for name, sense in (("available_after", "<="), ("needed_after", ">=")):
+            for words in phrase.find(f"patterns.{name}", after):
+                return Cue(words, sense, "implied")
+        if phrase.has("to_be_served", after):
+            return None
+    return nearest
+
+
+def _is_a_name_or_unit(phrase: Phrase, words: range) -> bool:
+    """The "min" of "15 min" and the "Max" of "Oil Max" bound nothing."""
+    return phrase.text(words.start - 1) in ("#", "/") or _is_a_name(phrase, words)
+
+
+def _is_a_name(phrase: Phrase, words: range) -> bool:
+    return phrase.text(words.start - 1).isalpha() and phrase.quote(words).istitle()

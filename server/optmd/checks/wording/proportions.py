@@ -1,0 +1,125 @@
+"""Sets a short row with no constant against the comparisons that its passage makes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import isclose
+
+from optmd.algebra.polynomial import Var
+from optmd.checks.wording.coded import Coded
+from optmd.checks.wording.comparisons import Comparison
+from optmd.checks.wording.cues import OPPOSITE
+from optmd.checks.wording.mentions import Family, mentioned
+from optmd.checks.wording.scene import Scene
+from optmd.checks.wording.verdict import Verdict, opposes, same
+
+Terms = Mapping[Var, float]
+Group = frozenset[Var]
+# Where a passage makes several comparisons, the smallest slip tells which one was meant.
+_NEAREST_FIRST = (None, "direction", "reversed", "base", "limit", "missing")
+
+
+def proportion(coded: Coded, scene: Scene, family: Family) -> Verdict | None:
+    verdicts = [
+        verdict
+        for claim in scene.comparisons
+        for subject, base in _readings(coded, claim, family)
+        if (verdict := _judge(coded, claim, family, subject, base))
+    ]
+    return min(verdicts, key=lambda verdict: _NEAREST_FIRST.index(verdict.fault), default=None)
+
+
+def _readings(coded: Coded, claim: Comparison, family: Family) -> Iterator[tuple[Group, Group]]:
+    """Each subject and object that the words may mean."""
+    present = frozenset(coded.terms or ())
+    subject, other = (
+        mentioned(claim.phrase, family, words) for words in (claim.subject, claim.object)
+    )
+    if claim.is_share:
+        is_whole = other == subject or claim.phrase.has("whole", claim.object)
+        whole = present if len(present) > 1 else frozenset(var for var, _ in family)
+        for part in [subject] if subject else [frozenset({var}) for var in present]:
+            if (
+                not other
+                or other == part
+                or (is_whole and not other >= part and claim.subject.start > claim.object.start)
+            ):
+                yield part, whole | part
+            elif is_whole and len(whole) == 2 and not other >= part:
+                yield from ((part, other), (part, whole | part))
+            else:
+                yield part, other
+    elif subject and other and not subject & other:
+        yield subject, other
+    elif len(family) == 2 and len(subject | other) == 1 and subject != other and claim.quantity:
+        rest = frozenset(var for var, _ in family) - subject - other
+        yield subject or rest, other or rest
+
+
+def _judge(
+    coded: Coded, claim: Comparison, family: Family, subject: Group, base: Group
+) -> Verdict | None:
+    terms, factor = coded.terms or {}, claim.factor
+    if subject == base:
+        return None
+    verdict = Verdict(coded, claim, variables=(*subject, *(base - subject)))
+    # "Twice more than" is read by some as three times as many.
+    is_loose = claim.at is not None and claim.phrase.text(claim.at + 1) == "more" and factor > 1
+    for each in (factor, factor + 1) if is_loose else (factor,):
+        if sense := _sense(coded, subject, base, each):
+            if abs(coded.limit) > claim.cue.strict * max(map(abs, terms.values())):
+                return None
+            verdict = replace(verdict, on_the_left=terms[next(iter(subject))] > 0)
+            return replace(
+                verdict, sense=sense, fault="direction" if opposes(claim.cue, sense) else None
+            )
+    if (
+        coded.limit
+        or not mentioned(claim.phrase, family, claim.subject)
+        or _has_rates(coded, claim)
+    ):
+        return None
+    if terms.keys() < subject | base and len({value > 0 for value in terms.values()}) == 1:
+        return replace(verdict, fault="missing", variables=tuple((subject | base) - terms.keys()))
+    rest = base - subject
+    if _sense(coded, rest, base if subject < base else subject, factor):
+        return replace(verdict, fault="reversed")
+    other_base = rest if subject < base else base | subject
+    if claim.is_share and _sense(coded, subject, other_base, factor):
+        return replace(verdict, fault="base", variables=tuple(v for v in terms if v in other_base))
+    if terms.keys() == subject | base and claim.quantity:
+        inside, outside = terms[next(iter(subject))], terms[next(iter(rest))] if rest else 0
+        found = outside / (outside - inside or 1) if subject < base else -outside / inside
+        if found > 0 and (sense := _sense(coded, subject, base, found)):
+            figures = [f for f in coded.figures if f.is_scalar and f.values[0] not in (1, 100)]
+            sizes = [
+                size
+                for size in (1, 100)
+                if len(figures) == 1 and same(figures[0].values[0], found * size)
+            ]
+            corrections = tuple((figures[0], factor * size) for size in sizes)
+            return replace(
+                verdict, fault="limit", sense=sense, found=found, corrections=corrections
+            )
+    return None
+
+
+def _sense(coded: Coded, subject: Group, base: Group, factor: float) -> str | None:
+    """If the row is `subject ? factor × base` multiplied through, what stands for the "?"."""
+    terms = coded.terms or {}
+    wanted = {var: (var in subject) - factor * (var in base) for var in subject | base}
+    if wanted.keys() != terms.keys() or not all(wanted.values()):
+        return None
+    first, *scales = (terms[var] / value for var, value in wanted.items())
+    tolerance = 1e-6 if factor == round(factor, 4) else 0.02
+    if not all(isclose(scale, first, rel_tol=tolerance) for scale in scales):
+        return None
+    return coded.sense if first > 0 else OPPOSITE[coded.sense]
+
+
+def _has_rates(coded: Coded, claim: Comparison) -> bool:
+    """A comparison of weights or costs has more numbers in it than its factor."""
+    if any(not figure.is_scalar for figure in coded.figures):
+        return True
+    values = sorted({figure.values[0] for figure in coded.figures} - {1, 100})
+    is_split = claim.is_share and len(values) == 2 and any(same(sum(values), n) for n in (1, 100))
+    return len(values) > (claim.quantity is not None) and not is_split

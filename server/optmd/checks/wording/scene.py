@@ -1,0 +1,169 @@
+"""The part of a problem that bears on one anchor, with no offsets, so that it can be a key."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from optmd.algebra.polynomial import Var
+from optmd.algebra.terms import declaration_of
+from optmd.checks.memo import per_anchor
+from optmd.checks.wording.coded import Coded, coded_in, numbers_in
+from optmd.checks.wording.comparisons import Comparison, comparisons_of
+from optmd.checks.wording.cues import Limit, limits_of
+from optmd.checks.wording.mentions import Family, mentions_in
+from optmd.checks.wording.words import Phrase, phrase_of, stems_of_name
+from optmd.link.anchors import Anchor, Pair
+from optmd.problem.document import Sentence
+from optmd.text import Span
+
+LARGEST_FAMILY = 12
+_NEIGHBOURS = 20  # Sentences on each side of a passage in which its rates are looked for.
+_LONGEST_NAMING_QUOTE = 5
+
+
+@dataclass(frozen=True)
+class Scene:
+    quoted: tuple[tuple[Phrase, Span], ...]  # Each sentence of the passage, and the part quoted.
+    families: tuple[Family, ...]  # One for each of the block's `Coded`.
+    around: tuple[Phrase, ...]  # Sentences that may give the variables' rates.
+    taken: tuple[frozenset[float], ...]  # The numbers of all anchors that quote each sentence.
+    shared: bool  # Another constraint quotes one of the sentences.
+
+    @cached_property
+    def limits(self) -> list[Limit]:
+        return [
+            limit
+            for phrase, part in self.quoted
+            for limit in limits_of(phrase)
+            if part.overlaps(limit.quantity.span)
+        ]
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [
+            comparison
+            for phrase, part in self.quoted
+            for comparison in comparisons_of(phrase)
+            if part.overlaps(phrase.span(comparison.words))
+        ]
+
+
+class Stage:
+    """What the scenes of one pair have in common."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.pair = pair
+        visible = pair.problem.visible
+        self.phrases = [phrase_of(visible[s.span[0] : s.span[1]]) for s in pair.problem.sentences]
+        self.quoting: dict[int, list[Anchor]] = defaultdict(list)
+        for anchor in pair.anchors:
+            for sentence in anchor.sentences:
+                self.quoting[sentence.number].append(anchor)
+        self._taken: dict[int, frozenset[float]] = {}
+        self._names: dict[Var, frozenset[str]] = {}
+        symbols = pair.script.symbols
+        declared = (declaration_of(name, symbols) for name in symbols)
+        self.scalars = [Var(each.name) for each in declared if each and not each.sets]
+
+    def phrase(self, sentence: Sentence) -> Phrase:
+        return self.phrases[sentence.number - 1]
+
+    def taken(self, sentence: Sentence) -> frozenset[float]:
+        if sentence.number not in self._taken:
+            numbers = (numbers_in(self.pair, anchor) for anchor in self.quoting[sentence.number])
+            self._taken[sentence.number] = frozenset().union(*numbers)
+        return self._taken[sentence.number]
+
+    def scene(self, anchor: Anchor) -> Scene:
+        quoted = tuple(
+            (self.phrase(sentence), Span(*(end - sentence.span.start for end in passage.span)))
+            for passage in anchor.passages
+            for sentence in passage.sentences
+            if passage.span and sentence.kind != "table"
+        )
+        members = _members(self.pair, anchor)
+        is_small = len(self.scalars) <= LARGEST_FAMILY
+        families = tuple(
+            tuple(
+                (var, self._name(var))
+                for var in (
+                    self.scalars if is_small and own and not any(v.key for v in own) else own
+                )
+            )
+            for own in members
+        )
+        sentences = anchor.sentences
+        around: list[Phrase] = []
+        if any(families) and sentences:
+            first, last = sentences[0].number - 1, sentences[-1].number
+            around = self.phrases[
+                max(min(first, last - 1) - _NEIGHBOURS, 0) : max(last, first) + _NEIGHBOURS
+            ]
+            if len(self.phrases) > 2 * _NEIGHBOURS:
+                around = self._about(around, families)
+        others = (o for sentence in sentences for o in self.quoting[sentence.number])
+        return Scene(
+            quoted,
+            families,
+            tuple(around),
+            tuple(map(self.taken, sentences)),
+            any(other is not anchor and other.kind == "constraint" for other in others),
+        )
+
+    def _about(self, phrases: Iterable[Phrase], families: Iterable[Family]) -> list[Phrase]:
+        """In a long problem, only sentences that name a variable in full."""
+        names = {name for family in families for _, name in family}
+        return [phrase for phrase in phrases if any(map(phrase.stems.issuperset, names))]
+
+    def _name(self, var: Var) -> frozenset[str]:
+        if var not in self._names:
+            symbol = self.pair.script.symbols[var.name]
+            home = self.pair.by_id.get(symbol.block or "")
+            sources = [var.name.partition("#")[0], *map(str, var.key)]
+            if not var.key and not any(len(word) > 1 for word in stems_of_name(var.name)):
+                sources += [symbol.about, *(_naming_words(home) if home else ())]
+            self._names[var] = stems_of_name(" ".join(sources))
+        return self._names[var]
+
+
+stage_of = lru_cache(maxsize=2)(Stage)
+
+
+def _naming_words(anchor: Anchor) -> list[str]:
+    marker = anchor.block.marker
+    options = [marker.attributes.get("focus", ""), *marker.quotes]
+    return [words for words in options if len(words.split()) <= _LONGEST_NAMING_QUOTE]
+
+
+@per_anchor
+def _members(pair: Pair, anchor: Anchor) -> tuple[tuple[Var, ...], ...]:
+    return tuple(_members_of(pair, coded) for coded in coded_in(pair, anchor))
+
+
+def _members_of(pair: Pair, coded: Coded) -> tuple[Var, ...]:
+    """The variables of a short row whose names could tell them apart in a sentence."""
+    own = tuple(coded.terms or ())
+    if not 0 < len(own) <= LARGEST_FAMILY:
+        return ()
+    if not coded.repeats and len({var.name for var in own}) == 1 and len(own[0].key) == 1:
+        keys = pair.evaluator.symbol(own[0].name)
+        if isinstance(keys, Mapping) and len(keys) <= LARGEST_FAMILY:
+            return tuple(Var(own[0].name, (key,)) for key in keys)
+    return own
+
+
+@lru_cache(maxsize=4096)
+def as_used(family: Family, phrases: tuple[Phrase, ...]) -> Family:
+    """The names as this text uses them. After "large ship", "ship" no longer means `small_ship`."""
+    spoken = frozenset().union(*(phrase.stems for phrase in phrases))
+    names = {var: words & spoken for var, words in family}
+    trimmed = tuple(names.items())
+    for phrase in phrases:
+        for first, second in pairwise(mentions_in(phrase, trimmed)):
+            tail = {phrase.words[at].stem for at in second.words}
+            is_next = first.words.stop == second.words.start and first.var != second.var
+            if is_next and tail < names[second.var]:
+                names[first.var] |= tail
+    return tuple(names.items())

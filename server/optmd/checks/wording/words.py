@@ -1,0 +1,157 @@
+"""A sentence as a row of words, marks and numbers, and the vocabulary to search it with."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from optmd.problem.document import Quantity
+from optmd.problem.quantities import quantities_in
+from optmd.text import Span, fold
+
+VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+_TOKEN = re.compile(
+    r"can(?=not\b|['’]t)|[^\W\d_]+(?=n['’]t)|n?['’]t\b|['’]s\b|<=|>=|\\[a-z]+"
+    r"|[^\W_]+(?:_[^\W_]+)*|\.(?=\s*$)|[^\s.*`\"'“”‘’$#_]",
+    re.IGNORECASE,
+)
+_SPELLINGS = {
+    **dict.fromkeys(["n't", "n’t", "'t", "’t"], "not"),
+    **dict.fromkeys(["≤", "\\le", "\\leq", "\\leqslant"], "<="),
+    **dict.fromkeys(["≥", "\\ge", "\\geq", "\\geqslant"], ">="),
+    **dict.fromkeys(["'s", "’s"], "s"),
+    "wo": "will",
+}
+_NAME_PART = re.compile(r"[A-Z]+\d+|[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ings?|ed|ies|ied|es|(?<![su])s|e|y)$")
+
+
+class Word(NamedTuple):
+    text: str  # In lower case; "#" for a number.
+    stem: str
+    span: Span
+    quantity: Quantity | None = None
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(VOCABULARY["words"][name].split())
+
+
+@cache
+def pattern(path: str) -> re.Pattern[str]:
+    """An entry of the vocabulary, such as "cues.plain.<=", matching whole words only."""
+    source: Any = VOCABULARY
+    for key in path.split("."):
+        source = source[key]
+    source = re.sub(r"\s*\n\s*| \| ", lambda match: "|" * ("|" in match[0]), source)
+    source = re.sub(r"(?<!\\)\| ", "|", source)
+    return re.compile(rf"(?<![^ ])(?:{source})(?![^ ])")
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """Crude, but the same for "loaves" and "loaf", or "opened" and "opening"."""
+    word = re.sub(r"(?<=[al])ves$", "f", word.lower())
+    shorter = _SUFFIX.sub("", word)
+    return re.sub(r"(?<=\w\w)([^\W\d])\1$", r"\1", shorter)
+
+
+@lru_cache(maxsize=50_000)
+def stems_of_name(name: str) -> frozenset[str]:
+    """The words of an identifier, label or comment. A lone letter may tell two names apart."""
+    parts = [part.lower() for part in _NAME_PART.findall(name)]
+    return frozenset(stem(p) for p in parts if len(p) == 1 or p not in word_set("empty"))
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    """Spans count from the start of `source`; ranges count words."""
+
+    source: str
+    words: tuple[Word, ...]
+
+    @cached_property
+    def line(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(word.stem for word in self.words)
+
+    @cached_property
+    def numbers(self) -> tuple[int, ...]:
+        """Where the amounts are. The 4 of "week 4" is a name."""
+        return tuple(at for at, w in enumerate(self.words) if w.quantity and not self._is_label(at))
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [found.start for found in self.find("patterns.clause_end")]
+
+    @cached_property
+    def _found(self) -> dict[str, list[range]]:
+        return {}
+
+    def find(self, path: str, within: range | None = None) -> list[range]:
+        if path not in self._found:
+            self._found[path] = list(self.matches(pattern(path)))
+        found = self._found[path]
+        return found if within is None else [each for each in found if each.start in within]
+
+    def has(self, name: str, within: range | None = None) -> bool:
+        return bool(self.find(f"patterns.{name}", within))
+
+    def matches(self, expression: re.Pattern[str]) -> Iterator[range]:
+        for match in expression.finditer(self.line):
+            first = self.line.count(" ", 0, match.start())
+            yield range(first, first + match[0].count(" ") + 1)
+
+    def clause(self, at: int) -> range:
+        start = max((end + 1 for end in self._breaks if end < at), default=0)
+        return range(start, next((end for end in self._breaks if end > at), len(self.words)))
+
+    def text(self, at: int) -> str:
+        return self.words[at].text if 0 <= at < len(self.words) else ""
+
+    def amount(self, at: int) -> Quantity:
+        quantity = self.words[at].quantity
+        assert quantity is not None
+        return quantity
+
+    def content(self, within: range) -> frozenset[str]:
+        words = (self.words[at] for at in within)
+        empty = word_set("empty")
+        return frozenset(w.stem for w in words if w.text[0].isalpha() and w.text not in empty)
+
+    def span(self, within: range) -> Span:
+        return Span(self.words[within.start].span.start, self.words[within.stop - 1].span.end)
+
+    def quote(self, within: range) -> str:
+        return fold(self.span(within).of(self.source))
+
+    def _is_label(self, at: int) -> bool:
+        if not self.amount(at).text.isdigit():
+            return False
+        if at >= 2 and self.text(at - 1) in ("to", "-") and self.words[at - 2].quantity:
+            return self._is_label(at - 2)
+        named = pattern("patterns.labelled").fullmatch(self.text(at - 1))
+        return bool(named) and self.text(at - 2) not in ("a", "per", "each", "every", "#")
+
+
+@lru_cache(maxsize=20_000)
+def phrase_of(source: str) -> Phrase:
+    words: list[Word] = []
+    position = 0
+    for quantity in (*quantities_in(source), None):
+        end = quantity.span.start if quantity else len(source)
+        for match in _TOKEN.finditer(source, position, end):
+            text = _SPELLINGS.get(match[0].lower(), match[0].lower())
+            if text != "." or not quantity:
+                words.append(Word(text, stem(text), Span(*match.span())))
+        if quantity:
+            words.append(Word("#", quantity.text.lower(), quantity.span, quantity))
+            position = quantity.span.end
+    return Phrase(source, tuple(words))

@@ -1,0 +1,31 @@
+"""A variable has another's number, or one that the text does not give for it."""
+
+from collections.abc import Iterator
+
+from optmd.algebra.figures import label
+from optmd.checks.finding import Finding
+from optmd.checks.wording.judge import faults
+from optmd.checks.wording.telling import claim_span, code_span, names, rate_of, renumbering, rule_of
+from optmd.link.anchors import Pair
+
+
+def check_pair(pair: Pair) -> Iterator[Finding]:
+    for anchor, verdict in faults(pair, "swap", "coefficient", "variable"):
+        given = " and ".join(map(rate_of, verdict.rates))
+        if verdict.fault == "swap":
+            message = f"The text gives {given}; the code has {names(verdict.variables)} the other way round."
+        elif verdict.fault == "coefficient":
+            message = f"The text gives {given}; the code has {label(verdict.found)}."
+        else:
+            assert verdict.claim is not None
+            coded, meant = ([var] for var in verdict.variables)
+            message = f"“{rule_of(verdict.claim)}” is said of {names(meant)}; the code applies it to {names(coded)}."
+        yield Finding(
+            "wrong-coefficient",
+            "warning",
+            message,
+            anchor.id,
+            claim_span(pair, anchor, verdict),
+            code_span(pair, anchor, verdict.coded.source),
+            renumbering(pair, anchor, verdict, "Use the text's numbers"),
+        )

@@ -1,0 +1,46 @@
+"""A limit or a factor in the code is not the one that the text gives."""
+
+import re
+from collections.abc import Iterator
+
+from optmd.algebra.figures import label
+from optmd.checks.finding import Finding
+from optmd.checks.wording.cues import Limit
+from optmd.checks.wording.judge import faults
+from optmd.checks.wording.telling import amount, claim_span, code_span, place, renumbering
+from optmd.link.anchors import Pair
+from optmd.problem.document import Quantity
+from optmd.text import Edit
+
+
+def check_pair(pair: Pair) -> Iterator[Finding]:
+    for anchor, verdict in faults(pair, "limit"):
+        claim = verdict.claim
+        assert claim is not None and claim.quantity is not None and claim.at is not None
+        said = amount(claim) if isinstance(claim, Limit) else claim.quantity.text
+        found = _written_like(claim.quantity, verdict.found)
+        figures = [figure for figure, _ in verdict.corrections] or [*verdict.coded.figures][-1:]
+        source = f" (`{figures[0].name}`)" if verdict.corrections and figures[0].name else ""
+        number = place(pair, anchor, claim.phrase, range(claim.at, claim.at + 1))
+        can_reword = number and verdict.corrections and claim.quantity.form != "ratio"
+        yield Finding(
+            "wrong-number",
+            "warning",
+            f"The text says {said}; the code has {found}{source}.",
+            anchor.id,
+            claim_span(pair, anchor, verdict),
+            code_span(
+                pair, anchor, figures[0].node if verdict.corrections else verdict.coded.source
+            ),
+            renumbering(pair, anchor, verdict, f"Use {said}, as the text does"),
+            Edit(number, found) if number and can_reword else None,
+        )
+
+
+def _written_like(quantity: Quantity, value: float) -> str:
+    if quantity.form == "share":
+        return f"{label(value * 100 if value < 1 else value)}%"
+    if quantity.form == "multiple":
+        return f"{label(value)} times"
+    currency = re.match(r"[^\d.-]*(?=\d)", quantity.text)
+    return (currency[0] if currency else "") + label(value)

@@ -1,0 +1,25 @@
+"""A ratio is the wrong way round, or a share is taken of the wrong thing."""
+
+from collections.abc import Iterator
+
+from optmd.checks.finding import Finding
+from optmd.checks.wording.judge import faults
+from optmd.checks.wording.telling import claim_span, code_span, names, rule_of
+from optmd.link.anchors import Pair
+
+
+def check_pair(pair: Pair) -> Iterator[Finding]:
+    for anchor, verdict in faults(pair, "reversed", "base"):
+        assert verdict.claim is not None
+        if verdict.fault == "base":
+            does = f"takes the share of {names(verdict.variables)} alone"
+            does = (
+                does
+                if len(verdict.variables) < len(verdict.coded.terms or ())
+                else does.replace("alone", "together")
+            )
+        else:
+            does = "has the two things the other way round"
+        message = f"The text says “{rule_of(verdict.claim)}”; the code {does}."
+        where = claim_span(pair, anchor, verdict), code_span(pair, anchor, verdict.coded.source)
+        yield Finding("wrong-ratio", "warning", message, anchor.id, *where)
