@@ -360,6 +360,7 @@ class Evaluator:
             return [receiver[key] for key in keys] if isinstance(receiver, Mapping) else keys
         if isinstance(receiver, str) and name == "replace":
             _refuse_huge("*", receiver, len(args[1]))
+        functions.refuse_slow_pattern(name, args, keywords)
         result = getattr(receiver, name)(*args, **keywords)
         return functions.bounded(result) if isinstance(result, Iterator) else result
 

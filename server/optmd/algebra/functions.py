@@ -4,6 +4,7 @@ import itertools
 import math
 import operator
 import posixpath
+import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -45,6 +46,21 @@ def _product(*sets: Iterable[Any], repeat: int = 1) -> list[Any]:
     return bounded(itertools.product(*sets, repeat=repeat))
 
 
+def _frame(records: Any) -> Any:
+    import pandas
+
+    return pandas.DataFrame(records)
+
+
+def refuse_slow_pattern(method: str, args: list[Any], keywords: dict[str, Any]) -> None:
+    """pandas takes regular expressions, and one with groups or many repeats may never finish."""
+    if keywords.get("regex", method == "contains") or method == "split":
+        pattern = repr([*args[:1], *keywords.values()])
+        repeats = len(re.findall(r"[*+?]|\{[\d,]", pattern))
+        if repeats > 2 or (repeats and "(" in pattern) or pattern.count("(") > 4:
+            raise TooLarge
+
+
 BUILTINS: dict[str, Callable[..., Any]] = {
     **{
         function.__name__: function
@@ -68,6 +84,7 @@ ON_DATA: dict[str, Callable[..., Any]] = {
     "invert": operator.invert,
     "gp.tuplelist": list,
     "gp.tupledict": dict,
+    "pandas.DataFrame": _frame,
     # Paths stay relative to the script's folder.
     "__file__": lambda: "script.py",
     "pathlib.Path": PurePosixPath,
@@ -100,7 +117,7 @@ METHODS = frozenset(
     strip lower upper casefold title startswith endswith split replace removeprefix
     to_dict tolist to_list set_index reset_index unique astype stack melt pivot groupby dropna
     fillna rename drop drop_duplicates sort_values isin notna isna contains squeeze transpose
-    min max mean first item iterrows""".split()  # noqa: SIM905
+    min max mean first item iterrows assign convert_dtypes eq""".split()  # noqa: SIM905
 ).union(PATH_METHODS)
 ATTRIBUTES = frozenset(
     ["index", "columns", "loc", "iloc", "at", "str", "T", "shape", "values", "parent"]

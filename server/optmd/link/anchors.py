@@ -68,6 +68,12 @@ class Anchor:
         """The user has vouched for the block as it stands, which silences the rules."""
         return self.sealed and self.seal is not None and self.seal.who == "user"
 
+    @property
+    def machine_written(self) -> bool:
+        """No person's work is in the block, so a sync may write it again unasked."""
+        is_vouched = self.seal is not None and self.seal.holds and self.seal.who != "user"
+        return is_vouched and "edited" not in self.block.marker.flags
+
     def state(self, objected: bool) -> State:
         if self.stale:
             return "stale"

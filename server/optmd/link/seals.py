@@ -46,9 +46,11 @@ def sealed(block: Block, who: str, failure: str | None = None, edited: bool = Fa
     """The block's marker with a fresh seal. The block must be read from the text as it stands."""
     marker = unsealed(block.marker)
     verdict = "checked" if failure is None else "failed"
+    # A renewed seal keeps its place among the other keys.
+    kept = block.marker if block.marker.attributes.keys() & VERDICTS == {verdict} else marker
     return replace(
         marker,
-        attributes={**marker.attributes, verdict: f"{who}:{seal_hash(block)}"},
+        attributes={**kept.attributes, verdict: f"{who}:{seal_hash(block)}"},
         flags=tuple(dict.fromkeys([*marker.flags, *["edited"] * edited])),
         comments=marker.comments + (() if failure is None else (f"{FAILED} {fold(failure)}",)),
     )
@@ -60,13 +62,13 @@ class Verdict(NamedTuple):
     edited: bool = False
 
 
-def with_seals(text: str, verdicts: Mapping[str, Verdict]) -> str:
-    """The script with fresh seals on the blocks that have these ids."""
+def with_seals(text: str, verdicts: Mapping[str, Verdict | None]) -> str:
+    """The script with fresh seals on the blocks that have these ids. None takes a seal off."""
     script = read_script(text)
-    edits = [
-        edit
-        for block in script.blocks
-        if block.id in verdicts
-        for edit in marker_edits(script, block, sealed(block, *verdicts[block.id]))
-    ]
+    edits = []
+    for block in script.blocks:
+        if block.id in verdicts:
+            verdict = verdicts[block.id]
+            marker = sealed(block, *verdict) if verdict else unsealed(block.marker)
+            edits += marker_edits(script, block, marker)
     return apply_edits(text, edits)

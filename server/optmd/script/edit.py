@@ -74,6 +74,12 @@ def removal(script: Script, block: Block) -> Edit:
     return Edit(Span(block.span.start, lines.start(after + 1) if is_padded else block.span.end), "")
 
 
+def top_of(script: Script) -> int:
+    """Where a header may go: a shebang and an encoding line must stay first."""
+    is_fixed = re.compile(r"#!|#.*coding[:=]").match
+    return script.lines.start(next(n for n in range(3) if n == 2 or not is_fixed(script.lines[n])))
+
+
 def background_edits(script: Script, digests: Iterable[str]) -> list[Edit]:
     listed: Sequence[str] = list(digests)
     if script.background == frozenset(listed):
@@ -83,10 +89,6 @@ def background_edits(script: Script, digests: Iterable[str]) -> list[Edit]:
     elif script.header_line:
         offset = script.header_line.end
     else:
-        # A shebang and an encoding line must stay first.
-        is_fixed = re.compile(r"#!|#.*coding[:=]").match
-        offset = script.lines.start(
-            next(n for n in range(3) if n == 2 or not is_fixed(script.lines[n]))
-        )
+        offset = top_of(script)
     added = insertion(script, offset, markers.background_lines(listed), "")
     return [added, *(Edit(span, "") for span in script.background_lines)]

@@ -1,0 +1,71 @@
+"""Puts a prompt to an LLM and checks the shape of its reply."""
+
+from functools import cache
+from importlib import resources
+from typing import Any, TypeVar
+
+import jinja2
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from optmd.llm.interface import Llm, LlmError, Message, Request
+
+
+class Typed(BaseModel):
+    """A reply. Fields with a default may be left out by an LLM that ignores the schema."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+AnyTyped = TypeVar("AnyTyped", bound=Typed)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    folder = resources.files("optmd.prompts")
+    loader = jinja2.FunctionLoader(lambda name: (folder / name).read_text(encoding="utf-8"))
+    return jinja2.Environment(
+        loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+
+
+def render(prompt: str, **values: Any) -> str:
+    return _templates().get_template(f"{prompt}.jinja").render(values).strip()
+
+
+def strict_schema(reply_type: type[Typed]) -> dict[str, Any]:
+    """The schema as strict servers want it, without the words that only cost tokens."""
+    whole = reply_type.model_json_schema()
+
+    def lean(schema: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in schema:
+            return lean(whole["$defs"][schema["$ref"].rpartition("/")[2]])
+        kept = {key: schema[key] for key in ("type", "enum") if key in schema}
+        if "items" in schema:
+            kept["items"] = lean(schema["items"])
+        if fields := schema.get("properties"):
+            kept["properties"] = {name: lean(part) for name, part in fields.items()}
+            kept |= {"required": list(fields), "additionalProperties": False}
+        return kept
+
+    return lean(whole)
+
+
+async def ask(llm: Llm, prompt: str, reply_type: type[AnyTyped], **values: Any) -> AnyTyped:
+    """Asks once more, saying what was wrong, if the reply has another shape."""
+    messages: tuple[Message, ...] = (Message("user", render(prompt, **values)),)
+    replies = []
+    for _ in range(2):
+        replies.append(await llm.complete(Request(messages, strict_schema(reply_type))))
+        try:
+            return reply_type.model_validate_json(replies[-1].text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            fault = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+        again = Message("user", f"That is not the JSON asked for ({fault}). Send only the JSON.")
+        messages += (Message("assistant", replies[-1].text), again)
+    for reply in replies:
+        reply.forget()
+    raise LlmError(
+        f"The LLM {llm.name} twice gave a reply that makes no sense here ({fault})."
+        " Try again, or choose a stronger LLM."
+    )

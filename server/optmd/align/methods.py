@@ -1,0 +1,109 @@
+"""How the loop drafts and judges: our way, the small LLM's way and the paper's."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from optmd.agents import context
+from optmd.agents.draft import Extraction
+from optmd.agents.extract import extract
+from optmd.agents.reconstruct import reconstruct
+from optmd.agents.verify import Verdicts, verify
+from optmd.align.session import Session
+from optmd.link.anchors import Anchor, Pair
+from optmd.llm.interface import TooLong
+from optmd.text import fold
+
+ANCHORS_A_VERDICT = 60
+LONGEST_PARAMETER_JUDGED = 6_000
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to draft, each with the reason."""
+
+    wanted: Mapping[int, str] = field(default_factory=dict)  # Sentences to model, by number.
+    redo: Mapping[str, str] = field(default_factory=dict)  # Anchors to write again, by id.
+    tried: Mapping[str, str] = field(default_factory=dict)  # Code that was refused, by id.
+
+
+async def together(calls: Iterable[Awaitable[Result]]) -> list[Result]:
+    """Runs the calls at once. The first to fail stops the rest."""
+    tasks = [asyncio.ensure_future(call) for call in calls]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+class Standard:
+    """One call drafts everything, and one judges the exact meanings."""
+
+    uses_rules = True
+    takes_repairs = False  # A large LLM weighs a rule's objection better than the rule can.
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.reconstructions: dict[str, str] = {}  # Of unreadable blocks, by id.
+
+    async def draft(self, pair: Pair, order: Order) -> Extraction:
+        return await extract(self.session.need_llm(), pair, order.wanted, order.redo, order.tried)
+
+    async def judge(self, pair: Pair, ids: Sequence[str], sentences: Sequence[int]) -> Verdicts:
+        found = await together(self._meaning(pair, pair.by_id[name]) for name in ids)
+        meanings = [(name, meaning) for name, meaning in zip(ids, found, strict=True) if meaning]
+        return await self._judge(pair, meanings, sentences, ANCHORS_A_VERDICT)
+
+    async def _judge(
+        self, pair: Pair, meanings: Sequence[tuple[str, str]], sentences: Sequence[int], size: int
+    ) -> Verdicts:
+        llm = self.session.need_llm()
+        batches = [dict(meanings[start : start + size]) for start in range(0, len(meanings), size)]
+        # Each sentence is asked about once: with the first batch that quotes it, or else the first.
+        homes = {
+            number: position
+            for position, batch in reversed(list(enumerate(batches)))
+            for number in context.numbers_of(pair.by_id[name] for name in batch)
+        }
+        try:
+            parts = await together(
+                verify(llm, pair, batch, [n for n in sentences if homes.get(n, 0) == position])
+                for position, batch in enumerate(batches or [{}] * bool(sentences))
+            )
+        except TooLong:
+            if min(size, len(meanings)) <= 1:
+                raise
+            return await self._judge(pair, meanings, sentences, min(size, len(meanings)) // 2)
+        return Verdicts(
+            llm.name,
+            frozenset(name for part in parts for name in part.right),
+            {name: reason for part in parts for name, reason in part.wrong.items()},
+            {number: reason for part in parts for number, reason in part.missing.items()},
+        )
+
+    async def _meaning(self, pair: Pair, anchor: Anchor) -> str:
+        if anchor.block.unreadable:
+            self.reconstructions[anchor.id] = await reconstruct(
+                self.session.need_llm(), pair, anchor
+            )
+            return self.reconstructions[anchor.id]
+        if anchor.kind == "parameter":
+            # A meaning sums long data up, and nobody can vouch for values that they did not see.
+            code = fold(anchor.block.code)
+            return code if len(code) <= LONGEST_PARAMETER_JUDGED else ""
+        return context.meaning_text(pair, anchor)
+
+
+def method_for(session: Session) -> Standard:
+    if session.method == "paper" or session.verifier == "similarity":
+        from optmd.align.paper import Paper
+
+        return Paper(session)
+    if session.llm is not None and session.llm.small:
+        from optmd.align.compact import Compact
+
+        return Compact(session)
+    return Standard(session)
