@@ -1,0 +1,62 @@
+"""The `optmd` command."""
+
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import typer
+
+
+def main() -> None:
+    # The editor waits for the server, which needs none of the command line's imports.
+    if sys.argv[1:] in (["lsp"], ["lsp", "--stdio"]):
+        lsp()
+        return
+    from optmd.cli.report import say
+    from optmd.errors import OptmdError
+
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        commands()()
+    except OptmdError as error:
+        say(f"optmd: {error}", err=True, colour="red")
+        sys.exit(2)
+
+
+def lsp() -> None:
+    """Run the language server on stdio."""
+    from optmd.lsp.server import serve
+
+    serve()
+
+
+def commands() -> "typer.Typer":
+    import typer
+
+    from optmd.cli import check, explain, sync
+
+    app = typer.Typer(
+        help="Keep a Gurobi script true to the Markdown problem beside it.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+    def version(asked: bool) -> None:
+        if asked:
+            from importlib import metadata
+
+            typer.echo(f"optmd {metadata.version('optmd')}")
+            raise typer.Exit
+
+    @app.callback()
+    def options(
+        _: bool = typer.Option(False, "--version", callback=version, help="Show the version."),
+    ) -> None:
+        pass
+
+    for command in (sync.sync, check.check, sync.fix, sync.verify, explain.explain, lsp):
+        app.command()(command)
+    return app
