@@ -1,6 +1,7 @@
 """Helpers that many tests share."""
 
 import json
+import re
 import textwrap
 
 from optmd.link.join import join
@@ -39,3 +40,62 @@ class ScriptedLlm:
         reply = reply(prompt) if callable(reply) else reply
         text = reply if isinstance(reply, str) else json.dumps(reply)
         return Reply(text, len(prompt) // 4, len(text) // 4)
+
+
+BAKERY = """\
+# Bakery plan
+
+We bake loaves and cakes. A loaf earns $2 and a cake $3.
+
+A loaf takes 0.5 kg of flour and a cake takes 0.3 kg. We can use at most 40 kg of flour a day.
+
+We must bake at least 20 loaves.
+
+The shop is on the corner. How many of each should we bake to earn the most?
+"""
+
+
+def item(id, sentences, code, unit="", note=""):
+    return {"id": id, "sentences": sentences, "code": code, "unit": unit, "note": note}
+
+
+def items(*given):
+    return {"items": list(given)}
+
+
+FLOUR = "sum(flour_per_item[p] * bake[p] for p in products) <= flour_available"
+BAKERY_ITEMS = {
+    each["id"]: each
+    for each in [
+        item("products", [2], 'products = ["loaf", "cake"]'),
+        item("profit", [3], 'profit = {"loaf": 2, "cake": 3}', "USD/item"),
+        item("flour_per_item", [4], 'flour_per_item = {"loaf": 0.5, "cake": 0.3}', "kg/item"),
+        item("flour_available", [5], "flour_available = 40", "kg"),
+        item("least_loaves", [6], "least_loaves = 20"),
+        item("bake", [8], "bake = integer(products)", "item", "items baked a day"),
+        item("flour", [5], FLOUR),
+        item("order", [6], 'bake["loaf"] >= least_loaves'),
+        item("earnings", [8], "maximize(sum(profit[p] * bake[p] for p in products))", "USD"),
+    ]
+}
+
+
+def bakery_reply(**codes):
+    """The right model for BAKERY, but for the code given by id."""
+    return items(
+        *(each | {"code": codes.get(id, each["code"])} for id, each in BAKERY_ITEMS.items())
+    )
+
+
+def verdict(missing=(), **wrong):
+    """A reply that passes every part put to it, but for those given with a reason."""
+
+    def reply(prompt):
+        parts = re.findall(r"^(\w+) \[", prompt.partition("Parts to judge")[2], re.MULTILINE)
+        return {
+            "wrong": [{"id": id, "reason": reason} for id, reason in wrong.items()],
+            "missing": [{"sentence": number, "reason": reason} for number, reason in missing],
+            "right": [id for id in parts if id not in wrong],
+        }
+
+    return reply

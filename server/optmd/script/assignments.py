@@ -61,6 +61,19 @@ class AssignmentReader(ExpressionReader):
         self.emit(tree.Define(name, value))
         return tree.Name(name)
 
+    def forget(self, name: tree.Expr, unless_in: tree.Expr | None = None) -> None:
+        """Drops the `x = {}` just above a loop that fills it, so that the full value gets its id."""
+        statements = self.account.statements
+        if not isinstance(name, tree.Name) or name.id not in self.defined:
+            return
+        empty = self.defined[name.id][0]
+        if any(each is empty for each in statements[-3:]):
+            others = [each for each in (*statements[-3:], unless_in) if each and each is not empty]
+            if not any(name.id in tree.names_in(each) for each in others):
+                statements[-3:] = [each for each in statements[-3:] if each is not empty]
+                self.names.symbols.remove(name.id)
+                del self.defined[name.id], self.names.values[name.id]
+
     def remember(self, name: str, value: tree.Expr) -> None:
         self.names.values[name] = value
         if self.names.decided and self.names.is_decided(value):
@@ -171,6 +184,8 @@ class AssignmentReader(ExpressionReader):
         if not (is_new and isinstance(growing, Growing) and isinstance(call, ast.Call)):
             raise Unreadable(f"variables added to `{name}` in several places")
         one = model_calls.read_declaration(self, call, indexed=False)
+        assert isinstance(before, Value)
+        self.forget(before.expr)
         self.declare(name, model_calls.spread(one, key, self.context))
         for layer in self.scope.maps[1:]:
             if name in layer:
@@ -230,18 +245,18 @@ class AssignmentReader(ExpressionReader):
             raise Unreadable(f"a change to `{name}`")
         growth = Growth(name, how, value, key, self.context, self.ledger.digest(self.traces))
         if not isinstance(current, Growing):
-            self.settle(growth)
+            self.settle(growth, len(self.context))
         elif how in ("+", "-", "list", "set", "dict"):
             self.growths.append(growth)
         else:
             raise Unreadable(f"`{how}=` in a loop")
 
-    def settle(self, growth: Growth) -> None:
-        """Rebinds a name to its old value together with what was added to it."""
+    def settle(self, growth: Growth, depth: int) -> None:
+        """Rebinds a name to its old value with what was added under the clauses past `depth`."""
         binding = self.scope.get(growth.name)
         if not isinstance(binding, Value):
             raise Unreadable(getattr(binding, "construct", f"a change to `{growth.name}`"))
-        old, clauses = binding.expr, growth.clauses[len(self.context) :]
+        old, clauses = binding.expr, growth.clauses[depth:]
         start = self.names.resolved(old)
         is_list = isinstance(start, tree.Collection | tree.Comprehension)
         added: tree.Expr
@@ -262,6 +277,8 @@ class AssignmentReader(ExpressionReader):
             case _:
                 raise Unreadable(f"this change to the list `{growth.name}`")
         is_nothing = start in (*EMPTY, tree.Const(0), tree.Call("set", ())) and op in "+|"
+        if is_nothing and not self.context:
+            self.forget(old, unless_in=added)
         value = added if is_nothing else tree.Arithmetic(op, old, added)
         self.bind(growth.name, value, [binding.digest, growth.digest])
 

@@ -241,7 +241,11 @@ class ExpressionReader:
             return tree.Collection("tuple", tuple(self.bind_index(t, decided) for t in target.elts))
         if not isinstance(target, ast.Name):
             raise Unreadable(f"{shown(target)} as a loop's variable")
-        name = self.names.index(target.id, self.in_use)
+        spelling = target.id
+        # In a helper, the caller's index of this name is still in reach under another.
+        while spelling in self.in_use and spelling not in self.scope:
+            spelling += "_"
+        name = self.names.index(spelling, self.in_use)
         self.in_use.add(name)
         if decided:
             self.names.decided.add(name)
@@ -318,7 +322,12 @@ class ExpressionReader:
             case "sum" | "gp.quicksum", (
                 tree.Member(tree.Name(x) as variable, "values" | "select", pattern),
             ) if x in self.names.declared:
-                return tree.Select(variable, pattern or ())
+                declared = self.names.declared[x]
+                if declared.container == "tupledict":
+                    return tree.Select(variable, pattern or ())
+                key = tree.Name(self.names.index("key", self.in_use))
+                over = declared.sets[0] if len(declared.sets) == 1 else variable
+                return tree.Sum(tree.Index(variable, (key,)), (tree.For(key, over),))
             case "gp.quicksum", (tree.Name(x) as variable,) if (
                 x in self.names.declared and self.names.declared[x].container == "tupledict"
             ):

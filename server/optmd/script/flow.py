@@ -40,10 +40,10 @@ class FlowReader(StatementReader):
             self.enter(self.ledger.account_at(statement))
             rest = statements[position + 1 :]
             if isinstance(statement, ast.Continue):
-                return None
+                return
             if isinstance(statement, ast.If) and not _is_main_guard(statement):
                 if self.branch(statement, rest):
-                    return None
+                    return
             elif isinstance(statement, ast.For):
                 self.repeat(statement)
             elif isinstance(statement, ast.FunctionDef):
@@ -55,7 +55,8 @@ class FlowReader(StatementReader):
             else:
                 self.plain(statement)
                 if isinstance(statement, ast.Return):
-                    return self.skip(rest, "code after `return`")
+                    self.skip(rest, "code after `return`")
+                    return
 
     def plain(self, statement: ast.stmt) -> None:
         self.note(statement)
@@ -125,7 +126,7 @@ class FlowReader(StatementReader):
                 self.context = context
                 del self.traces[depth:]
 
-    def settle_growths(self, statement: ast.stmt) -> None:
+    def settle_growths(self, statement: ast.stmt, depth: int) -> None:
         self.enter(self.ledger.account_at(statement))
         pending, self.growths = self.growths, []
         for growth in pending:
@@ -133,7 +134,7 @@ class FlowReader(StatementReader):
                 self.growths.append(growth)
                 continue
             try:
-                self.settle(growth)
+                self.settle(growth, depth)
             except Unreadable as error:
                 self.scope[growth.name] = Blocked(str(error))
 
@@ -162,7 +163,7 @@ class FlowReader(StatementReader):
         for name, binding in bound.items():
             if not isinstance(binding, Growing) and binding is not outer.get(name):
                 outer[name] = Blocked(f"`{name}`, left over from an earlier loop")
-        self.settle_growths(loop)
+        self.settle_growths(loop, len(self.context))
         return None
 
     def branch(self, branch: ast.If, rest: Sequence[ast.stmt]) -> bool:
@@ -200,8 +201,8 @@ class FlowReader(StatementReader):
                 self.body(statements)
                 sides.append(_with_locals_written_out(bound, self.context[start:]))
         self.enter(self.ledger.account_at(branch))
+        self.settle_growths(branch, len(self.context))
         self.merge(test, *sides)
-        self.settle_growths(branch)
         return leaves
 
     def merge(

@@ -17,6 +17,13 @@ def canonical(node: Any) -> str:
         return node.id
     if isinstance(node, list):
         return f"[{','.join(canonical(item) for item in node if not _is_filler(item))}]"
+    if isinstance(node, ast.BinOp):
+        # A long sum leans left, too deeply for recursion.
+        ends = []
+        while isinstance(node, ast.BinOp):
+            ends.append(f",op={canonical(node.op)},right={canonical(node.right)})")
+            node = node.left
+        return "BinOp(left=" * len(ends) + canonical(node) + "".join(reversed(ends))
     if not isinstance(node, ast.AST):
         return str(node)
     fields = (

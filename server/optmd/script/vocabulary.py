@@ -65,7 +65,7 @@ def changes_model(statement: ast.AST) -> bool:
 def is_incidental(statement: ast.stmt) -> bool:
     """Solver settings, solving and printing."""
     match statement:
-        case ast.Expr(ast.Call(ast.Attribute(attr="update"), args=[_, *_])):
+        case ast.Expr(ast.Call(ast.Attribute(attr="update"), args, keywords)) if args or keywords:
             return False
         case ast.Expr(call):
             return called_name(call) in INCIDENTAL_CALLS

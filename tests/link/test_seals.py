@@ -1,0 +1,103 @@
+import subprocess
+import sys
+
+import pytest
+from optmd.link.seals import Verdict, seal_hash, with_seals
+from optmd.script.read import read_script
+from support import pair_of
+
+PROBLEM = "We run on three days. Each day allows at most 8 hours.\n\nA shift is half of that.\n"
+SCRIPT = """\
+import gurobipy as gp
+
+DATA = {
+    # opt: hours
+    # > Each day allows at most 8 hours.
+    "hours": {"mon": 8, 'tue': 8.0, "wed": 8},
+    "other": 1,
+}
+
+
+def build_model(data=DATA):
+    m = gp.Model()
+    hours = data["hours"]
+    spare = 0
+
+    # opt: work
+    # > We run on three days.
+    work = m.addVars(hours, name="work")
+
+    # opt: shift
+    # > A shift is half of that.
+    shift = {d: hours[d] / 2 for d in hours}
+
+    for d in hours:
+        if d == "sun":
+            continue
+        # opt: limit
+        # > Each day allows at most 8 hours.
+        m.addConstr(work[d] + spare <= 2*shift[d], name=f"limit[{d}]")
+    return m
+"""
+SEALED = with_seals(SCRIPT, dict.fromkeys(["hours", "work", "shift", "limit"], Verdict("someone")))
+
+
+def broken(script):
+    return {anchor.id for anchor in pair_of(PROBLEM, script).anchors if not anchor.sealed}
+
+
+def test_the_hashes_of_format_1_never_change():
+    assert {block.id: seal_hash(block) for block in read_script(SCRIPT).blocks} == {
+        "hours": "6dca019f",
+        "work": "0d5ac17b",
+        "shift": "9d156e04",
+        "limit": "b6e16fbf",
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("2*shift[d]", "(2 * shift[d])  ", set()),
+        ("    work = m", "    # A remark.\n    work = m", set()),
+        ("most 8 hours.\n        m", "most\n        # > 8 hours.\n        m", set()),
+        ("\n", "\r\n", set()),
+        ('"mon": 8', '"mon": 9', {"hours"}),
+        ('"mon"', '"thu"', {"hours"}),
+        ("<= 2", ">= 2", {"limit"}),
+        ("[d] / 2", "[d] / 3", {"shift", "limit"}),
+        ("spare = 0", "spare = 1", {"limit"}),
+        ("    for d in hours:", "    for d in ['mon']:", {"limit"}),
+        ('"sun"', '"mon"', {"limit"}),
+        ('hours = data["hours"]', 'hours = data["other"]', {"work", "shift", "limit"}),
+        ("> We run on three days.", "> We run", {"work"}),
+    ],
+)
+def test_what_breaks_a_seal(old, new, expected):
+    assert old in SEALED
+    assert broken(SEALED.replace(old, new)) == expected
+
+
+def test_a_formatter_breaks_no_seal():
+    command = [sys.executable, "-m", "ruff", "format", "--line-length", "40", "--isolated", "-"]
+    formatted = subprocess.run(
+        command, input=SEALED, capture_output=True, text=True, check=True
+    ).stdout
+    assert formatted != SEALED
+    assert broken(formatted) == set()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "status"),
+    [
+        ("A shift is\nhalf of that.", "exact"),
+        ("One shift is just half of that.", "reworded"),
+        ("Lunch comes from the canteen.", "gone"),
+    ],
+)
+def test_a_passage_is_followed_through_edits(sentence, status):
+    problem = PROBLEM.replace("A shift is half of that.", sentence)
+    anchor = pair_of(problem, SEALED).by_id["shift"]
+    assert anchor.passages[0].status == status
+    assert anchor.state(objected=False) == ("aligned" if status == "exact" else "stale")
+    assert (anchor.span and anchor.span.of(problem)) == (None if status == "gone" else sentence)
