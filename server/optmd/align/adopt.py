@@ -1,0 +1,149 @@
+"""Adopts an existing script. It gains comments and nothing else, and no block is sealed."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from optmd.agents.pairing import pair_up
+from optmd.align.carving import Piece, carve
+from optmd.align.drafting import draft_problem
+from optmd.align.matching import match
+from optmd.align.session import Proposal, Session
+from optmd.checks.run import uncovered
+from optmd.errors import OptmdError
+from optmd.link.anchors import Pair
+from optmd.link.join import join, rejoin
+from optmd.llm.embeddings import similarities
+from optmd.llm.interface import LlmError
+from optmd.problem.read import read_problem
+from optmd.script import markers
+from optmd.script.document import Marker, Script
+from optmd.script.edit import indent_at, insertion, top_of
+from optmd.script.read import read_script
+from optmd.text import Edit, apply_edits
+
+BLOCKS_A_CALL = 120
+STATED = ("constraint", "objective")
+
+
+async def adopt(pair: Pair, session: Session, embeddings: bool = True) -> Proposal:
+    """Markers that the script has already stay as they are. An empty problem is drafted."""
+    script = pair.script
+    if obstacle := (script.obstacle and script.obstacle.message) or pair.problem.obstacle:
+        raise OptmdError(f"Nothing was linked. {obstacle}")
+    pieces = carve(script)
+    carved = rejoin(pair, _marked(script, pieces, {piece.id: Marker(piece.id) for piece in pieces}))
+    if not any(anchor.kind in STATED for anchor in carved.anchors):
+        raise OptmdError(
+            f"{session.script_path.name} has no gurobipy constraint or objective to link. "
+            "Name the file that builds the model."
+        )
+    names = {piece.id: piece.names for piece in pieces}
+    drafted, failure = None, None
+    if pair.problem.text.strip():
+        found, failure = await _find(carved, names, session, embeddings)
+    elif script.blocks:
+        raise OptmdError(
+            f"{session.script_path.name} already has markers that quote a problem. Name that "
+            "problem, or remove the markers to have a new one drafted."
+        )
+    else:
+        drafted, found = draft_problem(carved, session.script_path.stem)
+    kept = _needed(carved, pieces, found)
+    text = _marked(script, pieces, kept, _header(script, session))
+    problem = read_problem(drafted) if drafted else pair.problem
+    linked = join(problem, read_script(text), pair.evaluator.load)
+    notes = _report(linked, [piece.id for piece in pieces], found)
+    return Proposal(text if text != script.text else None, drafted, notes, failure)
+
+
+async def _find(
+    pair: Pair, names: Mapping[str, Sequence[str]], session: Session, embeddings: bool
+) -> tuple[dict[str, Marker], str | None]:
+    """A marker for each block, and why the LLM's help is missing from them if it is."""
+    # The small LLM would need minutes to read a whole script.
+    asks = bool(names) and session.llm is not None and not session.llm.small
+    numbers = None
+    if names and embeddings and not asks and find_spec("sentence_transformers"):
+        session.progress("Comparing code and sentences by their embeddings")
+        try:
+            numbers = await asyncio.to_thread(match, pair, names, similarities)
+        except LlmError as error:
+            session.progress(f"Matching by words and numbers alone. {error}")
+    numbers = numbers or match(pair, names)
+    found = {id: _marker(pair, id, numbers.get(id, ())) for id in names}
+    ids = [*names] if asks else []
+    try:
+        for start in range(0, len(ids), BLOCKS_A_CALL):
+            session.progress("Asking the LLM for each block's sentence")
+            batch = {id: names[id] for id in ids[start : start + BLOCKS_A_CALL]}
+            likely = [number for id in batch for number in numbers.get(id, ())]
+            for part in await pair_up(session.need_llm(), pair, batch, likely):
+                found[part.id] = _marker(pair, part.id, part.sentences, part.assumption)
+    except LlmError as error:
+        return found, f"The blocks were matched by words and numbers alone. {error}"
+    return found, None
+
+
+def _marker(pair: Pair, id: str, numbers: Sequence[int], assumption: str = "") -> Marker:
+    sentences = [pair.problem.sentences[number - 1] for number in dict.fromkeys(numbers)]
+    if not sentences:
+        return Marker(id, flags=("assumed",), comments=(assumption,)) if assumption else Marker(id)
+    last = sentences[-1]
+    repeats = sum(other.text == last.text for other in pair.problem.sentences) > 1
+    attributes = {"under": last.heading} if repeats and last.heading else {}
+    return Marker(id, attributes, quotes=tuple(sentence.text for sentence in sentences))
+
+
+def _needed(pair: Pair, pieces: Sequence[Piece], found: Mapping[str, Marker]) -> dict[str, Marker]:
+    """Neighbours that state one sentence share a marker. Data with no sentence can do without."""
+    kept: dict[str, Marker] = {}
+    holders: dict[int | None, str] = {}  # The block that each piece ends up in, by its line.
+    for piece in pieces:
+        marker, kind = found[piece.id], pair.by_id[piece.id].kind
+        above = holders.get(piece.follows)
+        continues = (
+            above
+            and marker.quotes
+            and kind == pair.by_id[above].kind == "constraint"
+            and replace(marker, id=above) == kept[above]
+        )
+        if above and continues:
+            holders[piece.line] = above
+        elif above or marker.quotes or marker.flags or kind in STATED:
+            kept[piece.id], holders[piece.line] = marker, piece.id
+    return kept
+
+
+def _marked(
+    script: Script, pieces: Sequence[Piece], kept: Mapping[str, Marker], first: Sequence[Edit] = ()
+) -> str:
+    edits = [
+        insertion(script, start, markers.marker_lines(kept[piece.id]), indent_at(script, start))
+        for piece in pieces
+        if piece.id in kept
+        for start in [script.lines.start(piece.line)]
+    ]
+    return apply_edits(script.text, [*first, *edits])
+
+
+def _header(script: Script, session: Session) -> list[Edit]:
+    relative = Path(os.path.relpath(session.problem_path, session.script_path.parent)).as_posix()
+    if script.problem_path == relative:
+        return []
+    added = insertion(script, top_of(script), [markers.header_line(relative)], "")
+    return [Edit(script.header_line, added.text) if script.header_line else added]
+
+
+def _report(pair: Pair, ids: Sequence[str], found: Mapping[str, Marker]) -> tuple[str, ...]:
+    if not ids:
+        return ("Every block has a marker already.",)
+    linked = sum(bool(found[id].quotes) for id in ids if id in pair.by_id)
+    notes = [f"Linked {linked} blocks to their sentences. None of them is verified yet."]
+    if alone := [id for id in ids if not found[id].quotes]:
+        notes.append(f"No sentence was found for: {', '.join(alone)}.")
+    notes += [f"No code was found for: {sentence.text}" for sentence in uncovered(pair)]
+    return tuple(notes)

@@ -1,0 +1,98 @@
+"""The link command, which adopts an existing script."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from optmd.checks.run import check
+from optmd.cli import work
+from optmd.cli.options import Format, FormatOption, LlmOption
+from optmd.cli.report import Report, say
+from optmd.errors import OptmdError
+from optmd.problem.read import read_problem
+from optmd.text import newline_of
+from optmd.workspace import pairs
+from optmd.workspace.files import read_text, write_text
+
+
+def link(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The .opt.md file; drafted if absent.")
+    ],
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A gurobipy script.")],
+    llm: LlmOption = "local",
+    output: FormatOption = Format.text,
+) -> None:
+    """Adopt an existing script by adding markers, which are comments."""
+    import asyncio
+
+    from optmd.align.adopt import adopt
+
+    with work.failing_politely(file, output == Format.json):
+        problem_text, opened = read_text(file), _opened(file, script)
+        session = work.session_for(opened, work.new_session(llm))
+        proposal = asyncio.run(adopt(opened.pair, session))
+        if proposal.script is not None:
+            write_text(script, opened.pair.script.text, proposal.script)
+        if proposal.problem is not None:
+            write_text(file, problem_text, _naming(proposal.problem, file, script))
+            say(
+                f"Drafted {file} from the code. It is only as right as the code: read it.", err=True
+            )
+        for note in proposal.notes:
+            say(note, err=True)
+        _make_findable(file, script, opened.root)
+        linked = _opened(file, script)
+        report = Report(linked, check(linked.pair), session.usage, failure=proposal.failure)
+        report.print(output == Format.json)
+    raise typer.Exit(report.exit_code)
+
+
+def _opened(file: Path, script: Path) -> pairs.Opened:
+    if not pairs.is_problem(file) or script.suffix != ".py":
+        raise OptmdError("Name the problem, which ends in .opt.md, and then the .py script.")
+    code, root = read_text(script), pairs.root_for(file)
+    if code is None:
+        raise OptmdError(f"There is no file {script}.")
+    if not script.resolve().is_relative_to(root):
+        raise OptmdError(
+            f"{script} must lie inside {root}. Run optmd from a folder that holds both."
+        )
+    pair = pairs.open_pair(file, read_text(file) or "", code, root, script)
+    return pairs.Opened(file, script, root, pair, True)
+
+
+def _entry(file: Path, script: Path) -> str:
+    relative = Path(os.path.relpath(script, file.parent)).as_posix()
+    return f"script: {json.dumps(relative, ensure_ascii=False)}"
+
+
+def _naming(text: str, file: Path, script: Path) -> str:
+    """The problem, with front matter that names the script unless it has the usual path."""
+    usual = file.with_name(file.name[: -len(pairs.PROBLEM_SUFFIX)] + pairs.SCRIPT_SUFFIX)
+    if usual.resolve() == script.resolve():
+        return text
+    newline, entry = newline_of(text), _entry(file, script)
+    if read_problem(text).front_matter:
+        return text.replace(newline, newline + entry + newline, 1)
+    return newline.join(["---", entry, "---", "", text])
+
+
+def _make_findable(file: Path, script: Path, root: Path) -> None:
+    """A script beside the problem is found by its header. The problem is changed only if agreed."""
+    text = read_text(file) or ""
+    problem = read_problem(text)
+    if pairs.script_path_for(file, problem, root).resolve() == script.resolve():
+        return
+    need = f"optmd finds {script} only if the front matter of {file} has `{_entry(file, script)}`."
+    can_ask = sys.stdin.isatty() and not problem.script_path
+    if can_ask and typer.confirm(f"{need} Add it?", default=True, err=True):
+        write_text(file, text, _naming(text, file, script))
+    else:
+        say(
+            f"{need} Put that line at its top, between two lines of ---.", err=True, colour="yellow"
+        )
