@@ -72,6 +72,11 @@ async def test_what_a_script_does_with_no_plan_does_not_hide_that(solved, then):
     assert (answer.status, answer.failure) == ("infeasible", None)
 
 
+async def test_a_relaxation_that_the_script_solves_is_not_the_answer(solved):
+    answer = await solved("m.addVar(lb=0.5, vtype='I', obj=1)\nm.update()\nm.relax().optimize()")
+    assert answer.objective == 1
+
+
 async def test_a_half_built_model_is_never_solved(solved):
     answer = await solved("""
         try:

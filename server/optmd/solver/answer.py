@@ -138,6 +138,11 @@ class Answer:
     notes: tuple[str, ...] = ()  # Caveats, as sentences.
     log: str = ""  # The end of what Gurobi and the script printed.
 
+    def change_from(self, other: "Answer") -> float | None:
+        if self.objective is None or other.objective is None:
+            return None
+        return round(self.objective - other.objective, 9)
+
     @property
     def variables(self) -> dict[str, float]:
         return {

@@ -26,7 +26,9 @@ def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
     for group in wording.by_source(answer.growing).values():
         message = f"Nothing limits {wording.details(group)}, so there is no best plan."
         findings.append(finding("unbounded", "error", message, group[0]))
-    findings += [finding("plan-breaks-rule", "warning", *each) for each in _breaches(answer)]
+    for place, how in wording.broken_rules(answer.verdict) if answer.verdict else ():
+        message = f"Your plan breaks {wording.source_of(place)} ({how})."
+        findings.append(finding("plan-breaks-rule", "warning", message, place))
     if failure := answer.failure:
         when = "The script fails" if answer.status == "error" else "After solving, the script fails"
         message = f"{when} with {failure.message.rstrip('.')}."
@@ -43,14 +45,3 @@ def _conflicts(answer: Answer) -> Iterator[tuple[str, Place]]:
         message = f"No plan meets {wording.places(group)}"
         message += f" together with {company}." if others else "."
         yield message + f" {wording.remedy(answer.remedy)}" * (source in changes), group[0]
-
-
-def _breaches(answer: Answer) -> Iterator[tuple[str, Place]]:
-    breaches = answer.verdict.breaches if answer.verdict else ()
-    for source, group in wording.by_source(breach.place for breach in breaches).items():
-        each = [
-            f"{wording.details([breach.place])}: {wording.overshoot(breach)}".removeprefix(": ")
-            for breach in breaches
-            if wording.source_of(breach.place) == source
-        ]
-        yield f"Your plan breaks {source} ({wording.shortened(each, separator='; ')}).", group[0]

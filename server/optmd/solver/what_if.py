@@ -23,7 +23,7 @@ def read_what_if(
     script: Script, folder: Path, settings: Sequence[str], data: Sequence[str]
 ) -> tuple[tuple[Change, ...], dict[str, Path]]:
     """`folder` is the script's. A setting comes after a file's values, and so overrules them."""
-    linked = _linked_files(script)
+    linked = linked_files(script)
     changes, files = [], {}
     for given in data:
         old, _, new = ("", "", given) if Path(given).is_file() else given.rpartition("=")
@@ -110,7 +110,7 @@ def _parameter_values(script: Script, file: Path, linked: Mapping[str, str]) -> 
     return content if isinstance(content, dict) and not reads_json else None
 
 
-def _linked_files(script: Script) -> dict[str, str]:
+def linked_files(script: Script) -> dict[str, str]:
     """Paths as the script gives them, by file name."""
     return {
         PurePosixPath(node.value).name: node.value

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from optmd.algebra.figures import unit_words
-from optmd.algebra.nouns import listing
-from optmd.solver.answer import Answer, Breach, Place, Progress, Slack, Tightness, figure
+from optmd.algebra.nouns import listing, lowered
+from optmd.solver.answer import Answer, Breach, Place, Progress, Slack, Tightness, Verdict, figure
 
 MOST_LISTED = 4
 NEGLIGIBLE_GAP = 1e-8
@@ -57,6 +57,51 @@ def explanation(answer: Answer) -> list[str]:
     if answer.status == "size_limit":
         sentences.append(LICENCE_ADVICE)
     return [*sentences, *answer.notes]
+
+
+def what_if(answer: Answer, baseline: Answer) -> str:
+    change = answer.change_from(baseline)
+    if change is None or baseline.objective is None:
+        return f"As the problem is written: {lowered(headline(baseline))}"
+    before = amount(baseline.objective, answer.objective_unit)
+    doubt = " Not both are proved optimal." * ({answer.status, baseline.status} != {"optimal"})
+    if abs(change) <= NEGLIGIBLE_GAP * abs(baseline.objective):
+        return f"That is the same as with the problem as written.{doubt}"
+    share = f" ({percentage(abs(change / baseline.objective))})" if baseline.objective else ""
+    size = f"{amount(abs(change), answer.objective_unit)}{share} {'more' if change > 0 else 'less'}"
+    return f"That is {size} than the {before} of the problem as written.{doubt}"
+
+
+def verdict(answer: Answer, own: Verdict) -> str:
+    """On the user's own plan."""
+    if own.breaches:
+        count = len(by_source(breach.place for breach in own.breaches))
+        sentence = f"Your plan breaks {count} rule{'s' * (count > 1)}."
+    elif own.objective is None:
+        sentence = "Your plan breaks no rule." if own.decided else "Your plan could not be judged."
+    else:
+        unit = answer.objective_unit
+        sentence = f"Your plan meets every rule and comes to {amount(own.objective, unit)}"
+        behind = 0.0 if answer.objective is None else abs(own.objective - answer.objective)
+        is_behind = behind > 1e-6 * max(1.0, abs(own.objective))
+        sentence += f", {amount(behind, unit)} from the best." if is_behind else "."
+    if own.completed:
+        sentence += f" It leaves out {listing(own.completed)}, which the solver chose to suit it."
+    return sentence
+
+
+def broken_rules(own: Verdict) -> list[tuple[Place, str]]:
+    """For each block, where and by how much."""
+    groups: dict[str, list[Breach]] = {}
+    for breach in own.breaches:
+        groups.setdefault(source_of(breach.place), []).append(breach)
+
+    def told(breach: Breach) -> str:
+        return f"{details([breach.place])}: {overshoot(breach)}".removeprefix(": ")
+
+    return [
+        (each[0].place, shortened([*map(told, each)], separator="; ")) for each in groups.values()
+    ]
 
 
 def progress_line(progress: Progress) -> str:

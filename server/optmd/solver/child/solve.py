@@ -57,6 +57,7 @@ class Run:
         self.send = send
         self.answer: dict[str, Any] = {}
         self.solves = 0
+        self.solved_a_copy = False
         self.started = self.reported = time.monotonic()
 
     def execute(self, tree: ast.Module) -> dict[str, Any]:
@@ -86,9 +87,10 @@ class Run:
 
     def _unsolved_model(self, script: types.ModuleType, tree: ast.Module) -> gp.Model:
         built = None
+        would_solve = any(getattr(node, "attr", "") == "optimize" for node in ast.walk(tree))
         if hasattr(script, "build_model"):
             built = script.build_model()
-        elif any(getattr(node, "attr", "") == "optimize" for node in ast.walk(tree)):
+        elif would_solve and not self.solved_a_copy:
             # It may have caught its own error and left the model half built.
             raise RuntimeError("the script ends before it reaches optimize(); see what it printed")
         if isinstance(built, gp.Model):
@@ -105,7 +107,10 @@ class Run:
 
         def intercepted(model: gp.Model, callback: Any = None, **keywords: Any) -> None:
             models = self.recorder.models
-            if not self.recorder.listening or (models and not any(m is model for m in models)):
+            if not self.recorder.listening:
+                return optimize(model, callback, **keywords)
+            if models and not any(each is model for each in models):
+                self.solved_a_copy = True
                 return optimize(model, callback, **keywords)
             self.recorder.listening = False
             try:

@@ -1,0 +1,101 @@
+"""An answer as the command line prints it."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from optmd.cli.report import CONTROL, Report, say
+from optmd.link.anchors import Pair
+from optmd.solver import wording
+from optmd.solver.answer import Answer, Place
+from optmd.solver.findings import findings_of
+from optmd.solver.tables import tables_of
+from optmd.text import Lines, fold
+
+LONGEST_SENTENCE = 70
+UNWRAPPED = 100_000
+LINES_OF_LOG = 8
+
+
+def print_answer(checked: Report, answer: Answer, baseline: Answer | None) -> None:
+    pair = checked.opened.pair
+    checked.print_findings()
+    if checked.findings:
+        say()
+    say(wording.headline(answer), colour="green" if answer.status == "optimal" else "yellow")
+    for sentence in wording.explanation(answer):
+        say(sentence)
+    if baseline:
+        say(wording.what_if(answer, baseline))
+    if any(finding.serious for finding in checked.findings):
+        say(
+            "This is the script's answer. Given the findings above, it may not be the text's.",
+            colour="yellow",
+        )
+    failures = [each for each in findings_of(answer, pair) if each.code == "run-time-error"]
+    replace(checked, findings=failures).print_findings()
+    if failures and not failures[0].anchor:
+        say("\n".join(answer.log.splitlines()[-LINES_OF_LOG:]), err=True, colour="bright_black")
+    if answer.conflict:
+        groups = wording.by_source(answer.conflict).values()
+        _print_rules("In conflict", pair, [(group[0], wording.details(group)) for group in groups])
+    if answer.verdict:
+        say(f"\n{wording.verdict(answer, answer.verdict)}")
+        _print_rules("", pair, wording.broken_rules(answer.verdict))
+        return
+    for table in tables_of(answer):
+        _print_table(table.title, table.columns, table.rows, table.labels)
+        if table.footnote:
+            say(table.footnote, colour="bright_black")
+    unit = answer.objective_unit
+    _print_rules(
+        "Rules",
+        pair,
+        [(Place(t.anchor, t.line, ""), wording.hint(t, unit)) for t in answer.tightness],
+    )
+
+
+def _print_rules(title: str, pair: Pair, rules: Sequence[tuple[Place, str]]) -> None:
+    lines, rows = Lines(pair.problem.text), []
+    for place, remark in rules:
+        anchor = pair.by_id.get(place.anchor or "")
+        if anchor and anchor.span:
+            text = (
+                f"{lines.line_of(anchor.span.start) + 1}: {fold(anchor.span.of(pair.problem.text))}"
+            )
+        else:
+            text = (
+                f"assumed: {' '.join(anchor.block.marker.comments)}"
+                if anchor and anchor.assumed
+                else ""
+            )
+        if title == "Rules" and len(text) > LONGEST_SENTENCE:
+            text = f"{text[: LONGEST_SENTENCE - 1]}…"
+        rows.append((wording.source_of(place), remark, text))
+    if rows:
+        _print_table(title, ("rule", "", "line and sentence"), rows, 3)
+
+
+def _print_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], labels: int
+) -> None:
+    def plain(cell: str) -> Text:
+        return Text(CONTROL.sub("", cell))
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for number, column in enumerate(columns):
+        table.add_column(
+            plain(column), justify="left" if number < labels else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console = Console(width=None if sys.stdout.isatty() else UNWRAPPED)
+    console.print()
+    if title:
+        console.print(plain(title), style="bold")
+    console.print(table)

@@ -1,0 +1,165 @@
+"""What `solve` does: sync, solve, compare with the problem as written, and export."""
+
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from optmd.align.session import Session
+from optmd.checks.run import check
+from optmd.cli import work
+from optmd.cli.report import Report, print_json, say
+from optmd.errors import OptmdError
+from optmd.llm.interface import LlmError
+from optmd.solver import export, wording
+from optmd.solver.answer import Answer, Progress
+from optmd.solver.findings import findings_of
+from optmd.solver.run import Options, solve
+from optmd.solver.what_if import linked_files, read_what_if
+from optmd.workspace.files import write_bytes
+from optmd.workspace.pairs import Opened
+
+MODEL_FORMATS = (".lp", ".mps")
+PLAN_FORMATS = (".xlsx", ".csv", ".json")
+
+
+@dataclass(frozen=True)
+class Request:
+    settings: Sequence[str] = ()
+    data: Sequence[str] = ()
+    outputs: Sequence[Path] = ()
+    plan: Path | None = None
+    time_limit: float | None = None
+
+
+@dataclass(frozen=True)
+class Solved:
+    checked: Report  # The findings that stood before solving.
+    answer: Answer
+    baseline: Answer | None = None  # Of the problem as written, where the answer is a what-if.
+
+    @property
+    def report(self) -> Report:
+        found = findings_of(self.answer, self.checked.opened.pair)
+        return replace(self.checked, findings=[*self.checked.findings, *found])
+
+    @property
+    def exit_code(self) -> int:
+        verdict = self.answer.verdict
+        has_plan = self.answer.objective is not None and (verdict is None or verdict.decided)
+        return max(self.report.exit_code, int(not has_plan))
+
+    def as_json(self) -> dict[str, Any]:
+        report = self.report.as_json() | export.as_json(self.answer)
+        if before := self.baseline:
+            report["baseline"] = {"status": before.status, "objective": before.objective}
+            report["objective_change"] = self.answer.change_from(before)
+        return report
+
+    def print(self, as_json: bool, with_log: bool) -> None:
+        if with_log:
+            say(self.answer.log, err=True)
+        if as_json:
+            print_json(self.as_json())
+        else:
+            from optmd.cli.plan import print_answer
+
+            print_answer(self.checked, self.answer, self.baseline)
+        if self.checked.failure:
+            say(f"optmd: {self.checked.failure}", err=True, colour="red")
+
+
+async def solved(opened: Opened, session: Session, request: Request | None = None) -> Solved:
+    request = request or Request()
+    _check_outputs(opened, request)
+    plan = export.read_plan(request.plan) if request.plan else None
+    checked = await _brought_up_to_date(opened, session)
+    pair, path = checked.opened.pair, checked.opened.script_path
+    changes, files = read_what_if(pair.script, path.parent, request.settings, request.data)
+    usual = Options(session.python, request.time_limit)
+    with tempfile.TemporaryDirectory(prefix="optmd-") as folder:
+        suffixes = {output.suffix.lower() for output in request.outputs}
+        models = {s: Path(folder, f"model{s}") for s in MODEL_FORMATS if s in suffixes}
+        asked = replace(usual, changes=changes, files=files, plan=plan, exports=(*models.values(),))
+        answer = await solve(pair, path, asked, _Ticker())
+        # The problem as written runs last, so that files the script writes are not a what-if's.
+        baseline = await solve(pair, path, usual, _Ticker()) if changes or files else None
+        result = Solved(checked, answer, baseline)
+        for output in request.outputs:
+            _write(output, _content(output.suffix.lower(), result, models))
+    return result
+
+
+async def _brought_up_to_date(opened: Opened, session: Session) -> Report:
+    """A script that sync cannot bring up to date is solved as it is, under its findings."""
+    script = opened.pair.script
+    if script.obstacle and script.obstacle.code != "newer-format":
+        raise OptmdError(f"{opened.script_path} cannot be solved. {script.obstacle.message}")
+    if not script.text.strip():
+        return await work.synced(opened, session)
+    if script.blocks and not script.obstacle:
+        try:
+            return await work.synced(opened, session)
+        except LlmError as error:
+            say(f"The script is behind the text, and is solved as it is. {error}", err=True)
+    return Report(opened, check(opened.pair), session.usage)
+
+
+class _Ticker:
+    """Quiet for a quick solve. A terminal gets a line a second, and a log fewer."""
+
+    def __init__(self) -> None:
+        self.step = 1.0 if sys.stderr.isatty() else 10.0
+        self.due = 1.0
+
+    def __call__(self, progress: Progress) -> None:
+        if progress.seconds >= self.due:
+            work.progress(wording.progress_line(progress))
+            self.due = progress.seconds + max(self.step, progress.seconds / 10)
+
+
+def _check_outputs(opened: Opened, request: Request) -> None:
+    inputs = [
+        *(opened.problem_path.parent / file.path for file in opened.pair.problem.files),
+        *(opened.script_path.parent / path for path in linked_files(opened.pair.script).values()),
+        *(Path(part).expanduser() for each in request.data for part in (each, *each.split("="))),
+        *filter(None, [request.plan, opened.problem_path, opened.script_path]),
+    ]
+    for output in request.outputs:
+        if output.suffix.lower() not in PLAN_FORMATS + MODEL_FORMATS:
+            formats = ", ".join(PLAN_FORMATS + MODEL_FORMATS)
+            raise OptmdError(f"Cannot tell what to write to {output}. End its name in {formats}.")
+        # The script may reach a file by a path that optmd cannot follow, so its name is enough.
+        if output.exists() and (
+            re.search(rf"""["'/\\]{re.escape(output.name)}["']""", opened.pair.script.text)
+            or any(path.exists() and output.samefile(path) for path in inputs)
+        ):
+            raise OptmdError(f"The problem or its script uses {output}. Give --out another name.")
+
+
+def _content(suffix: str, result: Solved, models: dict[str, Path]) -> bytes | None:
+    if suffix in models:
+        return models[suffix].read_bytes() if models[suffix].exists() else None
+    if suffix == ".json":
+        return json.dumps(result.as_json(), indent=2, ensure_ascii=False).encode() + b"\n"
+    if result.answer.objective is None:
+        return None
+    if suffix == ".csv":
+        return export.as_csv(result.answer)
+    warnings = [finding.message for finding in result.report.findings if finding.serious]
+    return export.as_workbook(result.answer, warnings)
+
+
+def _write(output: Path, content: bytes | None) -> None:
+    if content is None:
+        say(f"{output} was not written: there is nothing to put in it.", err=True, colour="yellow")
+        return
+    try:
+        write_bytes(output.resolve(), content)
+    except OSError as error:
+        raise OptmdError(f"Cannot write {output}: {error.strerror}. Is it open?") from error
+    say(f"Wrote {output}.", err=True)
