@@ -35,6 +35,16 @@ class Column:
         kinds = list(map(type, self.values))
         return 0 < kinds.count(int) + kinds.count(float) >= kinds.count(str)
 
+    @cached_property
+    def gaps(self) -> list[int]:
+        return [row for row, value in enumerate(self.values) if value is None]
+
+    @cached_property
+    def slips(self) -> list[int]:
+        """The rows that hold text among numbers."""
+        values = self.values if self.numeric else ()
+        return [row for row, value in enumerate(values) if isinstance(value, str)]
+
     def labels(self, rows: Iterable[int]) -> list[Label]:
         return as_labels([self.texts[row] for row in rows], [self.values[row] for row in rows])
 

@@ -8,6 +8,7 @@ from optmd.problem.sheet import Sheet
 
 _PADDING = r"^\s+|\s+$"
 _NOT_NUMERALS = {".": r"[^0-9.-]", ",": r"[^0-9,-]"}
+PATTERNS = frozenset({_PADDING, *_NOT_NUMERALS.values(), ","})
 
 
 def literal(value: Any) -> str:
@@ -39,7 +40,8 @@ def loading_source(
     options = {**sheet.options, **(options or {})}
     steps = _steps(sheet, names or {})
     if index is not None and (steps or "index_col" in options):
-        at = [column.name for column in sheet.grid.columns][index] if type(index) is int else index
+        columns = [(names or {}).get(column.name, column.name) for column in sheet.grid.columns]
+        at = dict(enumerate(columns)).get(index) if type(index) is int else index
         steps.append(f"set_index({literal(at)})")
     elif index is not None:
         options["index_col"] = index

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -23,7 +24,7 @@ _TAKEN = ("DATA", "GRB", "HERE", "")
 class Resolved:
     source: str  # The parameter's value, as Python.
     sentences: tuple[Sentence, ...]  # The header row, or the sentence that names the file.
-    column: str = ""  # For the marker's `column=`.
+    attributes: Mapping[str, str]  # For the marker: `column` and `select`, where needed.
     imports: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()  # Module-level statements, in order.
 
@@ -40,7 +41,9 @@ def resolve(call: ast.Call, problem: Problem, files: DataFiles) -> Resolved:
     imports = ["import json"] if read is _from_json else []
     imports += [_PATH, _PANDAS] if "pd." in "".join(setup) else [_PATH]
     sentences = sentences_at(problem, mention.span)
-    return Resolved(source, sentences, column, tuple(imports), (_HERE, *setup))
+    return Resolved(
+        source, sentences, {"column": column} if column else {}, tuple(imports), (_HERE, *setup)
+    )
 
 
 def _from_table(problem: Problem, number: int, reference: Reference) -> Resolved:
@@ -48,7 +51,24 @@ def _from_table(problem: Problem, number: int, reference: Reference) -> Resolved
         raise BadReference(f"There is no table {number}; the problem has {len(problem.tables)}.")
     table = problem.tables[number - 1]
     selection = select(grid_of(table, f"table {number}"), reference)
-    return Resolved(literal(selection.data()), (table.header,), _column_of(selection))
+    attributes = {"column": column} if (column := _column_of(selection)) else {}
+    if not _shows_its_source(selection):
+        attributes["select"] = ", ".join(
+            f"{name}={value!r}".replace("Ellipsis", "...")
+            for name, value in reference.options.items()
+        )
+    return Resolved(literal(selection.data()), (table.header,), attributes)
+
+
+def _shows_its_source(selection: Selection) -> bool:
+    """Whether the keys alone tell which cells were meant, also after rows come and go."""
+    takes_all = selection.value or selection.options.get("columns", "*") == "*"
+    return (
+        bool(takes_all and selection.keys and len(selection.rows) > 1)
+        and set(selection.options) <= {"keys", "value", "columns", "numbered"}
+        and all(column in selection.grid.columns for column in selection.keys)
+        and bool(selection.value or selection.across or len(selection.keys) == 1)
+    )
 
 
 def _column_of(selection: Selection) -> str:

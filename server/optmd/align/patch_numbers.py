@@ -1,0 +1,321 @@
+"""Follows a sentence in which nothing changed but numbers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from optmd.algebra import tree
+from optmd.algebra.evaluate import EvaluationError
+from optmd.algebra.nouns import singular
+from optmd.link.anchors import Anchor, Pair
+from optmd.link.entries import Entry, entries_of, is_number, same, tidy
+from optmd.link.loads import loads_of
+from optmd.link.passage import Prose, prose_of, readings
+from optmd.link.trace_text import candidates_of, gives, narrowed
+from optmd.link.tracing import subject_of, traces_of
+from optmd.problem.document import Quantity
+from optmd.problem.quantities import quantities_in
+from optmd.script.literals import number_edit
+from optmd.text import Edit, Span, fold
+
+_UNIT_FACTORS = (60, 100, 1000, 3600, 1e6)
+_TOKEN = re.compile(r"[^\W\d_]+|\S")
+_NUMBER = "\0"
+
+
+class Token(NamedTuple):
+    text: str
+    span: Span
+    quantity: Quantity | None = None
+
+
+class Change(NamedTuple):
+    old: Quantity  # With its span in the anchor's quotes.
+    new: Quantity
+    place: int  # The same for every anchor that quotes it.
+
+
+@dataclass
+class Plan:
+    """What one stale anchor needs."""
+
+    anchor: Anchor
+    quotes: tuple[str, ...]
+    changes: list[Change]
+    edits: list[Edit] = field(default_factory=list)
+    applied: set[int] = field(default_factory=set)  # The changes that its own code takes up.
+    is_clear: bool = True
+
+
+def number_patches(pair: Pair) -> tuple[list[Edit], dict[str, tuple[str, ...]]]:
+    """The edits to the code, and the new quotes of each anchor that is then up to date."""
+    stale = [anchor for anchor in pair.anchors if anchor.stale]
+    if not stale:
+        return [], {}
+    text = _Text(pair)
+    plans = [plan for anchor in stale if (plan := _plan(text, anchor))]
+    for plan in plans:
+        _take_up(pair, plan)
+    # A block that holds a number is the one to change it. The others only quote it.
+    for plan in plans:
+        plan.is_clear &= plan.anchor.machine_written and not _is_also_a_parameter(pair, plan, plans)
+    while True:
+        done = {place for plan in plans if plan.is_clear for place in plan.applied}
+        held = {place for plan in plans if not plan.is_clear for place in plan.applied}
+        waiting = [
+            plan
+            for plan in plans
+            if plan.is_clear
+            and any(c.place not in plan.applied | (done - held) for c in plan.changes)
+        ]
+        if not waiting:
+            break
+        for plan in waiting:
+            plan.is_clear = False
+    clear = [plan for plan in plans if plan.is_clear]
+    return [e for plan in clear for e in plan.edits], {p.anchor.id: p.quotes for p in clear}
+
+
+def refocused(focus: str, before: Sequence[str], after: Sequence[str]) -> str:
+    """The same words of the new quotes."""
+    for old, new in zip(before, after, strict=True):
+        start, ours, theirs = old.find(focus), _tokens(old), _tokens(new)
+        if start >= 0 and len(ours) == len(theirs):
+            span = Span(start, start + len(focus))
+            spans = [b.span for a, b in zip(ours, theirs, strict=True) if span.overlaps(a.span)]
+            return new[spans[0].start : spans[-1].end] if spans else focus
+    return focus
+
+
+def _tokens(text: str, offset: int = 0) -> list[Token]:
+    """Numbers are all alike, and the word after one may be singular or plural."""
+    tokens: list[Token] = []
+    position = 0
+    for quantity in (*quantities_in(text), None):
+        for match in _TOKEN.finditer(
+            text, position, quantity.span.start if quantity else len(text)
+        ):
+            word = singular(match[0]) if tokens and tokens[-1].quantity else match[0]
+            tokens.append(Token(word, Span(match.start() + offset, match.end() + offset)))
+        if quantity:
+            start, position = quantity.span
+            tokens.append(Token(_NUMBER, Span(start + offset, position + offset), quantity))
+    return tokens
+
+
+class _Text:
+    """The problem, searchable with its numbers masked."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.visible, background = pair.problem.visible, pair.script.background or frozenset()
+        sentences = pair.problem.sentences
+        self.tokens = [t for s in sentences for t in _tokens(s.span.of(self.visible), s.span.start)]
+        self.line = "".join(f" {token.text}" for token in self.tokens) + " "
+        self.unchanged = [
+            p.span for a in pair.anchors for p in a.passages if p.span and p.status == "exact"
+        ]
+        self.unchanged += [s.span for s in sentences if s.digest in background]
+        self.starts = {sentence.span.start for sentence in sentences}
+
+    def find(self, quote: list[Token]) -> list[Token] | None:
+        """The one new passage that is the quote but for numbers, or the one most like it."""
+        pattern = re.escape("".join(f" {token.text}" for token in quote))
+        found = []
+        for match in re.finditer(f"(?={pattern} )", self.line) if quote else ():
+            first = self.line.count(" ", 0, match.start())
+            run = self.tokens[first : first + len(quote)]
+            span = Span(run[0].span.start, run[-1].span.end)
+            # Words put before a whole sentence, as in "Except in May, ...", change what it says.
+            is_whole = quote[-1].text in ".?!" and not quote[0].text.islower()
+            is_extended = is_whole and span.start not in self.starts
+            if not is_extended and not any(old.covers(span) for old in self.unchanged):
+                found.append((len(list(_differing(quote, run))), run))
+        found.sort(key=lambda each: each[0])
+        return (
+            found[0][1] if found and [count for count, _ in found].count(found[0][0]) == 1 else None
+        )
+
+
+def _differing(old: list[Token], new: list[Token]) -> Iterator[tuple[Token, Token]]:
+    for before, after in zip(old, new, strict=True):
+        first, second = before.quantity, after.quantity
+        if first and second and (first.value, _kind(first)) != (second.value, _kind(second)):
+            yield before, after
+
+
+def _kind(quantity: Quantity) -> tuple[str, str]:
+    form = "digits" if quantity.form == "word" else quantity.form
+    return form, singular(quantity.unit)
+
+
+def _plan(text: _Text, anchor: Anchor) -> Plan | None:
+    old = prose_of(anchor.block.marker.quotes)
+    quotes, changes, offset = [], [], 0
+    for passage in anchor.passages:
+        quote = passage.quote
+        if passage.status != "exact":
+            ours = _tokens(quote, offset)
+            theirs = None if quote.count("|") > 1 else text.find(ours)
+            if theirs is None:
+                return None
+            quote = fold(text.visible[theirs[0].span.start : theirs[-1].span.end])
+            for before, after in _differing(ours, theirs):
+                quantity = next((q for q in old.quantities if q.span == before.span), None)
+                if quantity is None or after.quantity is None:
+                    return None
+                changes.append(Change(quantity, after.quantity, after.span.start))
+        quotes.append(quote)
+        offset += len(passage.quote) + 1
+    return Plan(anchor, tuple(quotes), changes)
+
+
+def _take_up(pair: Pair, plan: Plan) -> None:
+    """Finds the literals that the changed numbers stand for."""
+    anchor, prose = plan.anchor, prose_of(plan.anchor.block.marker.quotes)
+    if not plan.changes:
+        return
+    if anchor.block.unreadable:
+        plan.is_clear = False
+    elif anchor.kind == "parameter" and not loads_of(pair, anchor):
+        for define in anchor.block.statements:
+            if isinstance(define, tree.Define):
+                _in_parameter(pair, plan, define, prose)
+    else:
+        _inline(pair, plan, prose)
+    if not plan.is_clear:
+        # It may hold any of them, so no other block can be taken as up to date.
+        plan.applied |= {change.place for change in plan.changes}
+
+
+def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> None:
+    try:
+        entries = list(entries_of(pair.evaluator.symbol(define.name), define.value))
+    except EvaluationError:
+        plan.is_clear = False
+        return
+    if any(entry.node is None for entry in entries):
+        _inline(pair, plan, prose)
+        return
+    subject = subject_of(pair, plan.anchor, define)
+    changed = [change.old for change in plan.changes]
+    labels = prose.mentions(label for entry in entries for label in entry.key)
+    is_a_set = isinstance(define.value, tree.Collection) and len(prose.quantities) != len(entries)
+    if any(m.span.overlaps(q.span) for m in labels for q in changed):
+        plan.is_clear = False
+    in_cells = {
+        each.entry.key
+        for trace in traces_of(pair, plan.anchor)
+        for each in trace.traced
+        if trace.source == "table" and each.status == "sure"
+    }
+    for entry, candidates, _ in candidates_of(entries, subject, prose):
+        if not is_number(entry.value) or entry.key in in_cells:
+            continue
+        giving = [q for q in candidates if gives(q, entry.value, subject.unit)]
+        giving = narrowed(giving, subject, prose)
+        if not giving or (is_a_set and any(q in changed for q in giving)):
+            plan.is_clear = False
+        else:
+            _follow(pair, plan, entry, giving, subject.unit)
+    # "Three depots, A, B and C" with another count is no longer this list.
+    if entries[1:] and any(
+        q.value == len(entries) and c.place not in plan.applied
+        for c in plan.changes
+        for q in [c.old]
+    ):
+        plan.is_clear = False
+
+
+def _follow(pair: Pair, plan: Plan, entry: Entry, giving: list[Quantity], unit: str) -> None:
+    """`giving` are the numbers that the literal may stand for. They must agree on its new value."""
+    changes = {change.old: change for change in plan.changes}
+    values = {
+        _new_value(changes[q], entry.value, unit) if q in changes else entry.value for q in giving
+    }
+    value = values.pop()
+    plan.applied |= {changes[q].place for q in giving if q in changes}
+    if values or value is None or entry.node is None:
+        plan.is_clear = False
+    elif not same(value, entry.value):
+        edit = number_edit(pair.script, entry.node, value)
+        plan.edits += [edit] if edit else []
+        plan.is_clear &= edit is not None
+
+
+def _new_value(change: Change, value: float, unit: str) -> float | None:
+    """The new number, read the way that the code read the old."""
+    (old_form, old_unit), (new_form, new_unit) = _kind(change.old), _kind(change.new)
+    if old_form != new_form or (old_unit != new_unit and old_form != "share"):
+        return None
+    old, new = readings(change.old, unit), readings(change.new, unit)
+    ways = [way for way, reading in old.items() if same(reading, value)]
+    if change.old.form != "ratio" and "exact" in ways and (value or unit):
+        ways = ["exact"]
+    values = {tidy(new[way]) if way in new and "part" not in way else None for way in ways}
+    return values.pop() if len(values) == 1 else None
+
+
+def _inline(pair: Pair, plan: Plan, prose: Prose) -> None:
+    statements = plan.anchor.block.statements
+    nodes = [node for statement in statements for node in tree.walk(statement)]
+    literals = {id(n): n for n in nodes if isinstance(n, tree.Const) and is_number(n.value)}
+    counting = {
+        id(part) for node in nodes for holder in _counting(node) for part in tree.walk(holder)
+    }
+    limits = {id(side) for node in nodes for side in _limits(node)}
+    changed = [change.old for change in plan.changes]
+    for key, node in literals.items():
+        value = float(node.value or 0)
+        giving = [q for q in prose.quantities if gives(q, value, "")]
+        is_structure = value in (0, 1, -1) and key not in limits
+        if not any(quantity in changed for quantity in giving):
+            is_factor = value in _UNIT_FACTORS and not any(q.value == 1 for q in changed)
+            is_window = (
+                key in counting
+                and any(abs(q.value - abs(value)) <= 1 < q.value for q in changed)
+                and not is_structure
+            )
+            plan.is_clear &= bool(giving or value in (0, 1, -1) or is_factor) and not is_window
+        elif (
+            is_structure or key in counting or [n.value for n in literals.values()].count(value) > 1
+        ):
+            plan.is_clear = False
+        else:
+            _follow(pair, plan, Entry((), value, node), giving, "")
+    # A factor of 1 is not written, so there is nothing to patch; nor is 100% of anything.
+    unwritten = (c for c in plan.changes if c.place not in plan.applied and gives(c.old, 1, ""))
+    plan.is_clear &= not any(unwritten) or any(
+        symbol.role == "parameter" and symbol.block != plan.anchor.id
+        for name in (n.id for n in nodes if isinstance(n, tree.Name))
+        if (symbol := pair.script.symbols.get(name))
+    )
+
+
+def _counting(node: tree.Node) -> Sequence[tree.Node]:
+    """The parts where a number is a label or a count of steps, and not an amount."""
+    if isinstance(node, tree.Index):
+        return node.keys
+    if isinstance(node, tree.Dictionary):
+        return node.keys
+    if isinstance(node, tree.Declare):
+        return node.sets
+    return [node] if isinstance(node, tree.For | tree.Where | tree.Slice) else []
+
+
+def _limits(node: tree.Node) -> Sequence[tree.Node | None]:
+    if isinstance(node, tree.Compare):
+        return node.left, node.right
+    if isinstance(node, tree.Declare):
+        return node.lb, node.ub
+    return [node.value] if isinstance(node, tree.Setting | tree.Define) else []
+
+
+def _is_also_a_parameter(pair: Pair, plan: Plan, plans: list[Plan]) -> bool:
+    """A literal that equals a parameter used beside it may do so by chance."""
+    names = {name for s in plan.anchor.block.statements for name in tree.names_in(s)}
+    used = {symbol.block for name in names if (symbol := pair.script.symbols.get(name))}
+    return any(
+        other is not plan and other.anchor.id in used and other.applied & plan.applied
+        for other in plans
+    )

@@ -1,0 +1,99 @@
+"""Follows a Markdown table whose cells, rows or layout have changed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from optmd.algebra import tree
+from optmd.link.anchors import Anchor, Pair, Passage
+from optmd.link.entries import Trace
+from optmd.link.tracing import takes_all_rows, traces_of
+from optmd.problem.document import Table
+from optmd.problem.grid import loose, plain
+from optmd.script.literals import literal_edits, number_edit
+from optmd.text import Edit
+
+
+def table_edits(pair: Pair) -> Iterator[Edit]:
+    for anchor in pair.anchors:
+        if anchor.kind == "parameter" and anchor.machine_written and not anchor.stale:
+            edits = [_edits(pair, anchor, trace) for trace in traces_of(pair, anchor)]
+            if None not in edits:
+                yield from dict.fromkeys(edit for each in edits for edit in each or ())
+
+
+def _edits(pair: Pair, anchor: Anchor, trace: Trace) -> list[Edit] | None:
+    if trace.source != "table" or trace.expected is None or anchor.assumed:
+        return []
+    is_whole = takes_all_rows(anchor) or (
+        # An LLM may have passed it as a part of the table, or with a dash coded as a number.
+        not trace.may_be_a_part and all(t.status in ("sure", "wrong") for t in trace.traced)
+    )
+    if is_whole and not trace.has_bad_cells:
+        value = pair.evaluator.symbol(trace.define.name)
+        return literal_edits(pair.script, trace.define.value, value, trace.expected)
+    wrong = [each for each in trace.traced if each.status == "wrong" and each.expected is not None]
+    edits = [
+        number_edit(pair.script, each.entry.node, each.expected)
+        for each in wrong
+        if isinstance(each.entry.node, tree.Const) and not isinstance(each.expected, str)
+    ]
+    return [edit for edit in edits if edit]
+
+
+def header_quotes(pair: Pair) -> dict[str, tuple[str, ...]]:
+    """New quotes where a header has been laid out anew, or has gained a column."""
+    quotes = {}
+    for anchor in pair.anchors:
+        if anchor.stale and anchor.machine_written:
+            passages = [_found_again(pair, anchor, passage) for passage in anchor.passages]
+            if None not in passages:
+                renewed = replace(anchor, passages=tuple(filter(None, passages)))
+                pairs = zip(anchor.passages, renewed.passages, strict=True)
+                is_wider = any(
+                    len(_headings(old.quote)) < len(_headings(new.quote)) for old, new in pairs
+                )
+                if not is_wider or _is_unharmed(pair, renewed):
+                    quotes[anchor.id] = tuple(passage.quote for passage in renewed.passages)
+    return quotes
+
+
+def _headings(row: str) -> set[str]:
+    return {loose(plain(cell.strip())) for cell in row.split("|")} - {""}
+
+
+def _found_again(pair: Pair, anchor: Anchor, passage: Passage) -> Passage | None:
+    if passage.status == "exact":
+        return passage
+    old, under = _headings(passage.quote), anchor.block.marker.attributes.get("under")
+    tables = [
+        table
+        for table in pair.problem.tables
+        if "|" in passage.quote
+        and old <= _headings(table.header.text)
+        and under in (None, table.header.heading)
+    ]
+    if len(tables) != 1:
+        return None
+    return Passage(tables[0].header.text, "exact", tables[0].header.span, (tables[0].header,))
+
+
+def _is_unharmed(pair: Pair, anchor: Anchor) -> bool:
+    """A new column leaves a parameter's columns as they were, or extends their series."""
+    traces = traces_of(pair, anchor) if anchor.kind == "parameter" else []
+    return bool(traces) and all(t.source == "table" and t.expected is not None for t in traces)
+
+
+def background_of(pair: Pair) -> list[str]:
+    """A table that was background stays so when its header is padded differently."""
+    listed = sorted(pair.script.background or ())
+    for table in pair.problem.tables:
+        known = [digest for digest in _former_digests(table) if digest in listed]
+        if known and table.header.digest not in listed:
+            listed[listed.index(known[0])] = table.header.digest
+    return listed
+
+
+def _former_digests(table: Table) -> Iterator[str]:
+    for between, left, right in ((" | ", "| ", " |"), ("|", "|", "|"), (" | ", "", "")):
+        text = left + between.join(cell.text for cell in table.columns) + right
+        yield replace(table.header, text=text).digest
