@@ -39,7 +39,7 @@ def strict_schema(reply_type: type[Typed]) -> dict[str, Any]:
     def lean(schema: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in schema:
             return lean(whole["$defs"][schema["$ref"].rpartition("/")[2]])
-        kept = {key: schema[key] for key in ("type", "enum") if key in schema}
+        kept: dict[str, Any] = {key: schema[key] for key in ("type", "enum") if key in schema}
         if "items" in schema:
             kept["items"] = lean(schema["items"])
         if fields := schema.get("properties"):

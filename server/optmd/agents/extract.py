@@ -68,7 +68,7 @@ async def extract(
 
 
 def _draft(item: Item) -> Draft:
-    """The kind is settled later, by the code. A note serves as whichever of these fits that kind."""
+    """The kind is settled later, by the code. The note serves as whatever fits that kind."""
     about, _, assumption = item.note.partition(ASSUMED)
     about = about.strip(" ;,.")
     sentences = tuple(dict.fromkeys(item.sentences))

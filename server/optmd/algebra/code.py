@@ -15,6 +15,7 @@ SENSES = {"min": "MINIMIZE", "max": "MAXIMIZE"}
 CHOICE, OR, AND, NOT, COMPARE, UNION, INTERSECTION, SHIFT, ADD, MULTIPLY, SIGN, POWER, ATOM = range(
     13
 )
+BRACKETS = {"tuple": ("(", ")"), "list": ("[", "]"), "set": ("{", "}"), "dict": ("{", "}")}
 BINDING = {"|": UNION, "&": INTERSECTION, "+": ADD, "-": ADD, "**": POWER}
 
 
@@ -55,7 +56,7 @@ def block_code(
     dialect: Dialect = STANDARD,
     decided: frozenset[str] | None = None,
 ) -> str:
-    """`decided` holds the names that depend on variables; a sum over no such name is plain `sum`."""
+    """`decided` holds the names that depend on variables; other sums are plain `sum`."""
     printer = Printer(dialect, decided)
     count = sum(isinstance(statement, tree.Constraint) for statement in statements)
     numbers = itertools.count(1)
@@ -262,7 +263,7 @@ class Printer:
             case tree.Collection("set", ()):
                 return "set()"
             case tree.Collection(kind, items):
-                opening, closing = {"tuple": "()", "list": "[]", "set": "{}"}[kind]
+                opening, closing = BRACKETS[kind]
                 return Brackets(opening, [*map(self.expr, items)], closing)
             case tree.Dictionary(keys, values):
                 pairs = zip(keys, values, strict=True)
@@ -270,7 +271,7 @@ class Printer:
             case tree.Comprehension(kind, element, clauses, key):
                 item = self.expr(element)
                 item = item if key is None else [self.expr(key), ": ", item]
-                opening, closing = "[]" if kind == "list" else "{}"
+                opening, closing = BRACKETS[kind]
                 return Brackets(opening, self.generator(item, clauses), closing, comma=False)
             case tree.Sum(body, clauses):
                 plain = self.decided is not None and self.decided.isdisjoint(tree.names_in(node))

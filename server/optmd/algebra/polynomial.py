@@ -84,7 +84,7 @@ class Polynomial:
         return self + -Polynomial.of(other)
 
     def __rsub__(self, other: Any) -> "Polynomial":
-        return -self + other
+        return Polynomial.total((-self, other))
 
     def __mul__(self, other: Any) -> "Polynomial":
         terms: dict[Monomial, float] = {}

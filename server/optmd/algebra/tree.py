@@ -252,8 +252,12 @@ Statement = Define | Declare | Constraint | Setting | Objective
 AnyNode = TypeVar("AnyNode", bound=Node)
 
 
+def _fields(node: Node) -> tuple[str, ...]:
+    return node.__match_args__
+
+
 def children(node: Node) -> Iterator[Node]:
-    for name in node.__match_args__:
+    for name in _fields(node):
         part = getattr(node, name)
         if isinstance(part, Node):
             yield part
@@ -280,7 +284,7 @@ def map_children(node: AnyNode, change: Callable[[Any], Node]) -> AnyNode:
 
     if isinstance(node, Const | Name):
         return node
-    return replace(node, **{name: changed(getattr(node, name)) for name in node.__match_args__})
+    return replace(node, **{name: changed(getattr(node, name)) for name in _fields(node)})
 
 
 def names_in(node: Node) -> list[str]:

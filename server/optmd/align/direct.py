@@ -11,6 +11,7 @@ from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import join, rejoin
 from optmd.link.seals import Verdict, reason_for, unsealed, with_seals
+from optmd.link.tracing import fully_traced
 from optmd.problem.document import Sentence
 from optmd.problem.locate import sentences_at
 from optmd.problem.read import read_problem
@@ -106,12 +107,18 @@ def reworded_to_match(pair: Pair, name: str | None, edit: Edit) -> Proposal:
     """The user has said that the code is right and the text must follow."""
     require_writable(pair)
     after = with_problem_edit(pair, edit)
-    # The other anchors of the sentence keep a broken seal until something checks them.
-    text = after.script.text
-    if name is not None and not any(
-        f.objects for f in check_anchors(after, [name]) if f.code != "failed-check"
-    ):
-        text = with_seals(text, {name: Verdict("user", edited=_is_handiwork(pair.by_id[name]))})
+    # Other anchors of the sentence keep a broken seal, unless their values can be traced again.
+    seals = {
+        anchor.id: Verdict("text")
+        for anchor in after.anchors
+        if pair.by_id[anchor.id].sealed and not anchor.sealed
+        if anchor.kind == "parameter" and fully_traced(after, anchor)
+    }
+    if name is not None:
+        objections = [f for f in check_anchors(after, [name]) if f.objects]
+        if not objections:
+            seals[name] = Verdict("user", edited=_is_handiwork(pair.by_id[name]))
+    text = with_seals(after.script.text, seals)
     return Proposal(text, after.problem.text)
 
 

@@ -80,7 +80,7 @@ class Loop:
     ) -> Outcome:
         """Carries the order out, and verifies what it wrote and the anchors in `verify`.
 
-        A stale anchor is tied to the sentences given in `moved`, or else to those most like its own.
+        A stale anchor is tied to the sentences given in `moved`, or else to the most alike.
         """
         self.sentences = tuple(order.wanted)
         scope = frozenset([*order.redo, *verify])

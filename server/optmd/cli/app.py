@@ -34,7 +34,7 @@ def lsp() -> None:
 def commands() -> "typer.Typer":
     import typer
 
-    from optmd.cli import check, explain, sync
+    from optmd.cli import check, doctor, explain, link, solve, sync
 
     app = typer.Typer(
         help="Keep a Gurobi script true to the Markdown problem beside it.",
@@ -57,6 +57,16 @@ def commands() -> "typer.Typer":
     ) -> None:
         pass
 
-    for command in (sync.sync, check.check, sync.fix, sync.verify, explain.explain, lsp):
+    for command in (
+        sync.sync,
+        check.check,
+        sync.fix,
+        sync.verify,
+        explain.explain,
+        solve.solve,
+        link.link,
+        doctor.doctor,
+        lsp,
+    ):
         app.command()(command)
     return app

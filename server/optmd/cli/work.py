@@ -32,7 +32,7 @@ def new_session(
     chosen = open_llm(llm, progress)
     return Session(
         chosen, progress=progress, python=python, method=method.value, verifier=verifier.value
-    )  # type: ignore[arg-type]
+    )
 
 
 def session_for(opened: Opened, session: Session) -> Session:

@@ -62,7 +62,7 @@ class AssignmentReader(ExpressionReader):
         return tree.Name(name)
 
     def forget(self, name: tree.Expr, unless_in: tree.Expr | None = None) -> None:
-        """Drops the `x = {}` just above a loop that fills it, so that the full value gets its id."""
+        """Drops the `x = {}` above a loop that fills it, so that the full value gets its id."""
         statements = self.account.statements
         if not isinstance(name, tree.Name) or name.id not in self.defined:
             return
@@ -258,12 +258,10 @@ class AssignmentReader(ExpressionReader):
             raise Unreadable(getattr(binding, "construct", f"a change to `{growth.name}`"))
         old, clauses = binding.expr, growth.clauses[depth:]
         start = self.names.resolved(old)
-        is_list = isinstance(start, tree.Collection | tree.Comprehension)
+        is_list = getattr(start, "kind", "dict") != "dict"
         added: tree.Expr
         match growth.how:
-            case "dict" if (
-                isinstance(start, tree.Dictionary) or not is_list or start.kind == "dict"
-            ):  # type: ignore[attr-defined]
+            case "dict" if not is_list:
                 op, added = "|", tree.Comprehension("dict", growth.value, clauses, growth.key)
                 if not clauses and growth.key is not None:
                     added = tree.Dictionary((growth.key,), (growth.value,))

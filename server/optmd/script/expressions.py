@@ -106,6 +106,9 @@ class ExpressionReader:
             expr.origin = self.origin(node)
         return expr
 
+    def optional(self, node: ast.expr | None) -> tree.Expr | None:
+        return None if node is None else self.read(node)
+
     def all(self, nodes: Sequence[ast.expr]) -> tuple[tree.Expr, ...]:
         return tuple(map(self.read, nodes))
 
@@ -149,7 +152,7 @@ class ExpressionReader:
             case ast.Dict(keys, values) if None not in keys:
                 return tree.Dictionary(self.all([key for key in keys if key]), self.all(values))
             case ast.Slice(lower, upper, step):
-                return tree.Slice(*(part and self.read(part) for part in (lower, upper, step)))
+                return tree.Slice(*map(self.optional, (lower, upper, step)))
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp() | ast.DictComp():
                 return self._comprehension(node)
             case ast.JoinedStr(parts):

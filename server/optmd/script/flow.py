@@ -239,8 +239,8 @@ class FlowReader(StatementReader):
     def call_builder(self, statement: ast.stmt) -> bool:
         call = getattr(statement, "value", None)
         if isinstance(statement, ast.Return) and self.returned:
-            results = call.elts if isinstance(call, ast.Tuple) else [call] if call else []
-            self.returned[:] = [self.binding(result) for result in results] or [None]
+            values = call.elts if isinstance(call, ast.Tuple) else [call] if call else []
+            self.returned[:] = [self.binding(value) for value in values] or [None]
         callee = self.binding(call.func) if isinstance(call, ast.Call) else None
         if not isinstance(callee, Function) or callee not in self.builders:
             return False

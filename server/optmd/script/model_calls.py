@@ -31,7 +31,10 @@ def read_declaration(reader: ExpressionReader, call: ast.Call, indexed: bool) ->
     return tree.Declare(
         "",
         reader.all(call.args) if indexed else (),
-        *(values.get(name) for name in ("vtype", "lb", "ub", "obj")),
+        values.get("vtype"),
+        values.get("lb"),
+        values.get("ub"),
+        values.get("obj"),
         origin=reader.origin(call),
     )
 
@@ -93,7 +96,7 @@ def read_objective(
     return tree.Objective(
         reader.read(arguments["expr"]),
         sense,
-        *(rank and reader.read(rank) for rank in ranks),
+        *map(reader.optional, ranks),
         origin=reader.origin(call),
     )
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from optmd.script import markers
 from optmd.script.document import Block, Script
 from optmd.script.edit import indent_at, insertion, removal
-from optmd.script.extents import data_dictionary, first_line, last_line
+from optmd.script.extents import bodies, data_dictionary, first_line, last_line
 from optmd.script.parse import parse_python
 from optmd.script.vocabulary import called_name
 from optmd.text import Edit, Span, newline_of
@@ -151,7 +151,7 @@ class Places:
             if not (is_guard or isinstance(holder, ast.FunctionDef | ast.With | ast.Try)):
                 end = max(end, script.lines.start(last_line(holder) + 1))
                 return Place(end, indent_at(script, script.lines.start(first_line(holder))))
-            body = holder.body
+            body = next(bodies(holder))
         return Place(end, indent_at(script, blocks[-1].span.start))
 
     def prologue(self, imports: Sequence[str], setup: Sequence[str]) -> list[Edit]:

@@ -14,7 +14,11 @@ from optmd.script.document import Script
 from optmd.text import Edit, Lines, Span
 
 Change = Callable[[cst.BaseExpression], cst.BaseExpression]
-COMPARISONS = {"<=": cst.LessThanEqual, ">=": cst.GreaterThanEqual, "==": cst.Equal}
+COMPARISONS: dict[str, Callable[..., cst.BaseCompOp]] = {
+    "<=": cst.LessThanEqual,
+    ">=": cst.GreaterThanEqual,
+    "==": cst.Equal,
+}
 OLDER_SENSES = {"<=": "LESS_EQUAL", ">=": "GREATER_EQUAL", "==": "EQUAL"}
 COMPOUND = (cst.BinaryOperation, cst.IfExp, cst.Comparison, cst.BooleanOperation)
 ADD_VAR_ORDER = ("lb", "ub", "obj", "vtype")

@@ -57,7 +57,8 @@ def write_text(path: Path, before: str | None, after: str) -> str:
             raise OptmdError(f"{path} was {event} while optmd worked, so nothing was written.")
         text = after if now is None or before is None else merged(before, after, now)
         if text != now:
-            _replace(target, text, exists=now is not None)
+            has_mark = now is not None and target.read_bytes().startswith(codecs.BOM_UTF8)
+            write_bytes(target, text.encode("utf-8-sig" if has_mark else "utf-8"))
         return text
     except OSError as error:
         raise OptmdError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
@@ -65,15 +66,16 @@ def write_text(path: Path, before: str | None, after: str) -> str:
         guard.release()
 
 
-def _replace(target: Path, text: str, exists: bool) -> None:
+def write_bytes(target: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    exists = target.exists()
     if exists and not os.access(target, os.W_OK):
         raise OptmdError(f"{target} is read-only, so nothing was written.")
-    has_mark = exists and target.read_bytes().startswith(codecs.BOM_UTF8)
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
         with temporary.open("xb") as file:
-            file.write(text.encode("utf-8-sig" if has_mark else "utf-8"))
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if exists:
