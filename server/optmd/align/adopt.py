@@ -8,11 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from optmd.agents.pairing import pair_up
-from optmd.align.carving import Piece, carve
+from optmd.align.carving import Piece, carve, claim_id
 from optmd.align.drafting import draft_problem
 from optmd.align.matching import match
 from optmd.align.session import Proposal, Session
 from optmd.checks.run import uncovered
+from optmd.checks.wording.words import phrase_of, word_set
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.join import join, rejoin
@@ -43,8 +44,9 @@ async def adopt(pair: Pair, session: Session, embeddings: bool = True) -> Propos
         )
     names = {piece.id: piece.names for piece in pieces}
     drafted, failure = None, None
+    doubtful: set[str] = set()
     if pair.problem.text.strip():
-        found, failure = await _find(carved, names, session, embeddings)
+        found, doubtful, failure = await _find(carved, names, session, embeddings)
     elif script.blocks:
         raise OptmdError(
             f"{session.script_path.name} already has markers that quote a problem. Name that "
@@ -53,39 +55,42 @@ async def adopt(pair: Pair, session: Session, embeddings: bool = True) -> Propos
     else:
         drafted, found = draft_problem(carved, session.script_path.stem)
     kept = _needed(carved, pieces, found)
+    _name_after_sentences(kept, [piece for piece in pieces if not piece.names], {*carved.by_id})
     text = _marked(script, pieces, kept, _header(script, session))
     problem = read_problem(drafted) if drafted else pair.problem
     linked = join(problem, read_script(text), pair.evaluator.load)
-    notes = _report(linked, [piece.id for piece in pieces], found)
+    notes = _report(linked, found, kept, doubtful)
     return Proposal(text if text != script.text else None, drafted, notes, failure)
 
 
 async def _find(
     pair: Pair, names: Mapping[str, Sequence[str]], session: Session, embeddings: bool
-) -> tuple[dict[str, Marker], str | None]:
-    """A marker for each block, and why the LLM's help is missing from them if it is."""
+) -> tuple[dict[str, Marker], set[str], str | None]:
+    """A marker for each block, the close calls, and why the LLM did not help if it failed."""
     # The small LLM would need minutes to read a whole script.
     asks = bool(names) and session.llm is not None and not session.llm.small
-    numbers = None
+    matches = None
     if names and embeddings and not asks and find_spec("sentence_transformers"):
         session.progress("Comparing code and sentences by their embeddings")
         try:
-            numbers = await asyncio.to_thread(match, pair, names, similarities)
+            matches = await asyncio.to_thread(match, pair, names, similarities)
         except LlmError as error:
             session.progress(f"Matching by words and numbers alone. {error}")
-    numbers = numbers or match(pair, names)
-    found = {id: _marker(pair, id, numbers.get(id, ())) for id in names}
+    matches = matches or match(pair, names)
+    found = {id: _marker(pair, id, matches[id].sentences) for id in names}
+    doubtful = {id for id in names if matches[id].is_close_call and pair.by_id[id].kind in STATED}
     ids = [*names] if asks else []
     try:
         for start in range(0, len(ids), BLOCKS_A_CALL):
             session.progress("Asking the LLM for each block's sentence")
             batch = {id: names[id] for id in ids[start : start + BLOCKS_A_CALL]}
-            likely = [number for id in batch for number in numbers.get(id, ())]
+            likely = [number for id in batch for number in matches[id].sentences]
             for part in await pair_up(session.need_llm(), pair, batch, likely):
                 found[part.id] = _marker(pair, part.id, part.sentences, part.assumption)
+                doubtful.discard(part.id)
     except LlmError as error:
-        return found, f"The blocks were matched by words and numbers alone. {error}"
-    return found, None
+        return found, doubtful, f"The blocks were matched by words and numbers alone. {error}"
+    return found, doubtful, None
 
 
 def _marker(pair: Pair, id: str, numbers: Sequence[int], assumption: str = "") -> Marker:
@@ -118,6 +123,16 @@ def _needed(pair: Pair, pieces: Sequence[Piece], found: Mapping[str, Marker]) ->
     return kept
 
 
+def _name_after_sentences(
+    kept: dict[str, Marker], nameless: Sequence[Piece], taken: set[str]
+) -> None:
+    for piece in nameless:
+        if (marker := kept.get(piece.id)) and marker.quotes:
+            words = [word for word in phrase_of(marker.quotes[-1]).words if word.text.isalpha()]
+            telling = [word.text for word in words if word.text not in word_set("empty")]
+            kept[piece.id] = replace(marker, id=claim_id(" ".join(telling[:3]), taken))
+
+
 def _marked(
     script: Script, pieces: Sequence[Piece], kept: Mapping[str, Marker], first: Sequence[Edit] = ()
 ) -> str:
@@ -138,12 +153,15 @@ def _header(script: Script, session: Session) -> list[Edit]:
     return [Edit(script.header_line, added.text) if script.header_line else added]
 
 
-def _report(pair: Pair, ids: Sequence[str], found: Mapping[str, Marker]) -> tuple[str, ...]:
-    if not ids:
-        return ("Every block has a marker already.",)
-    linked = sum(bool(found[id].quotes) for id in ids if id in pair.by_id)
+def _report(
+    pair: Pair, found: Mapping[str, Marker], kept: Mapping[str, Marker], doubtful: set[str]
+) -> tuple[str, ...]:
+    linked = sum(bool(marker.quotes) for marker in kept.values())
     notes = [f"Linked {linked} blocks to their sentences. None of them is verified yet."]
-    if alone := [id for id in ids if not found[id].quotes]:
+    if not kept:
+        notes = ["Every constraint and objective has a marker already."]
+    if alone := [id for id, marker in found.items() if not marker.quotes]:
         notes.append(f"No sentence was found for: {', '.join(alone)}.")
-    notes += [f"No code was found for: {sentence.text}" for sentence in uncovered(pair)]
-    return tuple(notes)
+    if close := [marker.id for id, marker in kept.items() if id in doubtful]:
+        notes.append(f"These were close calls, so read their quotes: {', '.join(close)}.")
+    return (*notes, *(f"No code was found for: {each.text}" for each in uncovered(pair)))

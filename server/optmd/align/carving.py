@@ -12,7 +12,7 @@ from optmd.script.extents import bodies, data_dictionary, first_line, last_line
 from optmd.script.parse import parse_python
 from optmd.script.vocabulary import apparent_kind, called_name, changes_model, is_incidental
 
-LONGEST_ID = 40
+MOST_WORDS_IN_AN_ID = 5
 SETTING_UP = {"Model", "Env", "Path", "read_csv", "read_excel", "load", "loads", "build_model"}
 
 
@@ -30,10 +30,9 @@ def carve(script: Script) -> list[Piece]:
     found = sorted(carver.pieces(parse_python(script.text).body, True), key=lambda each: each[0])
     taken, pieces = set(script.by_id), []
     for line, end, nodes, follows in found:
-        names = _given_names(nodes)
-        id = _fresh_id(names[0] if names else "", nodes[-1], taken)
-        taken.add(id)
-        pieces.append(Piece(line, id, (*names, *carver.comments(line, end)), follows))
+        names = (*_given_names(nodes), *filter(None, carver.comments(line, end)))
+        kind = apparent_kind([node for node in nodes if isinstance(node, ast.stmt)])
+        pieces.append(Piece(line, claim_id(names[0] if names else kind, taken), names, follows))
     return pieces
 
 
@@ -179,11 +178,13 @@ def _given_names(nodes: Sequence[ast.AST]) -> list[str]:
                 names.append(" ".join(text for text in texts if isinstance(text, str)))
     if apparent_kind([last]) == "variable":
         names[:0] = [name for each in effects.within(last) for name in effects.mutated(each)]
+    names = [re.sub(r"%[ds]", " ", name) for name in names]
     return [name for name in names if re.search(r"[^\W\d_]", name)]
 
 
-def _fresh_id(name: str, last: ast.AST, taken: set[str]) -> str:
-    stem = "_".join(re.findall(r"[^\W_]+", name))[:LONGEST_ID]
-    stem = stem or (apparent_kind([last]) if isinstance(last, ast.stmt) else "parameter")
+def claim_id(words: str, taken: set[str]) -> str:
+    stem = "_".join(re.findall(r"[^\W_]+", words)[:MOST_WORDS_IN_AN_ID]) or "block"
     numbered = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
-    return next(id for id in numbered if id not in taken)
+    id = next(each for each in numbered if each not in taken)
+    taken.add(id)
+    return id

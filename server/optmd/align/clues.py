@@ -11,6 +11,7 @@ from optmd.algebra.figures import Figures, is_number
 from optmd.algebra.meaning import meaning_of
 from optmd.algebra.normal import terms_of
 from optmd.algebra.nouns import spoken
+from optmd.algebra.terms import binary, references_in
 from optmd.checks.wording.comparisons import comparisons_of
 from optmd.checks.wording.cues import cues_of, limits_of
 from optmd.checks.wording.words import phrase_of, stems_of_name
@@ -88,6 +89,9 @@ def _add_statement(clues: Clues, statement: tree.Statement, figures: Figures) ->
         # A table says less than one number does, and a 1 hardly anything.
         weight *= 0.3 if values == [1] else max(1, len(values)) ** (-0.5 if with_keys else -1)
         clues.add(_figures(values), weight)
+        # "We lose 8%" is coded as 0.92, and "10% above" as 1.1.
+        shares = (1 - v for v in values if isinstance(v, float) and 0.5 < v < 2)
+        clues.add(_figures(shares), weight / 2)
         clues.add(((figure,) for figure in _figures(values) if is_limit), weight)
         clues.add((s for v in values if isinstance(v, str) for s in _stems(v)), min(weight, LABEL))
 
@@ -98,7 +102,11 @@ def _add_statement(clues: Clues, statement: tree.Statement, figures: Figures) ->
     limits = [term for relation in relations for term in _limits(relation, figures)]
     limits += [statement.value] if isinstance(statement, tree.Setting) else []
     in_limits = {id(node) for term in limits for node in tree.walk(term)}
-    clues.add([COMPARES] * bool(relations and not limits), LIMIT)
+    # A row with a switch in it has variables on both sides too, yet compares no two amounts.
+    has_switch = any(
+        binary(used.node, figures.symbols) for used in references_in(statement, figures.symbols)
+    )
+    clues.add([COMPARES] * bool(relations and not limits and not has_switch), LIMIT)
     clues.add((getattr(relation, "op", "") for relation in relations if limits), SHAPE / 2)
     for node in tree.walk(statement):
         # With no limit, it is the factors that the sentence gives: "twice as many".
@@ -132,6 +140,7 @@ def _limits(relation: tree.Expr, figures: Figures) -> Iterator[tree.Expr]:
 
 
 def _stems(text: str) -> set[str]:
+    text = re.sub(r"(?i)\b([a-z])(min|max)\b|\b(min|max)([a-z])\b", r"\1\3_\2\4", text)
     return {stem[:6] for word in re.findall(r"\w+", text) for stem in stems_of_name(spoken(word))}
 
 
@@ -140,6 +149,8 @@ def _figures(values: Iterable[Any]) -> Iterator[float]:
 
 
 def _leaves(value: Any, with_keys: bool) -> Iterator[Any]:
+    if isinstance(value, range):
+        value = len(value)
     if isinstance(value, Mapping):
         value = value.items() if with_keys else value.values()
     if isinstance(value, str) or not isinstance(value, Iterable):

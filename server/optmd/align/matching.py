@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from optmd.align.clues import Clues, Term, clues_of, terms_in
 from optmd.checks.wording.comparisons import comparisons_of
@@ -20,16 +21,22 @@ LIKENESS = 8.0  # What a cosine of 1 between embeddings is worth, beside the oth
 UNRELATED = 0.25  # The cosine of any two sentences about one business.
 IN_ORDER = 1.25  # Code tends to follow the text,
 SHARED = 0.5  # and a sentence seldom states two rules.
+CLEAR_LEAD = 1.3
 DOUBTED = 0.4
 LEAST_SCORE = 1.7
 ASKS = re.compile(r"(?i)\b(decide|choose|which|whether|how m(any|uch)|work out|determine)")
 QUANTIFIES = re.compile(r"(?i)\b(each|every\w*|either|any|only|all)\b")
 
 
+class Match(NamedTuple):
+    sentences: tuple[int, ...] = ()  # The one that states the block is last.
+    is_close_call: bool = False
+
+
 def match(
     pair: Pair, names: Mapping[str, Sequence[str]], similarities: Similarities | None = None
-) -> dict[str, tuple[int, ...]]:
-    """The sentences for each block named, the one that states it last; none where unsure."""
+) -> dict[str, Match]:
+    """For each block named, with what its author called it."""
     sentences = [each for each in pair.problem.sentences if each.kind != "heading"]
     holders: dict[Term, list[int]] = defaultdict(list)
     for sentence in sentences:
@@ -37,7 +44,7 @@ def match(
             holders[term].append(sentence.number)
     sizes = Counter(number for numbers in holders.values() for number in numbers)
     anchors = [anchor for anchor in pair.anchors if anchor.id in names]
-    found: dict[str, tuple[int, ...]] = {}
+    found = dict.fromkeys(names, Match())
     for kind in dict.fromkeys(anchor.kind for anchor in anchors):
         group = [clues_of(pair, each, names[each.id]) for each in anchors if each.kind == kind]
         scores = _overlaps(group, holders, len(sentences))
@@ -54,7 +61,10 @@ def match(
         if kind == "constraint":
             chosen = _choose(_in_order(scores, chosen), kind)
         for clues, row, main in zip(group, scores, chosen, strict=True):
-            found[clues.anchor.id] = _with_support(clues, main, holders, row) if main else ()
+            if main:
+                rival = max((score for n, score in row.items() if n != main), default=0.0)
+                quoted = _with_support(clues, main, holders, row)
+                found[clues.anchor.id] = Match(quoted, row[main] < CLEAR_LEAD * rival)
     return found
 
 

@@ -1,7 +1,7 @@
 """An answer as the command line prints it."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from rich import box
@@ -11,10 +11,9 @@ from rich.text import Text
 
 from optmd.cli.report import CONTROL, Report, say
 from optmd.link.anchors import Pair
-from optmd.solver import wording
+from optmd.solver import tables, wording
 from optmd.solver.answer import Answer, Place
 from optmd.solver.findings import findings_of
-from optmd.solver.tables import tables_of
 from optmd.text import Lines, fold
 
 LONGEST_SENTENCE = 70
@@ -48,8 +47,9 @@ def print_answer(checked: Report, answer: Answer, baseline: Answer | None) -> No
         say(f"\n{wording.verdict(answer, answer.verdict)}")
         _print_rules("", pair, wording.broken_rules(answer.verdict))
         return
-    for table in tables_of(answer):
-        _print_table(table.title, table.columns, table.rows, table.labels)
+    for table in tables.tables_of(answer):
+        for part in _fitting(table):
+            _print_table(part.title, part.columns, part.rows, part.labels)
         if table.footnote:
             say(table.footnote, colour="bright_black")
     unit = answer.objective_unit
@@ -58,6 +58,21 @@ def print_answer(checked: Report, answer: Answer, baseline: Answer | None) -> No
         pair,
         [(Place(t.anchor, t.line, ""), wording.hint(t, unit)) for t in answer.tightness],
     )
+
+
+def _fitting(table: tables.Table) -> Iterator[tables.Table]:
+    """A table too wide for the terminal comes in several, each with the labels."""
+    labels, grid = table.labels, (table.columns, *table.rows)
+    widths = [max(map(len, column)) + 2 for column in zip(*grid, strict=True)]
+    step = max(1, (_width() - sum(widths[:labels])) // max(widths[labels:]))
+    step = len(widths) if sum(widths) <= _width() or len(widths) <= labels + 2 else step
+    for start in range(labels, len(widths), step):
+        columns, *rows = (row[:labels] + row[start : start + step] for row in grid)
+        yield table._replace(columns=columns, rows=tuple(rows))
+
+
+def _width() -> int:
+    return Console().width if sys.stdout.isatty() else UNWRAPPED
 
 
 def _print_rules(title: str, pair: Pair, rules: Sequence[tuple[Place, str]]) -> None:
@@ -94,7 +109,7 @@ def _print_table(
         )
     for row in rows:
         table.add_row(*map(plain, row))
-    console = Console(width=None if sys.stdout.isatty() else UNWRAPPED)
+    console = Console(width=_width())
     console.print()
     if title:
         console.print(plain(title), style="bold")

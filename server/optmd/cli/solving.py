@@ -1,5 +1,6 @@
 """What `solve` does: sync, solve, compare with the problem as written, and export."""
 
+import asyncio
 import json
 import re
 import sys
@@ -9,7 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from optmd.align.session import Session
+from optmd.align.session import Proposal, Session
+from optmd.align.sync import sync
 from optmd.checks.run import check
 from optmd.cli import work
 from optmd.cli.report import Report, print_json, say
@@ -77,15 +79,22 @@ async def solved(opened: Opened, session: Session, request: Request | None = Non
     request = request or Request()
     _check_outputs(opened, request)
     plan = export.read_plan(request.plan) if request.plan else None
-    checked = await _brought_up_to_date(opened, session)
-    pair, path = checked.opened.pair, checked.opened.script_path
+    proposal = await _update(opened, session)
+    opened = work.written(opened, proposal)
+    for note in proposal.notes:
+        say(f"{opened.script_path}: {note}", err=True)
+    pair, path = opened.pair, opened.script_path
     changes, files = read_what_if(pair.script, path.parent, request.settings, request.data)
     usual = Options(session.python, request.time_limit)
     with tempfile.TemporaryDirectory(prefix="optmd-") as folder:
         suffixes = {output.suffix.lower() for output in request.outputs}
         models = {s: Path(folder, f"model{s}") for s in MODEL_FORMATS if s in suffixes}
         asked = replace(usual, changes=changes, files=files, plan=plan, exports=(*models.values(),))
-        answer = await solve(pair, path, asked, _Ticker())
+        # The rules read the data files while the script does.
+        answer, findings = await asyncio.gather(
+            solve(pair, path, asked, _Ticker()), asyncio.to_thread(check, pair)
+        )
+        checked = Report(opened, findings, session.usage, failure=proposal.failure)
         # The problem as written runs last, so that files the script writes are not a what-if's.
         baseline = await solve(pair, path, usual, _Ticker()) if changes or files else None
         result = Solved(checked, answer, baseline)
@@ -94,19 +103,19 @@ async def solved(opened: Opened, session: Session, request: Request | None = Non
     return result
 
 
-async def _brought_up_to_date(opened: Opened, session: Session) -> Report:
+async def _update(opened: Opened, session: Session) -> Proposal:
     """A script that sync cannot bring up to date is solved as it is, under its findings."""
     script = opened.pair.script
     if script.obstacle and script.obstacle.code != "newer-format":
         raise OptmdError(f"{opened.script_path} cannot be solved. {script.obstacle.message}")
     if not script.text.strip():
-        return await work.synced(opened, session)
+        return await sync(opened.pair, session)
     if script.blocks and not script.obstacle:
         try:
-            return await work.synced(opened, session)
+            return await sync(opened.pair, session)
         except LlmError as error:
             say(f"The script is behind the text, and is solved as it is. {error}", err=True)
-    return Report(opened, check(opened.pair), session.usage)
+    return Proposal()
 
 
 class _Ticker:

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from optmd.algebra import tree
 from optmd.algebra.nouns import is_symbolic, member_of, spoken
 from optmd.script.document import Script
 from optmd.solver.answer import (
@@ -95,12 +96,23 @@ def _decision(raw: dict[str, Any], script: Script) -> Decision:
     return Decision(
         name=raw["name"],
         anchor=raw["block"],
-        axes=tuple(_noun(*axis) for axis in raw["axes"]),
+        axes=tuple(
+            _noun(index, "" if _holds_figures(over, script) else over)
+            for index, over in raw["axes"]
+        ),
         values={tuple(key): value for key, value in raw["values"]},
         binary=raw["binary"],
         unit=symbol.unit if symbol else "",
         about=symbol.about if symbol else "",
     )
+
+
+def _holds_figures(name: str, script: Script) -> bool:
+    """The keys of `prices` are not prices."""
+    match getattr(getattr(script.symbols.get(name), "statement", None), "value", None):
+        case tree.Member(name="to_dict") | tree.Dictionary(values=[tree.Const(), *_]):
+            return True
+    return False
 
 
 def _tightness(raw: dict[str, Any]) -> Tightness:

@@ -49,9 +49,10 @@ class Labelled:
         self.columns: dict[int, Column] = {}
         self.ranges: dict[int, int] = {}  # Gurobi's own variable for each range, by row.
         self.bounds: dict[tuple[int, str], Origin] = {}  # Those set after the declaration.
+        origins = recorder.origins()
         seen: Counter[tuple[str, Key]] = Counter()
         for position, variable in enumerate(model.getVars()):
-            origin = recorder.origin_of(variable)
+            origin = origins.get(id(variable), UNKNOWN)
             if origin is UNKNOWN and variable.VarName.startswith("Rg"):
                 self.ranges[model.getCol(variable).getConstr(0).index] = position
                 continue
@@ -64,7 +65,9 @@ class Labelled:
             for side in ("LB", "UB"):
                 if (id(variable), side) in recorder.bounds:
                     self.bounds[position, side] = recorder.bounds[id(variable), side]
-        self.origins = {kind: [*map(recorder.origin_of, self._parts(kind))] for kind in KINDS}
+        self.origins = {
+            kind: [origins.get(id(row), UNKNOWN) for row in self._parts(kind)] for kind in KINDS
+        }
 
     def _parts(self, kind: str) -> list[Any]:
         # Before version 14, nonlinear rows are general constraints.

@@ -65,16 +65,17 @@ class Recorder:
         self.objective = Site()
         self.listening = True
         self.bounds: dict[tuple[int, str], Origin] = {}  # By the variable's `id`, and LB or UB.
-        self._origins: dict[int, Origin] = {}
-        self._alive: list[Any] = []  # An `id` is unique only while its object lives.
+        self._calls: list[tuple[Source, Any]] = []  # With what each made.
 
-    def origin_of(self, part: Any) -> Origin:
-        return self._origins.get(id(part), UNKNOWN)
+    def origins(self) -> dict[int, Origin]:
+        """Of each variable and row, by its `id`."""
+        return {
+            id(part): Origin(source, key)
+            for source, made in self._calls
+            for key, part in _members(made)
+        }
 
     def install(self) -> None:
-        for name in dir(gp.Model):
-            if name.startswith(("add", "setObjective")):
-                setattr(gp.Model, name, self._noting(getattr(gp.Model, name)))
         assign = gp.Var.__setattr__
 
         def set_attribute(variable: gp.Var, name: str, value: Any) -> None:
@@ -82,7 +83,22 @@ class Recorder:
             if len(name) == 2 and self.listening and name.upper() in ("LB", "UB"):
                 self.bounds[id(variable), name.upper()] = Origin(self._source(sys._getframe(1), ""))
 
+        add_variables = gp.Model.addVars
+
+        @functools.wraps(add_variables)
+        def add_many(*args: Any, **keywords: Any) -> Any:
+            # gurobipy sets attributes on each new variable, and the hook would slow that down.
+            gp.Var.__setattr__ = assign  # type: ignore[method-assign]
+            try:
+                return add_variables(*args, **keywords)
+            finally:
+                gp.Var.__setattr__ = set_attribute  # type: ignore[method-assign, assignment]
+
         gp.Var.__setattr__ = set_attribute  # type: ignore[method-assign, assignment]
+        gp.Model.addVars = add_many  # type: ignore[method-assign]
+        for name in dir(gp.Model):
+            if name.startswith(("add", "setObjective")):
+                setattr(gp.Model, name, self._noting(getattr(gp.Model, name)))
 
     def _noting(self, method: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(method)
@@ -98,9 +114,8 @@ class Recorder:
             source = self._source(caller, name if isinstance(name, str) else "")
             if made is None:
                 self.objective = source.site
-            for key, part in _members(made):
-                self._origins[id(part)] = Origin(source, key)
-                self._alive.append(part)
+            # A copy, since the script may change the dictionary that it is given.
+            self._calls.append((source, dict(made) if isinstance(made, dict) else made))
             return made
 
         return noted
