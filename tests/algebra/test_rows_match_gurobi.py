@@ -30,6 +30,10 @@ y = {}
 for p in P:
     y[p] = m.addVar(ub=cap[p], vtype="I", name=f"y[{p}]")
 w = [m.addVar(name=f"w[{i}]") for i in range(3)]
+u = {p: [m.addVar(name=f"u[{p},{i}]") for i in range(5)] for p in P}
+v = []
+for i in range(2):
+    v.append(m.addVar(lb=i, name=f"v[{i}]"))
 z = m.addVar(name="z")
 load = {t: gp.quicksum(cost[p] * x[p, t] for p in P) for t in T}
 """
@@ -44,6 +48,7 @@ VARIABLES = [
     "gp.quicksum(x[q, t] * cost[q] for q in P if q != p)", "gp.quicksum(x.select(p, '*'))",
     "gp.quicksum(f[i, j] for i, j in arcs if j == p)", "sum(y.values())", "twice(y[p], by=3)",
     "sum(k * y[q] for k, q in enumerate(P))", "sum(x[p, t] for p in P)", "-(z - y[p])",
+    "v[1]", "gp.LinExpr([2, t], [z, y[p]])", "sum(y[q] for q in [*P[:1], 'c'])",
     "sum(f[i, j] for i, j in itertools.combinations(P, 2))",
 ]  # fmt: skip
 SHAPES = [

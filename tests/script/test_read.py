@@ -156,6 +156,26 @@ def test_irregularities_are_reported(old, new, code):
     assert [each.code for each in read_script(SCRIPT.replace(old, new)).irregularities] == [code]
 
 
+def test_nested_variables_are_read_with_all_their_indices():
+    grid = "g = [[m.addVar() for j in range(2)] for i in range(3)]\n"
+    assert (
+        to_code(block(f"{grid}m.addConstr(g[2][1] <= 1)").statements[1])
+        == "m.addConstr(g[2, 1] <= 1)"
+    )
+    assert "indices" in block(f"{grid}m.addConstr(sum(g[2]) <= 1)").unreadable
+
+
+@pytest.mark.parametrize(
+    "default", ["data = data or DATA", "if data is None:\n        data = DATA"]
+)
+def test_data_may_default_inside_the_function(default):
+    text = SCRIPT.replace("(data=DATA):", f"(data=None):\n    {default}").replace(
+        'data["cap"]', 'data.get("cap")'
+    )
+    script = read_script(text)
+    assert script.irregularities == () and Evaluator(script.symbols).symbol("half") == 20
+
+
 def test_a_bound_outside_any_block_is_kept_apart():
     script = read_script(SCRIPT.replace("    # opt: goal", "    x.UB = 3\n\n    # opt: goal"))
     assert [to_code(statement) for statement in script.unmarked] == ["x.UB = 3"]

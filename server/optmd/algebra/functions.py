@@ -6,6 +6,7 @@ import operator
 import posixpath
 import re
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -31,6 +32,10 @@ def bounded(items: Iterable[Any]) -> list[Any]:
 
 def _listed(function: Callable[..., Iterable[Any]]) -> Callable[..., list[Any]]:
     return lambda *args, **keywords: bounded(function(*args, **keywords))
+
+
+def _numpy(name: str) -> Callable[[Any], Any]:
+    return lambda values: getattr(import_module("numpy"), name)(values)
 
 
 def _range(*args: int) -> range:
@@ -82,6 +87,7 @@ ON_DATA: dict[str, Callable[..., Any]] = {
         for name in ("combinations", "permutations", "pairwise", "chain", "accumulate")
     },
     "invert": operator.invert,
+    **{f"numpy.{name}": _numpy(name) for name in ("array", "sum", "sqrt", "ceil", "floor")},
     "gp.tuplelist": list,
     "gp.tupledict": dict,
     "pandas.DataFrame": _frame,

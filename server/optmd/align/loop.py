@@ -174,6 +174,11 @@ class Loop:
             and pair.by_id[name].block.syntax != after.by_id[name].block.syntax
         }
         users = {a.id for a in _users(after, redefined) if self._may_write(a.id) and not a.stale}
+        for name in blocks:
+            if construct := after.by_id[name].block.unreadable:
+                raise OptmdError(
+                    f"The new code for `{name}` does not fit this script: {construct}."
+                )
         settled = {*compiled, *dropped}
         return replace(
             attempt,

@@ -1,11 +1,11 @@
-"""Reads the statements that give names their values or add to the model."""
+"""Reads the statements that give names their values."""
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from optmd.algebra import tree
-from optmd.script import model_calls
+from optmd.script import model_calls, syntax
 from optmd.script.expressions import OPERATORS, ExpressionReader, shown
 from optmd.script.ledger import Account, Ledger, Trace
 from optmd.script.scope import Binding, Blocked, Entries, Growing, Module, Unreadable, Value
@@ -90,21 +90,12 @@ class AssignmentReader(ExpressionReader):
             name = self.define(spelling, value)
         self.scope[spelling] = self.stamped(Value(name), earlier)
 
-    def declare(self, spelling: str, declaration: tree.Declare) -> None:
-        name = self.names.symbol(spelling)
-        declaration = self.names.declared[name] = replace(declaration, name=name)
-        self.names.decided.add(name)
-        self.emit(declaration)
-        self.scope[spelling] = self.stamped(Value(tree.Name(name)))
-
     def assign(self, target: ast.expr, source: ast.expr) -> None:
         match target, source:
             case ast.Name(name), _:
                 self._assign_name(name, source)
             case ast.Tuple(targets) | ast.List(targets), _:
                 self._unpack(targets, source)
-            case ast.Subscript(ast.Name(name), key), _ if called_name(source) == "addVar":
-                self._declare_entries(name, self.read(key), source)
             case ast.Subscript(ast.Name(name), key), _:
                 self.grow(name, "dict", self.read(source), self.read(key))
             case ast.Attribute(variable, attribute), _ if attribute.lower() in VARIABLE_ATTRIBUTES:
@@ -118,13 +109,11 @@ class AssignmentReader(ExpressionReader):
         self.emit(setting)
 
     def _assign_name(self, name: str, source: ast.expr) -> None:
-        if declaration := self._declaration(source):
-            return self._declare_here(name, declaration)
         known = self.binding(source)
         is_constant = isinstance(known, Module) and not known.name.endswith(("GRB", "quicksum"))
         if known is None or is_constant or isinstance(known, Blocked):
-            return self.bind(name, self.read(source))
-        if isinstance(known, Value) and isinstance(known.expr, tree.Name):
+            self.bind(name, self.read(source))
+        elif isinstance(known, Value) and isinstance(known.expr, tree.Name):
             target = known.expr.id
             if target.endswith("#missing") or (self.account.id and not self.context):
                 self.bind(name, self.read(source))
@@ -139,69 +128,13 @@ class AssignmentReader(ExpressionReader):
                 known.shared = alias.shared = True
         else:
             self.scope[name] = known
-        return None
-
-    def _declaration(self, source: ast.expr) -> tree.Declare | None:
-        match source:
-            case ast.Call(ast.Attribute(attr="addVar" | "addVars" as method)):
-                return model_calls.read_declaration(self, source, indexed=method == "addVars")
-            case (
-                ast.DictComp(value=ast.Call(ast.Attribute(attr="addVar")) as call)
-                | ast.ListComp(elt=ast.Call(ast.Attribute(attr="addVar")) as call)
-            ):
-                with self.inner_scope():
-                    clauses = self.clauses(source.generators)
-                    one = model_calls.read_declaration(self, call, indexed=False)
-                    if isinstance(source, ast.DictComp):
-                        return model_calls.spread(one, self.read(source.key), clauses)
-                match clauses:
-                    case (tree.For(index, tree.Call("range", (_,))),):
-                        return replace(model_calls.spread(one, index, clauses), container="list")
-                raise Unreadable("a list of variables that is not built over one `range(n)`")
-        return None
-
-    def _declare_here(self, name: str, declaration: tree.Declare) -> None:
-        """Inside loops, a helper variable is one of many: an entry for each turn."""
-        if not self.context:
-            return self.declare(name, declaration)
-        loops = [clause.target for clause in self.context if isinstance(clause, tree.For)]
-        keys = tuple(tree.Name(index) for loop in loops for index in tree.names_in(loop))
-        if declaration.sets or not keys:
-            raise Unreadable("variables declared inside a loop or `if`")
-        key = keys[0] if len(keys) == 1 else tree.Collection("tuple", keys)
-        self.declare(name, model_calls.spread(declaration, key, self.context))
-        declared = self.read(ast.Name(name, lineno=self.top, col_offset=0))
-        declared.origin = None
-        self.scope[name] = self.stamped(Value(tree.Index(declared, keys)))
-        return None
-
-    def _declare_entries(self, name: str, key: tree.Expr, call: ast.expr) -> None:
-        """`x = {}`, then `x[i] = m.addVar()` in a loop."""
-        before = growing = self.scope.get(name)
-        while isinstance(before, Growing):
-            before = before.before
-        is_new = isinstance(before, Value) and self.names.resolved(before.expr) in EMPTY
-        if not (is_new and isinstance(growing, Growing) and isinstance(call, ast.Call)):
-            raise Unreadable(f"variables added to `{name}` in several places")
-        one = model_calls.read_declaration(self, call, indexed=False)
-        assert isinstance(before, Value)
-        self.forget(before.expr)
-        self.declare(name, model_calls.spread(one, key, self.context))
-        for layer in self.scope.maps[1:]:
-            if name in layer:
-                is_outermost = not isinstance(layer[name], Growing)
-                layer[name] = self.scope[name]
-                if is_outermost:
-                    break
 
     def _unpack(self, targets: list[ast.expr], source: ast.expr) -> None:
         if not all(isinstance(target, ast.Name) for target in targets):
             raise Unreadable("unpacking into anything but names")
         if called_name(source) == "multidict" and isinstance(source, ast.Call):
             values = self._multidict(self.read(source.args[0]), len(targets) - 1)
-        elif isinstance(source, ast.Tuple) and any(
-            called_name(item).startswith("addVar") for item in source.elts
-        ):
+        elif isinstance(source, ast.Tuple) and _are_apart(targets, source):
             for target, item in zip(targets, source.elts, strict=False):
                 self.assign(target, item)
             return
@@ -279,6 +212,12 @@ class AssignmentReader(ExpressionReader):
             self.forget(old, unless_in=added)
         value = added if is_nothing else tree.Arithmetic(op, old, added)
         self.bind(growth.name, value, [binding.digest, growth.digest])
+
+
+def _are_apart(targets: list[ast.expr], source: ast.Tuple) -> bool:
+    """Whether `a, b = x, y` is the same as two assignments, as a swap is not."""
+    read = {name for name, _ in syntax.names_read(source)}
+    return len(targets) == len(source.elts) and read.isdisjoint(map(ast.unparse, targets))
 
 
 def _summed(term: tree.Expr, clauses: tuple[tree.Clause, ...]) -> tree.Expr:

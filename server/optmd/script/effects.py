@@ -60,3 +60,11 @@ def mutated(statement: ast.stmt) -> list[str]:
             return list(_root(receiver))
     changed = (target for target in _targets(statement) if isinstance(target, ast.Subscript))
     return [name for target in changed for name in _root(target)]
+
+
+def source_of(statement: ast.stmt, name: str) -> ast.expr | None:
+    """The expression that the statement assigns to the name."""
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            return dict(zip(map(ast.unparse, targets), values, strict=False)).get(name)
+    return getattr(statement, "value", None)

@@ -5,6 +5,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial, reduce
 
 from optmd import limits
 from optmd.algebra import functions, tree
@@ -16,6 +17,7 @@ from optmd.script.scope import (
     Model,
     Module,
     Names,
+    Nested,
     Scope,
     Unreadable,
     Value,
@@ -92,6 +94,18 @@ class ExpressionReader:
             if isinstance(owner, Entries):
                 key = str(node.slice.value)
                 return owner.values.get(key) or Value(tree.Name(f"{key}#missing"))
+        elif isinstance(node, ast.Call | ast.BoolOp | ast.IfExp):
+            return self._data_by_default(node)
+        return None
+
+    def _data_by_default(self, node: ast.expr) -> Binding | None:
+        match node:
+            case ast.Call(ast.Attribute(source, "get"), [ast.Constant(str(key)), *_]):
+                owner = self.binding(source)
+                return owner.values.get(key) if isinstance(owner, Entries) else None
+            case ast.BoolOp(ast.Or(), [first, second]) | ast.IfExp(_, first, second):
+                both = self.binding(first), self.binding(second)
+                return both[0] if isinstance(both[0], Entries) and both[0] is both[1] else None
         return None
 
     def read(self, node: ast.expr) -> tree.Expr:
@@ -113,7 +127,7 @@ class ExpressionReader:
         return tuple(map(self.read, nodes))
 
     def _read(self, node: ast.expr) -> tree.Expr:
-        if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and (
+        if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call) and (
             binding := self.binding(node)
         ):
             return self._bound(binding, node)
@@ -124,6 +138,8 @@ class ExpressionReader:
                 return tree.Call("__file__", ())
             case ast.Name(name):
                 return tree.Name(f"{name}#missing")
+            case ast.Subscript(ast.Subscript()) if entry := self._nested_entry(node):
+                return entry
             case ast.Subscript(base, key):
                 keys = key.elts if isinstance(key, ast.Tuple) and len(key.elts) > 1 else [key]
                 return tree.Index(self.read(base), self.all(keys))
@@ -145,6 +161,14 @@ class ExpressionReader:
                 return tree.Choice(*self.all([test, then, otherwise]))
             case ast.Tuple(items):
                 return tree.Collection("tuple", self.all(items))
+            case ast.List(items) if any(isinstance(item, ast.Starred) for item in items):
+                parts = (
+                    tree.Call("list", (self.read(item.value),))
+                    if isinstance(item, ast.Starred)
+                    else tree.Collection("list", (self.read(item),))
+                    for item in items
+                )
+                return reduce(partial(tree.Arithmetic, "+"), parts)
             case ast.List(items):
                 return tree.Collection("list", self.all(items))
             case ast.Set(items):
@@ -160,6 +184,27 @@ class ExpressionReader:
             case ast.Attribute(receiver, name) if name in functions.ATTRIBUTES:
                 return tree.Member(self.read(receiver), name, None)
         raise Unreadable(shown(node))
+
+    def _nested_entry(self, node: ast.expr) -> tree.Expr | None:
+        keys: list[ast.expr] = []
+        while isinstance(node, ast.Subscript):
+            keys, node = [node.slice, *keys], node.value
+        nested = self.binding(node)
+        if isinstance(nested, Nested) and nested.depth == len(keys):
+            return tree.Index(tree.Name(nested.variable.id), self.all(keys))
+        return None
+
+    def weighted(self, factors: tree.Expr, variables: tree.Expr) -> tree.Expr:
+        """`LinExpr(factors, variables)`, of one term or of two lists."""
+        if not isinstance(self.names.resolved(variables), tree.Collection | tree.Comprehension):
+            if isinstance(variables, tree.Index | tree.Name) and isinstance(
+                factors, tree.Const | tree.Index
+            ):
+                return tree.Arithmetic("*", factors, variables)
+            raise Unreadable("`LinExpr` terms that are neither one variable nor a written list")
+        pair = tuple(tree.Name(self.names.index(name, self.in_use)) for name in ("factor", "term"))
+        each = tree.For(tree.Collection("tuple", pair), tree.Call("zip", (factors, variables)))
+        return tree.Sum(tree.Arithmetic("*", *pair), (each,))
 
     def _bound(self, binding: Binding, node: ast.expr) -> tree.Expr:
         match binding:
@@ -341,8 +386,10 @@ class ExpressionReader:
                 if given and isinstance(given[0], tree.Collection | tree.Comprehension):
                     raise Unreadable("`LinExpr` with a list of terms")
                 return given[0] if given else tree.Const(0)
+            case "gp.LinExpr", (factors, variables):
+                return self.weighted(factors, variables)
             case "gp.LinExpr" | "gp.QuadExpr", _:
-                raise Unreadable("`LinExpr` with lists of terms")
+                raise Unreadable(f"these arguments of `{name}`")
             case "float", (tree.Const("inf" | "-inf" as text),):
                 return tree.Const(float(text))
         return tree.Call(name, args, keywords)

@@ -10,7 +10,16 @@ from optmd.script import effects
 from optmd.script.expressions import MOST_NESTED_CALLS, shown
 from optmd.script.extents import bodies, last_line
 from optmd.script.ledger import Ledger, Trace
-from optmd.script.scope import Binding, Blocked, Function, Growing, Model, Unreadable, Value
+from optmd.script.scope import (
+    Binding,
+    Blocked,
+    Entries,
+    Function,
+    Growing,
+    Model,
+    Unreadable,
+    Value,
+)
 from optmd.script.statements import StatementReader
 from optmd.script.vocabulary import called_name, changes_model
 
@@ -169,6 +178,11 @@ class FlowReader(StatementReader):
     def branch(self, branch: ast.If, rest: Sequence[ast.stmt]) -> bool:
         """True if it read the rest too, which a `continue` makes part of the other branch."""
         then, otherwise = branch.body, branch.orelse
+        match branch.test:
+            case ast.Compare(given, [ast.Is()]) if isinstance(self.binding(given), Entries):
+                # `if data is None: data = DATA`, where `data` is already taken to be DATA.
+                self.body(otherwise)
+                return False
         leaves = any(isinstance(each, ast.Continue) for each in _same_loop(branch))
         if leaves:
             then, otherwise = (
@@ -277,6 +291,7 @@ class FlowReader(StatementReader):
             arguments = {
                 name: self.argument(name, source)
                 for name, source in self.arguments(function, call).items()
+                if not (name == "data" and ast.unparse(source) == "None")
             }
         except Unreadable as error:
             self.skip(definition.body, str(error))

@@ -63,6 +63,14 @@ class Growing(Blocked):
     before: Binding
 
 
+@dataclass(eq=False)
+class Nested(Blocked):
+    """Variables in lists or dictionaries inside one another, readable only as `x[i][j]`."""
+
+    variable: tree.Name
+    depth: int
+
+
 Scope = ChainMap[str, Binding]
 
 

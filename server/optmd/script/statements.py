@@ -4,7 +4,7 @@ import ast
 
 from optmd.algebra import tree
 from optmd.script import effects, model_calls, syntax
-from optmd.script.assignments import AssignmentReader
+from optmd.script.declarations import DeclarationReader
 from optmd.script.expressions import shown
 from optmd.script.extents import data_dictionary, last_line
 from optmd.script.ledger import Account, Ledger
@@ -27,12 +27,13 @@ from optmd.script.vocabulary import (
     called_name,
     changes_model,
     is_incidental,
+    model_changes,
 )
 
 STRAY = "stray-change"
 
 
-class StatementReader(AssignmentReader):
+class StatementReader(DeclarationReader):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self.imports: dict[str, str] = {}
@@ -79,6 +80,11 @@ class StatementReader(AssignmentReader):
                 pass
             case ast.Assign([target], ast.Call() as call) if self._on_model(call, statement):
                 self._keep_result(target, call)
+            case ast.Assign([ast.Name(name)], ast.ListComp() | ast.DictComp() as each) if any(
+                "Constr" in change for change in model_changes(each)
+            ):
+                self._expression(each, statement)
+                self.scope[name] = Blocked(f"the constraints `{name}`")
             case ast.Assign([ast.Name(name)], ast.BinOp(_, op, term)) if effects.mutated(
                 statement
             ) and isinstance(self.scope.get(name), Growing):
@@ -228,7 +234,9 @@ class StatementReader(AssignmentReader):
             case ast.Call() if self._on_model(value, statement):
                 pass
             case ast.Call(ast.Attribute(ast.Name(name), "append"), [item]):
-                if not (isinstance(item, ast.Call) and self._on_model(item, statement)):
+                if isinstance(item, ast.Call) and called_name(item) == "addVar":
+                    self.declare_entries(name, None, item)
+                elif not (isinstance(item, ast.Call) and self._on_model(item, statement)):
                     self.grow(name, "list", self.read(item))
             case ast.Call(ast.Attribute(ast.Name(name), "add" | "addConstant"), [item]):
                 added = self.read(item)
@@ -236,7 +244,11 @@ class StatementReader(AssignmentReader):
                 self.grow(name, "+" if is_term else "set", added)
             case ast.Call(ast.Attribute(ast.Name(name), "add"), [term, factor]):
                 self.grow(name, "+", tree.Arithmetic("*", self.read(factor), self.read(term)))
-            case ast.ListComp(ast.Call() as call, generators) if changes_model(call):
+            case ast.Call(ast.Attribute(ast.Name(name), "addTerms"), [factors, variables]):
+                self.grow(name, "+", self.weighted(self.read(factors), self.read(variables)))
+            case ast.ListComp(ast.Call() as call, generators) | ast.DictComp(
+                _, ast.Call() as call, generators
+            ) if changes_model(call):
                 outer = self.context
                 with self.inner_scope():
                     try:
@@ -265,7 +277,7 @@ class StatementReader(AssignmentReader):
                 isinstance(current, Value) and current.block is not None
             )
             if not in_place:
-                source = getattr(statement, "value", None)
+                source = effects.source_of(statement, name)
                 new = self.binding(source) if source else None
                 if isinstance(new, Value) and new.expr == tree.Name(self.entries.get(name, "")):
                     continue
