@@ -3,7 +3,6 @@ import textwrap
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from optmd.limits import MAX_PROBLEM_CHARACTERS
 from optmd.problem.locate import locate, sentences_at
 from optmd.problem.quantities import quantities_of

@@ -11,5 +11,5 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         if (seal := anchor.seal) and not seal.holds and not anchor.stale:
             who = {"user": "you accepted it", "text": "it was traced to the text"}
             since = who.get(seal.who, f"{seal.who} checked it")
-            message = f"`{anchor.id}` has changed since {since}. Sync to check it, or accept it."
+            message = f"`{anchor.id}` has changed since {since}. Run `optmd verify`, or accept it."
             yield Finding("broken-seal", "warning", message, anchor.id)

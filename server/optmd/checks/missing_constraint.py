@@ -7,13 +7,14 @@ from functools import cached_property, lru_cache
 from optmd.algebra import tree
 from optmd.checks.finding import Finding
 from optmd.checks.memo import per_anchor
-from optmd.checks.wording.coded import coded_in, numbers_in, numbers_of
+from optmd.checks.wording.amounts import among, readings
+from optmd.checks.wording.coded import Coded, coded_in, numbers_in, numbers_of
 from optmd.checks.wording.comparisons import Comparison, comparisons_of, rule_around
 from optmd.checks.wording.cues import Limit, limits_of
-from optmd.checks.wording.judge import verdicts
+from optmd.checks.wording.judge import numbers_used, verdicts
 from optmd.checks.wording.scene import LARGEST_FAMILY, stage_of
 from optmd.checks.wording.telling import amount, rule_of
-from optmd.checks.wording.verdict import Verdict, among, readings
+from optmd.checks.wording.verdict import Verdict
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Anchor, Pair
 from optmd.text import Span
@@ -21,19 +22,22 @@ from optmd.text import Span
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     stage, judged, model = stage_of(pair), verdicts(pair), _Model(pair)
-    for sentence, phrase in zip(pair.problem.sentences, stage.phrases, strict=True):
-        anchors = stage.quoting.get(sentence.number)
-        if not anchors or sentence.kind != "prose" or not (claims := _claims(phrase)):
+    for number, anchors in stage.quoting.items():
+        sentence = pair.problem.sentences[number - 1]
+        phrase = stage.phrase(sentence)
+        if sentence.kind != "prose" or not (claims := _claims(phrase)):
             continue
         found = [v for a in anchors if a.kind == "constraint" for v in judged.get(a) or [None]]
+        placed = [verdict for verdict in found if verdict]
+        met = {v.claim.words for v in placed if v.claim and v.claim.phrase is phrase}
+        unmet = [claim for claim in claims if claim.words not in met]
         # Code that the wording could not place may be the very constraint.
-        if None in found or any(a.stale or a.block.unreadable or a.accepted for a in anchors):
+        if not unmet or len(placed) < len(found):
             continue
-        met = {verdict.claim.words for verdict in found if verdict and verdict.claim}
-        for claim in claims:
-            if claim.words not in met and not model.accounts_for(
-                claim, anchors, [*filter(None, found)]
-            ):
+        if any(anchor.stale or anchor.block.unreadable or anchor.accepted for anchor in anchors):
+            continue
+        for claim in unmet:
+            if not model.accounts_for(claim, anchors, placed):
                 words = (
                     amount(claim)
                     if isinstance(claim, Limit) and not claim.stated
@@ -46,14 +50,15 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
 
 @lru_cache(maxsize=20_000)
 def _claims(phrase: Phrase) -> tuple[Limit | Comparison, ...]:
-    comparisons = [
-        each for each in comparisons_of(phrase) if each.quantity or each.cue.strength == "stated"
-    ]
+    comparisons = [each for each in comparisons_of(phrase) if _is_a_rule_of_its_own(each)]
     factors = {each.at for each in comparisons}
     limits = [
         each
         for each in limits_of(phrase)
-        if each.cue and each.quantity.value and each.at not in factors
+        if each.cue
+        and (each.stated or each.quantity.form != "word")
+        and each.quantity.value
+        and each.at not in factors
     ]
     return (*comparisons, *limits)
 
@@ -63,52 +68,33 @@ class _Model:
         self.pair = pair
 
     def accounts_for(
-        self, claim: Limit | Comparison, anchors: Sequence[Anchor], found: Sequence[Verdict]
+        self, claim: Limit | Comparison, anchors: Sequence[Anchor], placed: Sequence[Verdict]
     ) -> bool:
+        # A short row stands for the one claim that it matched; other code may hold several.
+        spent = {verdict.coded for verdict in placed if _is_one_rule(verdict.coded)}
         if claim.quantity is None:
-            return not found or not all(
-                verdict.coded.terms and not verdict.coded.repeats for verdict in found
-            )
-        values = [*readings(claim.quantity)]
-        if any(among(value, self.bounds) for value in values):
-            return True
-        # A short row stands for one limit; other code may hold several.
-        spent = {
-            id(v.coded)
-            for v in found
-            if v.claim
-            and not v.coded.repeats
-            and v.coded.terms
-            and len(v.coded.terms) <= LARGEST_FAMILY
-            and sum(not f.weighs for f in v.coded.figures) <= 1
-        }
+            return not placed or len(spent) < len(placed)
+        pools = [self.bounds]
+        if _is_a_rate(claim) or (isinstance(claim, Limit) and not claim.stated):
+            pools.append(numbers_used(self.pair))
         for anchor in anchors:
-            block = coded_in(self.pair, anchor)
             if anchor.kind == "parameter":
-                numbers = self.used_elsewhere(anchor, anchors)
-            elif block and all(id(coded) in spent or anchor.kind == "objective" for coded in block):
-                numbers = (
-                    frozenset()
-                    if claim.cue and claim.cue.strength == "stated" and not _is_a_rate(claim)
-                    else frozenset(
-                        v for coded in block for f in coded.figures if f.weighs for v in f.values
-                    )
-                )
+                is_open = self._is_used_elsewhere(anchor, anchors)
             else:
-                numbers = numbers_in(self.pair, anchor)
-            if any(among(number, values) for number in numbers):
-                return True
-        is_loose = _is_a_rate(claim) or (isinstance(claim, Limit) and not claim.stated)
-        return is_loose and not self.numbers.isdisjoint(values)
+                block = coded_in(self.pair, anchor)
+                is_open = not block or not all(
+                    c in spent or (anchor.kind == "objective" and c.terms) for c in block
+                )
+            if is_open:
+                pools.append(numbers_in(self.pair, anchor))
+        values = readings(claim.quantity)
+        rounded = {round(value, places) for value in values for places in range(2, 18)}
+        return not all(map({v for v in rounded if among(v, values)}.isdisjoint, pools))
 
-    def used_elsewhere(self, parameter: Anchor, anchors: Sequence[Anchor]) -> frozenset[float]:
-        names = {s.name for s in parameter.block.statements if isinstance(s, tree.Define)}
-        is_used = any(
-            user not in anchors or user.kind != "constraint"
-            for name in names
-            for user in self.users.get(name, ())
-        )
-        return numbers_in(self.pair, parameter) if is_used else frozenset()
+    def _is_used_elsewhere(self, parameter: Anchor, anchors: Sequence[Anchor]) -> bool:
+        names = (s.name for s in parameter.block.statements if isinstance(s, tree.Define))
+        users = (user for name in names for user in self.users.get(name, ()))
+        return any(user not in anchors or user.kind != "constraint" for user in users)
 
     @cached_property
     def users(self) -> dict[str, list[Anchor]]:
@@ -117,11 +103,6 @@ class _Model:
             for name in _names(self.pair, anchor):
                 users[name].append(anchor)
         return users
-
-    @cached_property
-    def numbers(self) -> frozenset[float]:
-        anchors = (anchor for anchor in self.pair.anchors if anchor.kind != "parameter")
-        return frozenset().union(*(numbers_in(self.pair, anchor) for anchor in anchors))
 
     @cached_property
     def bounds(self) -> frozenset[float]:
@@ -139,13 +120,24 @@ def _names(pair: Pair, anchor: Anchor) -> frozenset[str]:
     return frozenset(name for s in anchor.block.statements for name in tree.names_in(s))
 
 
+def _is_a_rule_of_its_own(comparison: Comparison) -> bool:
+    """ "At most the budget of the year (40)" is a limit, which is looked for by its number."""
+    if comparison.quantity:
+        return not comparison.per
+    has_number = any(at in comparison.object for at in comparison.phrase.numbers)
+    return comparison.cue.strength == "stated" and not has_number
+
+
+def _is_one_rule(coded: Coded) -> bool:
+    is_short = 0 < len(coded.terms or ()) <= LARGEST_FAMILY and not coded.repeats
+    return is_short and sum(not figure.weighs for figure in coded.figures) <= 1
+
+
 def _is_a_rate(claim: Limit | Comparison) -> bool:
     """ "Each van takes at most 12 cages" may be a coefficient of another rule."""
     phrase = claim.phrase
     rule = rule_around(phrase, claim.words.start)
     lead = range(rule.start, claim.words.start)
-    return (
-        phrase.has("separately", lead)
-        or phrase.text(rule.start) in ("a", "an")
-        and phrase.has("carrying", lead)
+    return phrase.has("separately", lead) or (
+        phrase.text(rule.start) in ("a", "an") and phrase.has("carrying", lead)
     )

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair
-from optmd.checks.wording.coded import Coded, coded_in, words_in
+from optmd.checks.wording.coded import Coded, Side, coded_in
 from optmd.checks.wording.goals import Goal, goals_of
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.telling import place
-from optmd.checks.wording.words import stem, word_set
+from optmd.checks.wording.words import stem_set
 from optmd.link.anchors import Anchor, Pair
 from optmd.text import Edit
 
@@ -25,7 +25,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     (coded,), goal = objectives, goals[0]
     source = coded.source
     assert isinstance(source, tree.Objective)
-    negated = _is_negated(pair, coded, goal)
+    negated = _is_negated(coded, goal)
     if negated is None or source.position or (source.sense == goal.sense) != negated:
         return
     words = goal.phrase.quote(goal.words)
@@ -46,29 +46,20 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     )
 
 
-def _is_negated(pair: Pair, coded: Coded, goal: Goal) -> bool | None:
+def _is_negated(objective: Coded, goal: Goal) -> bool | None:
     """Minimising cost less revenue is a way to maximise profit. None where it is unclear."""
-    if coded.terms and len({value > 0 for value in coded.terms.values()}) == 1:
-        negative = max(coded.terms.values()) < 0
-        return None if negative and coded.left else negative or _is_the_opposite(pair, coded, goal)
-    if not coded.left or not coded.right:
-        return not coded.left or _is_the_opposite(pair, coded, goal)
-    added, taken = _leaning(pair, coded.left), _leaning(pair, coded.right)
-    return (added - taken > 0) != (goal.sense == "max") if added != taken else False
+    added, taken = objective.left, objective.right
+    if not added.variables:
+        return True
+    if taken.variables and _worth(added) != _worth(taken):
+        return (_worth(added) > _worth(taken)) != (goal.sense == "max")
+    if objective.terms and max(objective.terms.values()) < 0:
+        return None if any(figure.name for figure in objective.figures) else True
+    # With sales fixed, the most profit is the least cost.
+    asks_for_gain = goal.sense == "max" and goal.phrase.content(goal.subject) & stem_set("gains")
+    return None if asks_for_gain and _worth(added) < 0 else False
 
 
-def _is_the_opposite(pair: Pair, coded: Coded, goal: Goal) -> bool | None:
-    """With sales fixed, the most profit is the least cost, so that is left alone."""
-    is_of_costs = _leaning(pair, coded.left) < 0
-    asks_for_gain = goal.phrase.content(goal.subject) & _stems("gains")
-    return None if goal.sense == "max" and asks_for_gain and is_of_costs else False
-
-
-def _leaning(pair: Pair, terms: tuple[tree.Expr, ...]) -> int:
+def _worth(side: Side) -> int:
     """1 for terms named as gains, -1 for losses."""
-    words = words_in(pair, terms)
-    return bool(words & _stems("gains")) - bool(words & _stems("losses"))
-
-
-def _stems(name: str) -> set[str]:
-    return {stem(word) for word in word_set(name)}
+    return bool(side.words & stem_set("gains")) - bool(side.words & stem_set("losses"))

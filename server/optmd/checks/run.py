@@ -33,6 +33,9 @@ def _findings(pair: Pair, anchors: Iterable[Anchor]) -> list[Finding]:
     for anchor in anchors:
         if not (anchor.accepted or anchor.stale or anchor.block.unreadable):
             found += _of_anchor(pair, anchor)
+    # A block that is known to be wrong needs no second warning that it was edited.
+    objected = {finding.anchor for finding in found if finding.objects}
+    found = [f for f in found if f.code != "broken-seal" or f.anchor not in objected]
     placed = (_placed(pair, finding) for finding in found if not _is_waived(pair, finding))
     return sorted(
         placed,

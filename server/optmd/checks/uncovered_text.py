@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from optmd.checks.finding import Finding
-from optmd.checks.wording.coded import numbers_in
+from optmd.checks.wording.amounts import readings
 from optmd.checks.wording.comparisons import comparisons_of
 from optmd.checks.wording.cues import limits_of
+from optmd.checks.wording.judge import numbers_used
 from optmd.checks.wording.scene import stage_of
-from optmd.checks.wording.verdict import readings
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Pair
 from optmd.problem.document import Sentence
@@ -32,7 +32,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     if not script.blocks or not (sentences := uncovered(pair)):
         return
     if script.background is None:
-        used = frozenset().union(*(numbers_in(pair, anchor) for anchor in pair.anchors))
+        used = numbers_used(pair)
         stage = stage_of(pair)
         sentences = tuple(
             s for s in sentences if s.kind == "prose" and _is_a_rule(stage.phrase(s), used)
@@ -45,7 +45,12 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
 
 
 def _is_a_rule(phrase: Phrase, used: frozenset[float]) -> bool:
-    limits = [limit for limit in limits_of(phrase) if limit.quantity.value]
+    limits = [
+        limit
+        for limit in limits_of(phrase)
+        if limit.quantity.value
+        and (limit.stated or (limit.quantity.form != "word" and limit.quantity.value != 1))
+    ]
     unused = [limit for limit in limits if used.isdisjoint(readings(limit.quantity))]
     if comparisons_of(phrase) or any(limit.cue for limit in unused):
         return True
@@ -54,4 +59,10 @@ def _is_a_rule(phrase: Phrase, used: frozenset[float]) -> bool:
         unused or not is_a_rate or phrase.has("prohibition")
     ):
         return True
-    return phrase.has("prohibition") and (bool(unused) or not limits) and not phrase.has("question")
+    is_a_statement = len(phrase.content(range(len(phrase.words)))) > 2 or phrase.text(0) != "no"
+    return (
+        is_a_statement
+        and phrase.has("prohibition")
+        and (bool(unused) or not phrase.numbers)
+        and not phrase.has("question")
+    )

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from optmd.algebra.figures import label
 from optmd.checks.finding import Finding
+from optmd.checks.wording.amounts import UNIT_FACTORS, among, derived, readings
 from optmd.checks.wording.coded import Coded, Figure, coded_in
 from optmd.checks.wording.judge import verdicts
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.telling import code_span
-from optmd.checks.wording.verdict import UNIT_FACTORS, among, derived, readings
 from optmd.link.anchors import Pair
 from optmd.problem.document import Problem
 from optmd.problem.quantities import quantities_in
@@ -19,7 +19,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     for anchor, found in verdicts(pair).items():
         for coded, verdict in zip(coded_in(pair, anchor), found, strict=False):
             if anchor.assumed or (
-                verdict and (verdict.fault or coded.terms and not coded.repeats and verdict.claim)
+                verdict and (verdict.fault or (coded.terms and not coded.repeats and verdict.claim))
             ):
                 continue
             for figure in _literals(coded):

@@ -11,6 +11,8 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     if unsealed:
         first = unsealed[0]
         subject = f"`{first.id}` has" if len(unsealed) == 1 else f"{len(unsealed)} blocks have"
-        message = f"{subject} been checked only by the rules. Sync for an LLM's verdict."
+        message = (
+            f"{subject} been checked only by the rules. Run `optmd verify` for an LLM's verdict."
+        )
         where = next((anchor.span for anchor in unsealed if anchor.span), None)
         yield Finding("unverified", "information", message, None, where, first.block.code_span)

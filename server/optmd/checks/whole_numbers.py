@@ -37,7 +37,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         return
     # Nothing in the model is whole, so a sentence that asks for it is unmet whoever quotes it.
     for sentence, phrase in zip(pair.problem.sentences, stage.phrases, strict=True):
-        for words in (words for kind, words in _demands(phrase) if kind == "whole"):
+        for words in (words for kind, words in demands(phrase) if kind == "whole"):
             span = Span(*(sentence.span.start + end for end in phrase.span(words)))
             message = f"The text says *{phrase.quote(words)}*; every variable may be any fraction."
             owners = dict.fromkeys(symbols[each.name].block for each in declared)
@@ -80,7 +80,7 @@ def _said_of(
     for passage in anchor.passages:
         for sentence in passage.sentences:
             phrase = stage.phrase(sentence)
-            for kind, words in _demands(phrase):
+            for kind, words in demands(phrase):
                 span = place(pair, anchor, phrase, words)
                 if not (span and passage.span and passage.span.overlaps(span)):
                     continue
@@ -93,10 +93,16 @@ def _said_of(
                 clause = phrase.content(_part_around(phrase, words))
                 named = [other for other in rivals if stems_of_name(other.id) & clause]
                 is_choice = kind == "yes_or_no"
-                if named == [anchor] or (len(rivals) == 1 and not is_choice):
-                    yield kind, phrase, words
-                elif is_choice and (
-                    declare.ub == tree.Const(1) or (len(rivals) == 1 and "how" not in phrase.line)
+                if (
+                    named == [anchor]
+                    or (len(rivals) == 1 and not is_choice)
+                    or (
+                        is_choice
+                        and (
+                            declare.ub == tree.Const(1)
+                            or (len(rivals) == 1 and "how" not in phrase.line)
+                        )
+                    )
                 ):
                     yield kind, phrase, words
 
@@ -109,7 +115,7 @@ def _part_around(phrase: Phrase, words: range) -> range:
 
 
 @lru_cache(maxsize=20_000)
-def _demands(phrase: Phrase) -> tuple[tuple[str, range], ...]:
+def demands(phrase: Phrase) -> tuple[tuple[str, range], ...]:
     found = [(kind, words) for kind in _WANTED for words in phrase.find(f"kinds.{kind}")]
     if any(kind == "fractional" for kind, _ in found):
         return tuple(each for each in found if each[0] == "fractional")

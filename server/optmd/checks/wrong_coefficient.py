@@ -13,13 +13,14 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     for anchor, verdict in faults(pair, "swap", "coefficient", "variable"):
         given = " and ".join(map(rate_of, verdict.rates))
         if verdict.fault == "swap":
-            message = f"The text gives {given}; the code has {names(verdict.variables)} the other way round."
+            message = f"The text gives {given}; the code swaps {names(verdict.variables)}."
         elif verdict.fault == "coefficient":
             message = f"The text gives {given}; the code has {label(verdict.found)}."
         else:
             assert verdict.claim is not None
-            coded, meant = ([var] for var in verdict.variables)
-            message = f"“{rule_of(verdict.claim)}” is said of {names(meant)}; the code applies it to {names(coded)}."
+            coded, meant = (names([var]) for var in verdict.variables)
+            rule = rule_of(verdict.claim)
+            message = f"“{rule}” is said of {meant}; the code applies it to {coded}."
         yield Finding(
             "wrong-coefficient",
             "warning",

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair
-from optmd.checks.wording.cues import Cue, Limit, limits_of
+from optmd.checks.wording.comparisons import Comparison
+from optmd.checks.wording.cues import OPPOSITE, Cue, Limit, limits_of
 from optmd.checks.wording.judge import faults
 from optmd.checks.wording.telling import SAYS, amount, claim_span, code_span, place, rule_of
 from optmd.checks.wording.verdict import Verdict
 from optmd.link.anchors import Anchor, Pair
 from optmd.text import Edit
 
-_TURNED = {"<=": ">=", ">=": "<="}
+_STRICTLY = {"<=": "less than", ">=": "more than"}
 _INTERCHANGEABLE = (
     "at most",
     "at least",
@@ -28,25 +29,11 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     for anchor, verdict in faults(pair, "direction"):
         claim = verdict.claim
         assert claim is not None and claim.cue is not None
-        cue, coded = claim.cue, SAYS[verdict.sense]
-        if not isinstance(claim, Limit):
-            does = "an equation" if verdict.sense == "==" else "it the other way round"
-            does = "an inequality" if cue.sense == "==" else does
-            message = f"The text says “{rule_of(claim)}”; the code has {does}."
-        else:
-            verb = "says" if claim.stated else "means"
-            message = (
-                f"The text {verb} *{SAYS[cue.sense]}* {amount(claim)}; "
-                f"the code requires {coded} {claim.quantity.text}."
-            )
-            if cue.strict:
-                message = message.replace(
-                    f"*{SAYS[cue.sense]}*", f"*{'less' if cue.sense == '<=' else 'more'} than*"
-                )
+        cue = claim.cue
         yield Finding(
             "wrong-direction",
             "warning",
-            message,
+            _message(claim, cue, verdict.sense),
             anchor.id,
             claim_span(pair, anchor, verdict),
             code_span(pair, anchor, verdict.coded.source),
@@ -55,15 +42,26 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         )
 
 
+def _message(claim: Limit | Comparison, cue: Cue, sense: str) -> str:
+    if isinstance(claim, Limit):
+        verb = "says" if claim.stated else "means"
+        said = f"*{(_STRICTLY if cue.strict else SAYS)[cue.sense]}* {amount(claim)}"
+        return f"The text {verb} {said}; the code requires {SAYS[sense]} {claim.quantity.text}."
+    has = {(True, False): "an equation", (False, True): "an inequality"}
+    coded = has.get((sense == "==", cue.sense == "=="), "it the other way round")
+    return f"The text says “{rule_of(claim)}”; the code has {coded}."
+
+
 def _repair(verdict: Verdict, cue: Cue) -> Repair | None:
-    title = f"Use {SAYS[cue.sense]}, as the text does"
+    is_spoken = isinstance(verdict.claim, Limit) or "==" in (cue.sense, verdict.sense)
+    title = f"Use {SAYS[cue.sense]}, as the text does" if is_spoken else "Turn the comparison round"
     match source := verdict.coded.source:
         case tree.Compare(op) if op != "==":
             return Repair(
-                title, ((source, replace(source, op="==" if cue.sense == "==" else _TURNED[op])),)
+                title, ((source, replace(source, op="==" if cue.sense == "==" else OPPOSITE[op])),)
             )
         case tree.Compare() if verdict.on_the_left is not None:
-            op = cue.sense if verdict.on_the_left else _TURNED[cue.sense]
+            op = cue.sense if verdict.on_the_left else OPPOSITE[cue.sense]
             return Repair(title, ((source, replace(source, op=op)),))
         case tree.Between(_, low, high):
             return Repair("Swap the two ends", ((source, replace(source, low=high, high=low)),))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from optmd.algebra.figures import label
 from optmd.checks.finding import Finding
+from optmd.checks.wording.amounts import among
 from optmd.checks.wording.cues import Limit
 from optmd.checks.wording.judge import faults
 from optmd.checks.wording.telling import amount, claim_span, code_span, place, renumbering
@@ -21,12 +22,21 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         found = _written_like(claim.quantity, verdict.found)
         figures = [figure for figure, _ in verdict.corrections] or [*verdict.coded.figures][-1:]
         source = f" (`{figures[0].name}`)" if verdict.corrections and figures[0].name else ""
+        wanted = verdict.corrections[0][1] / verdict.scale if verdict.corrections else None
+        is_converted = (
+            wanted is not None
+            and claim.quantity.form == "digits"
+            and not among(wanted, claim.quantity.readings)
+        )
+        converted = f", which is {label(wanted)} in the units of its rates" if is_converted else ""
         number = place(pair, anchor, claim.phrase, range(claim.at, claim.at + 1))
-        can_reword = number and verdict.corrections and claim.quantity.form != "ratio"
+        can_reword = (
+            number and verdict.corrections and claim.quantity.form != "ratio" and not is_converted
+        )
         yield Finding(
             "wrong-number",
             "warning",
-            f"The text says {said}; the code has {found}{source}.",
+            f"The text says {said}{converted}; the code has {found}{source}.",
             anchor.id,
             claim_span(pair, anchor, verdict),
             code_span(
@@ -39,7 +49,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
 
 def _written_like(quantity: Quantity, value: float) -> str:
     if quantity.form == "share":
-        return f"{label(value * 100 if value < 1 else value)}%"
+        return f"{label(value * 100)}%"
     if quantity.form == "multiple":
         return f"{label(value)} times"
     currency = re.match(r"[^\d.-]*(?=\d)", quantity.text)

@@ -11,15 +11,11 @@ from optmd.link.anchors import Pair
 def check_pair(pair: Pair) -> Iterator[Finding]:
     for anchor, verdict in faults(pair, "reversed", "base"):
         assert verdict.claim is not None
+        does = "has the two things the other way round"
         if verdict.fault == "base":
-            does = f"takes the share of {names(verdict.variables)} alone"
-            does = (
-                does
-                if len(verdict.variables) < len(verdict.coded.terms or ())
-                else does.replace("alone", "together")
-            )
-        else:
-            does = "has the two things the other way round"
+            row = verdict.coded.terms or {}
+            how = "alone" if len(verdict.variables) < len(row) else "together"
+            does = f"takes the share of {names(verdict.variables, row)} {how}"
         message = f"The text says “{rule_of(verdict.claim)}”; the code {does}."
         where = claim_span(pair, anchor, verdict), code_span(pair, anchor, verdict.coded.source)
         yield Finding("wrong-ratio", "warning", message, anchor.id, *where)

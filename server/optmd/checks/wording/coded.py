@@ -1,10 +1,10 @@
 """What a block's code says, in the terms in which wording can be compared with it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import SENSE_OF_BOUND, EvaluationError
@@ -13,6 +13,7 @@ from optmd.algebra.normal import inline, terms_of
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.terms import declaration_of, factors, reference, switch
 from optmd.checks.memo import per_anchor
+from optmd.checks.wording.amounts import UNIT_FACTORS, among
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 
@@ -36,19 +37,46 @@ class Figure:
         return isinstance(self.node, tree.Const | tree.Name) and len(self.values) == 1
 
 
+class Side(NamedTuple):
+    """The terms on one side, once all are moved so that they are added."""
+
+    terms: tuple[tree.Expr, ...]
+    variables: frozenset[str]
+    words: frozenset[str]  # Those of its names and labels.
+
+
 @dataclass(frozen=True, eq=False)
 class Coded:
     """One comparison, or the objective."""
 
     source: tree.Node  # As read from the script.
     sense: str
-    left: tuple[tree.Expr, ...]  # The terms of each side, moved so that all are added.
-    right: tuple[tree.Expr, ...]
+    left: Side
+    right: Side
+    units: frozenset[str]  # Those that its symbols declare.
     figures: tuple[Figure, ...]
     repeats: bool  # It stands in a loop.
     # The first row, if it is short and linear: `terms sense limit`.
     terms: Mapping[Var, float] | None
     limit: float = 0.0
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.left.words | self.right.words
+
+    @property
+    def is_two_sided(self) -> bool:
+        return bool(self.left.variables and self.right.variables)
+
+    def may_be_scaled(self, figure: Figure, spoken: Sequence[float]) -> bool:
+        """Another literal that the passage lacks suggests a row that was multiplied through."""
+        others = (f.values[0] for f in self.figures if f is not figure and f.weighs and not f.name)
+        return not all(among(value, [*spoken, *UNIT_FACTORS]) for value in others)
+
+    @property
+    def has_plain_numbers(self) -> bool:
+        """Each coefficient is one literal or parameter, with no arithmetic of its own."""
+        return sum(figure.weighs for figure in self.figures) <= len(self.terms or ())
 
     def bound_by(self, figure: Figure) -> str | None:
         """ "<=" if the figure acts as a ceiling: raising it allows more. Rewrites keep this."""
@@ -72,23 +100,6 @@ def numbers_of(pair: Pair, nodes: tuple[tree.Node, ...]) -> frozenset[float]:
     return frozenset(_Reader(pair).numbers(nodes, set()))
 
 
-def words_in(pair: Pair, terms: tuple[tree.Expr, ...]) -> frozenset[str]:
-    """The words of the names and labels in the terms. The sets that sums run over say nothing."""
-    found: set[str] = set()
-    pending: list[tree.Node] = [*terms]
-    while pending:
-        match node := pending.pop():
-            case tree.Name(name) if name in pair.script.symbols:
-                found |= stems_of_name(node.spelling)
-            case tree.Const(str() as label):
-                found |= stems_of_name(label)
-            case tree.Sum(body):
-                pending.append(body)
-            case _:
-                pending += tree.children(node)
-    return frozenset(word for word in found if word != "*")
-
-
 class _Reader:
     def __init__(self, pair: Pair) -> None:
         self.symbols, self.evaluator = pair.script.symbols, pair.evaluator
@@ -98,8 +109,8 @@ class _Reader:
             return
         normal = inline(source, self.symbols, ("local", "definition"))
         match normal, source:
-            case tree.Objective(value, sense), _:
-                yield self._coded(source, sense, value, tree.Const(0), ())
+            case tree.Objective(value, goal), _:
+                yield self._coded(source, goal, value, tree.Const(0), ())
             case tree.Setting(variable, attribute, value, clauses), _ if (
                 attribute in SENSE_OF_BOUND
             ):
@@ -121,16 +132,38 @@ class _Reader:
         clauses: tuple[tree.Clause, ...],
     ) -> Coded:
         signed = [term for term in terms_of(left) + terms_of(right, -1) if term[1] != tree.Const(0)]
-        body = self._first_row(tree.Arithmetic("-", left, right), clauses)
+        difference = tree.Arithmetic("-", left, right)
+        body = self._first_row(difference, clauses)
         return Coded(
             source,
             sense,
-            tuple(term for sign, term in signed if sign > 0),
-            tuple(term for sign, term in signed if sign < 0),
+            self._side(tuple(term for sign, term in signed if sign > 0)),
+            self._side(tuple(term for sign, term in signed if sign < 0)),
+            frozenset(self.symbols[n].unit for n in tree.names_in(difference) if n in self.symbols),
             tuple(figure for sign, term in signed for figure in self._figures(term, sign)),
             any(isinstance(clause, tree.For) for clause in clauses),
             body.linear if body and body.is_linear else None,
             -body.constant if body else 0.0,
+        )
+
+    def _side(self, terms: tuple[tree.Expr, ...]) -> Side:
+        names, labels = set(), set()
+        pending: list[tree.Node] = [*terms]
+        while pending:
+            match node := pending.pop():
+                case tree.Name(name) if name in self.symbols:
+                    names.add(name)
+                case tree.Const(str() as label):
+                    labels.add(label)
+                case tree.Sum(body):
+                    pending.append(body)  # The set that a sum runs over says nothing of its side.
+                case _:
+                    pending += tree.children(node)
+        spellings = (name.partition("#")[0] for name in names)
+        return Side(
+            terms,
+            frozenset(name for name in names if declaration_of(name, self.symbols)),
+            frozenset().union(*map(stems_of_name, (*spellings, *labels))),
         )
 
     def _first_row(self, body: tree.Expr, clauses: tuple[tree.Clause, ...]) -> Polynomial | None:
@@ -197,12 +230,25 @@ class _Reader:
             return ()
 
     def numbers(self, nodes: tuple[tree.Node, ...], seen: set[str]) -> Iterator[float]:
-        for node in (part for each in nodes for part in tree.walk(each)):
+        parts = [part for each in nodes for part in tree.walk(each)]
+        sets = {
+            name
+            for part in parts
+            if isinstance(part, tree.For)
+            for name in tree.names_in(part.over)
+        }
+        for node in parts:
             if isinstance(node, tree.Const) and isinstance(node.value, int | float):
                 yield abs(node.value)
             elif isinstance(node, tree.Name) and node.id in self.symbols and node.id not in seen:
                 seen.add(node.id)
                 symbol = self.symbols[node.id]
+                if (
+                    isinstance(symbol.statement, tree.Define)
+                    and node.id in sets
+                    and isinstance(symbol.statement.value, tree.Collection)
+                ):
+                    continue  # The 2 of `weeks = [1, 2, 3]` is a label.
                 if symbol.role == "parameter":
                     yield from map(abs, self._values(node))
                 elif symbol.role != "variable":

@@ -7,9 +7,11 @@ from functools import lru_cache
 
 from optmd.checks.wording.cues import (
     Cue,
+    Limit,
     cues_of,
     is_conditional,
     limits_of,
+    refers_back,
     subject_start,
     turned,
 )
@@ -17,7 +19,11 @@ from optmd.checks.wording.words import Phrase
 from optmd.problem.document import Quantity
 
 _SPLIT = re.compile(
-    r"\b(?:as \w+|more|fewer|less) (?:[^\s,;]+ ){1,12}?(?:as|than)(?![^ ])|\bas many (?:[^\s,;]+ ){1,5}?and\b"
+    r"\b(?:as \w+|more|fewer|less) (?:[^\s,;]+ ){1,12}?(?:as|than)(?![^ ])"
+    r"|\bas many (?:[^\s,;]+ ){1,5}?and\b"
+)
+_NUMBER_OF = re.compile(
+    r"\bthe (?:number|amount) of (?:[^\s,;]+ ){1,6}?(?:as|than|to that|compared)\b"
 )
 _SHARE_VERB = re.compile(r"\b(?:be|is|are|comes? from|go(?:es)? (?:to|on|into)|to(?= be))(?![^ ])")
 _RATIO_OF = re.compile(r"\bratio (?:of|between) (?:[^\s,;]+ ){1,8}?(?:to|and)\b")
@@ -33,6 +39,9 @@ class Comparison:
     subject: range
     object: range
     at: int | None = None  # The factor's place.
+    lead: range = range(0)  # Where the subject may be instead: "Ann has as many cats as Bo".
+    # In "at least 1 nurse for every 5 beds". It is a plain limit unless both are variables.
+    per: float | None = None
 
     @property
     def quantity(self) -> Quantity | None:
@@ -47,6 +56,8 @@ class Comparison:
     def factor(self) -> float:
         if self.quantity is None:
             return 1.0
+        if self.per:
+            return self.quantity.value / self.per
         # "20% more" has 1.2 as its last reading, and "20%" has 0.2.
         return self.quantity.readings[-1] if self.quantity.unit == "%" else self.quantity.value
 
@@ -62,7 +73,7 @@ class Comparison:
 
 @lru_cache(maxsize=20_000)
 def comparisons_of(phrase: Phrase) -> tuple[Comparison, ...]:
-    found = [*_with_factor(phrase), *_without_factor(phrase)]
+    found = [*_with_factor(phrase), *_without_factor(phrase), *_for_every(phrase)]
     return tuple(each for each in found if each.cue.sense != "?")
 
 
@@ -72,6 +83,8 @@ def _with_factor(phrase: Phrase) -> Iterator[Comparison]:
         clause = rule_around(phrase, at)
         ratio = next((r for r in phrase.matches(_RATIO_OF) if r.start < at), None)
         cue = limit.cue if limit.stated else None
+        if form == "multiple" and phrase.has("per", range(at + 1, at + 2)):
+            continue
         if cue is None:
             # "Must be twice" is an equation, which modellers often relax upwards.
             is_demanded = phrase.has("obligation", range(clause.start, at))
@@ -83,16 +96,19 @@ def _with_factor(phrase: Phrase) -> Iterator[Comparison]:
             cue = Cue(range(at, at + 1), ">=", "implied")
         before = range(clause.start, min(cue.words.start, at))
         after = range(at + 1, clause.stop)
-        split = next((s for s in phrase.matches(_SPLIT) if s.start == at + 1), None)
+        splits = (*phrase.matches(_SPLIT), *phrase.matches(_NUMBER_OF))
+        split = next((each for each in splits if each.start == at + 1), None)
         if ratio:
             rest = range(ratio.stop, min(cue.words.start, at))
             yield Comparison(phrase, cue, range(ratio.start + 2, ratio.stop - 1), rest, at)
+        elif form == "ratio" and (to := next((n for n in before if phrase.text(n) == "to"), None)):
+            yield Comparison(phrase, cue, range(before.start, to), range(to + 1, before.stop), at)
         elif form not in ("share", "multiple") or (
             form == "multiple" and phrase.text(at + 1) in _FEWER
         ):
             continue
         elif split and phrase.content(inner := range(split.start + 1, split.stop - 1)):
-            yield Comparison(phrase, cue, inner, range(split.stop, clause.stop), at)
+            yield Comparison(phrase, cue, inner, range(split.stop, clause.stop), at, before)
         elif form == "share" and (
             verb := next((v for v in phrase.matches(_SHARE_VERB) if v.start in after), None)
         ):
@@ -123,12 +139,22 @@ def _without_factor(phrase: Phrase) -> Iterator[Comparison]:
             cue = turned(phrase, Cue(range(first, first + 1), sense, strict=True))
         inner = range(first + 1, split.stop - 1)
         if cue:
-            subject = inner if phrase.content(inner) else range(clause.start, cue.words.start)
-            yield Comparison(phrase, cue, subject, range(split.stop, clause.stop))
+            lead = range(clause.start, cue.words.start)
+            yield Comparison(phrase, cue, inner, range(split.stop, clause.stop), lead=lead)
     for cue in cues:
         clause = rule_around(phrase, cue.words.start)
         rest = range(cue.words.stop, clause.stop)
-        if phrase.text(rest.start) != "#" and "by" not in map(phrase.text, rest):
+        is_doubled = any(other.words.start == rest.start for other in cues_of(phrase))
+        is_adverb = phrase.text(cue.words.start) == "at" and phrase.text(rest.start - 1).startswith(
+            ("max", "min")
+        )
+        if not (
+            is_doubled
+            or is_adverb
+            or refers_back(phrase, cue)
+            or phrase.text(rest.start) == "#"
+            or "by" in map(phrase.text, rest)
+        ):
             yield Comparison(phrase, cue, range(clause.start, cue.words.start), rest)
     for words in phrase.find("patterns.implication"):
         clause = phrase.clause(words.start)
@@ -136,6 +162,21 @@ def _without_factor(phrase: Phrase) -> Iterator[Comparison]:
         denials = phrase.has("negation", before), phrase.has("negation", after)
         if denials == (phrase.text(words.start) == "unless", False):
             yield Comparison(phrase, Cue(words, "<=", "implied"), before, after)
+
+
+def _for_every(phrase: Phrase) -> Iterator[Comparison]:
+    for limit in limits_of(phrase):
+        if limit.cue is None or not limit.stated or limit.quantity.form not in ("digits", "word"):
+            continue
+        at, end = limit.at, rule_around(phrase, limit.at).stop
+        for words in phrase.find("patterns.for_every")[:1]:
+            per = phrase.amount(words.stop).value if phrase.text(words.stop) == "#" else 1
+            if words.start < at:
+                subject, other = range(at + 1, end), range(words.stop, limit.words.start)
+            else:
+                subject, other = range(at + 1, words.start), range(words.stop, end)
+            if per and subject and other:
+                yield Comparison(phrase, limit.cue, subject, other, at, per=per)
 
 
 def _counts(phrase: Phrase, at: int) -> bool:
@@ -152,3 +193,10 @@ def rule_around(phrase: Phrase, at: int) -> range:
     return range(
         subject_start(phrase, at), min((end for end in later if end > at), default=clause.stop)
     )
+
+
+def is_complement(limit: Limit, names: frozenset[str]) -> bool:
+    """ "At least 2 days off" caps the days worked, unless the code's names count days off too."""
+    phrase = limit.phrase
+    found = phrase.find("patterns.complement", rule_around(phrase, limit.at))
+    return any(phrase.words[words.stop - 1].stem not in names for words in found)

@@ -10,6 +10,7 @@ from optmd.problem.document import Quantity
 
 OPPOSITE = {"<=": ">=", ">=": "<=", "==": "=="}
 _BETWEEN = re.compile(r"\bbetween # (?:[^\s#]+ ){0,3}?and #")
+_RANGE = re.compile(r"# (?:to|-|–) #")
 _FARTHEST_CUE = 14
 _LONGEST_UNIT = 4
 
@@ -38,6 +39,15 @@ class Limit:
     @property
     def stated(self) -> bool:
         return self.cue is not None and self.cue.strength == "stated"
+
+    @property
+    def is_factor(self) -> bool:
+        return self.quantity.form in ("share", "multiple", "ratio")
+
+    @property
+    def is_supply(self) -> bool:
+        """It is said to be available, so it is no rate, and all that use it share it."""
+        return self.cue is not None and self.phrase.has("available_after", self.cue.words)
 
     @property
     def words(self) -> range:
@@ -80,6 +90,8 @@ def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
         if len(negations) > 1 or phrase.text(negations[0].stop) in ("need", "have", "only"):
             return Cue(cue.words, "?")
         first = negations[0].start if negations[0].stop >= start - 1 else start
+        # The "not" of "cannot" and "can't" is quoted with its verb.
+        first -= first > 0 and phrase.words[first - 1].span.end == phrase.words[first].span.start
         return Cue(range(first, cue.words.stop), OPPOSITE[cue.sense], strict=False)
     denied_elsewhere = phrase.has("negation", range(cue.words.stop, phrase.clause(start).stop)) or (
         phrase.has("negation", range(1)) and not after
@@ -107,9 +119,10 @@ def subject_start(phrase: Phrase, at: int, after: int = 0) -> int:
 def is_conditional(phrase: Phrase, at: int) -> bool:
     """ "If we make more than 40, we pay a fee" sets no limit."""
     before = range(phrase.clause(at).start, at)
-    return phrase.has("condition", before) and not phrase.has(
-        "question", range(at, len(phrase.words))
-    )
+    if not phrase.has("condition", before) or phrase.has("question", range(at, len(phrase.words))):
+        return False
+    # With no comma, a second subject or a "must" shows that the condition has ended.
+    return len(phrase.find("patterns.pronoun", before)) < 2 and not phrase.has("obligation", before)
 
 
 @lru_cache(maxsize=20_000)
@@ -119,7 +132,11 @@ def limits_of(phrase: Phrase) -> tuple[Limit, ...]:
     for position, at in enumerate(phrase.numbers):
         previous = phrase.numbers[position - 1] if position else -1
         following = next(iter(phrase.numbers[position + 1 :]), len(phrase.words))
-        cue = _cue_before(phrase, previous, at) or _cue_after(phrase, at, following)
+        cue = (
+            _cue_before(phrase, previous, at)
+            or _cue_after(phrase, at, following)
+            or _range_end(phrase, at)
+        )
         if cue is None and limits and is_listed(phrase, previous, at):
             cue = limits[-1].cue
         limits.append(Limit(phrase, at, cue or _implied(phrase, previous, at)))
@@ -132,7 +149,7 @@ def limits_of(phrase: Phrase) -> tuple[Limit, ...]:
 def is_listed(phrase: Phrase, previous: int, at: int) -> bool:
     """Whether the number carries on a list: "at least 4 loaves and 6 cakes"."""
     position = at - 1
-    while phrase.text(position) in word_set("fillers") - {"is", "are", "be"}:
+    while phrase.text(position) in word_set("fillers") - {"is", "are", "be", "total"}:
         position -= 1
     if phrase.text(position) not in ("and", "or", ","):
         return False
@@ -176,6 +193,22 @@ def _cue_after(phrase: Phrase, at: int, following: int) -> Cue | None:
             if not (leads_on or between & {"and", "but", "a", "the", "with", "for"}):
                 is_unit = len(words) == 1 and _is_a_name(phrase, words)
                 return None if is_unit or is_conditional(phrase, at) else Cue(words, sense)
+    later = (cue for cue in cues_of(phrase) if at < cue.words.start < following)
+    return next((cue for cue in later if refers_back(phrase, cue)), None)
+
+
+def refers_back(phrase: Phrase, cue: Cue) -> bool:
+    """As in "they ordered 90, and we cannot go under that"."""
+    after = range(cue.words.stop, phrase.clause(cue.words.start).stop)
+    return [*map(phrase.text, after)] in (["that"], ["this"], ["it"])
+
+
+def _range_end(phrase: Phrase, at: int) -> Cue | None:
+    """ "2 to 3 markers" suggests a least and a most."""
+    for words in phrase.matches(_RANGE):
+        low, high = words.start, words.stop - 1
+        if at in (low, high) and phrase.amount(low).value < phrase.amount(high).value:
+            return Cue(words, ">=" if at == low else "<=", "implied")
     return None
 
 
@@ -196,6 +229,8 @@ def _implied(phrase: Phrase, previous: int, at: int) -> Cue | None:
         for kind in ("implied", "owned")
         for sense in VOCABULARY["cues"][kind]
         for words in phrase.find(f"cues.{kind}.{sense}", before)
+        if kind != "owned"
+        or {*map(phrase.text, range(words.stop, at))} <= word_set("fillers") | {"got"}
     ]
     nearest = max(found, key=lambda cue: (cue.words.stop, len(cue.words)), default=None)
     if nearest is None or nearest.strength == "owned":

@@ -1,19 +1,23 @@
 """Sets each constraint and objective against its passage, once for all the wording rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from optmd.checks.guard import guarded
 from optmd.checks.memo import per_anchor
-from optmd.checks.wording.coded import Coded, coded_in
+from optmd.checks.wording.amounts import among, readings
+from optmd.checks.wording.coded import Coded, Figure, coded_in, numbers_in
 from optmd.checks.wording.goals import goals_of
-from optmd.checks.wording.leanings import Leanings
+from optmd.checks.wording.leanings import leaning
 from optmd.checks.wording.mentions import Family
 from optmd.checks.wording.proportions import proportion
 from optmd.checks.wording.scene import Scene, as_used, stage_of
-from optmd.checks.wording.sums import Sums
+from optmd.checks.wording.strays import stray_limit, stray_price
+from optmd.checks.wording.sums import Sum, objective
 from optmd.checks.wording.verdict import Fault, Verdict
 from optmd.link.anchors import Anchor, Pair
+from optmd.problem.quantities import quantities_in
 
 _SCENES_REMEMBERED = 4
 
@@ -43,6 +47,20 @@ def faults(pair: Pair, *kinds: Fault | None) -> list[tuple[Anchor, Verdict]]:
     ]
 
 
+@lru_cache(maxsize=2)
+def numbers_used(pair: Pair) -> frozenset[float]:
+    """The model's numbers, also as they were before a row was multiplied through."""
+    numbers = [numbers_in(pair, anchor) for anchor in pair.anchors if anchor.kind != "parameter"]
+    unscaled = (
+        float(f"{abs(value) / verdict.scale:.9g}")
+        for found in verdicts(pair).values()
+        for verdict in found
+        if verdict and verdict.scale != 1 and verdict.coded.terms
+        for value in verdict.coded.terms.values()
+    )
+    return frozenset(unscaled).union(*numbers)
+
+
 @per_anchor
 def _remembered(pair: Pair, anchor: Anchor) -> dict[Scene, tuple[Verdict | None, ...]]:
     return {}
@@ -50,24 +68,49 @@ def _remembered(pair: Pair, anchor: Anchor) -> dict[Scene, tuple[Verdict | None,
 
 def _judge(pair: Pair, anchor: Anchor, scene: Scene) -> Iterator[Verdict | None]:
     block = coded_in(pair, anchor)
-    leanings = Leanings(pair, anchor, scene, block)
-    phrases = (*scene.around, *(phrase for phrase, _ in scene.quoted))
     for coded, family in zip(block, scene.families, strict=True):
-        verdict = _of_a_short_row(coded, scene, as_used(family, phrases)) if family else None
-        if verdict is None and coded.sense not in ("min", "max"):
-            verdict = leanings.verdict(coded)
+        family = as_used(family, scene.phrases)
+        if coded.sense in ("min", "max"):
+            verdict = _of_objective(coded, scene, family)
+        else:
+            verdict = _of_constraint(coded, block, scene, family)
+        is_misplaced = verdict and verdict.fault in ("limit", "coefficient")
+        if verdict and is_misplaced and any(_is_mistyped(pair, f) for f in coded.figures):
+            verdict = replace(verdict, fault=None)
         yield verdict
 
 
-def _of_a_short_row(coded: Coded, scene: Scene, family: Family) -> Verdict | None:
-    is_plain = not coded.repeats and all(
-        len(figure.values) == 1 or not figure.name for figure in coded.figures
+def _of_objective(coded: Coded, scene: Scene, family: Family) -> Verdict | None:
+    goals = [goal for phrase, _ in scene.quoted for goal in goals_of(phrase)]
+    is_short = goals and family and _is_written_out(coded)
+    return (objective(coded, scene, family, goals[0]) if is_short else None) or stray_price(
+        coded, scene
     )
-    if coded.sense in ("min", "max"):
-        goals = [goal for phrase, _ in scene.quoted for goal in goals_of(phrase)]
-        if not goals or not is_plain:
-            return None
-        return Sums(coded, scene, family).of_objective(goals[0].phrase, goals[0].subject)
-    if verdict := proportion(coded, scene, family):
+
+
+def _of_constraint(
+    coded: Coded, block: Sequence[Coded], scene: Scene, family: Family
+) -> Verdict | None:
+    if family and (verdict := proportion(coded, scene, family)):
         return verdict
-    return Sums(coded, scene, family).of_constraint() if coded.limit and is_plain else None
+    if family and coded.limit and _is_written_out(coded):
+        verdict = Sum(coded, scene, family).verdict()
+        if verdict:
+            return verdict
+    verdict = leaning(coded, block, scene)
+    return verdict if verdict and verdict.fault else stray_limit(coded, scene) or verdict
+
+
+def _is_written_out(coded: Coded) -> bool:
+    """One row, with no table of values behind its coefficients."""
+    return not coded.repeats and all(len(figure.values) == 1 for figure in coded.figures)
+
+
+def _is_mistyped(pair: Pair, figure: Figure) -> bool:
+    """A parameter that its own passage does not bear out is reported there, not at each use."""
+    symbol = pair.script.symbols.get(figure.name or "")
+    home = pair.by_id.get(symbol.block or "") if symbol else None
+    if home is None or home.kind != "parameter" or not figure.is_scalar:
+        return False
+    given = (quantity for s in home.sentences for quantity in quantities_in(s.text))
+    return not any(among(figure.values[0], readings(quantity)) for quantity in given)

@@ -1,9 +1,8 @@
 """Where a sentence speaks of each variable, and which numbers it gives for each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from optmd.algebra.polynomial import Var
@@ -43,6 +42,12 @@ class Rate:
     @property
     def quantity(self) -> Quantity:
         return self.phrase.amount(self.at)
+
+    @property
+    def unit(self) -> str:
+        return (
+            self.quantity.unit or self.phrase.amount(last_of_bare_list(self.phrase, self.at)).unit
+        )
 
     @cached_property
     def measure(self) -> frozenset[str]:
@@ -101,6 +106,13 @@ def _is_convincing(
     is_letter = all(len(word) == 1 for word in matched)
     if matched == name and not is_letter:
         return True
+    if (
+        word_set("actors") & {phrase.text(run.stop - 1), phrase.text(run.stop)}
+        and len(matched) == 1
+        and not is_letter
+        and len(name) > 1
+    ):
+        return False
     lead = [phrase.text(at) for at in range(run.start - 4, run.start)]
     if is_letter:
         return not (lead[0] == "#" and lead[2] == "of")
@@ -111,11 +123,28 @@ def _is_convincing(
 def amounts_in(phrase: Phrase, family: Family) -> tuple[int, ...]:
     """The numbers that are no part of a variable's name."""
     named = {at for mention in mentions_in(phrase, family) for at in mention.words}
+    # The "one" of "a large one" is a pronoun.
+    named |= {
+        at + 1 for at in named if phrase.words[at + 1 :][:1] and phrase.words[at + 1].stem == "one"
+    }
     return tuple(at for at in phrase.numbers if at not in named)
+
+
+def last_of_bare_list(phrase: Phrase, at: int) -> int:
+    """In "6, 4 and 5 minutes" the words after the last number are those of all three."""
+    for later in phrase.numbers:
+        if later > at and {*map(phrase.text, range(at + 1, later))} in (
+            {","},
+            {"and"},
+            {",", "and"},
+        ):
+            at = later
+    return at
 
 
 def following(phrase: Phrase, family: Family, at: int) -> range:
     """The words that say what the number counts."""
+    at = last_of_bare_list(phrase, at)
     amounts = amounts_in(phrase, family)
     end = min([phrase.clause(at).stop, *(later for later in amounts if later > at)])
     return range(
@@ -149,16 +178,27 @@ def topic_words(phrase: Phrase, family: Family, within: range) -> Iterator[str]:
         word = phrase.words[at]
         # The capital of "vitamin A" tells it from "vitamin D".
         is_letter = len(word.text) == 1 and at > 0 and word.span.of(phrase.source).isupper()
-        if at not in named and (is_letter or word.text not in word_set("empty")):
-            if word.text[0].isalpha() or (word.quantity and at not in phrase.numbers):
-                yield _SYNONYMS.get(word.stem, word.stem)
+        is_label = word.quantity is not None and at not in phrase.numbers
+        is_content = word.text[0].isalpha() and word.text not in word_set("empty")
+        if at not in named and (is_letter or is_label or is_content):
+            yield _SYNONYMS.get(word.stem, word.stem)
+
+
+def rates_among(phrases: Sequence[Phrase], family: Family) -> list[Rate]:
+    rates: list[Rate] = []
+    order: tuple[Var, ...] = ()
+    for phrase in phrases:
+        rates += _rates_in(phrase, family, order if "respectively" in phrase.line else ())
+        named = tuple(mention.var for mention in mentions_in(phrase, family))
+        order = named if len(named) == len(set(named)) > 1 else order
+    return rates
 
 
 @lru_cache(maxsize=20_000)
-def rates_in(phrase: Phrase, family: Family) -> tuple[Rate, ...]:
+def _rates_in(phrase: Phrase, family: Family, order: tuple[Var, ...]) -> tuple[Rate, ...]:
+    """`order` is that of the last list of names, which a bare "respectively" refers to."""
     amounts = [at for at in amounts_in(phrase, family) if not _is_one_of_them(phrase, family, at)]
-    mentions = mentions_in(phrase, family)
-    listed = _in_step(phrase, mentions, amounts)
+    listed = _in_step(phrase, family, amounts, order)
     return tuple(
         Rate(
             phrase,
@@ -180,40 +220,52 @@ def _is_one_of_them(phrase: Phrase, family: Family, at: int) -> bool:
 
 
 def _in_step(
-    phrase: Phrase, mentions: tuple[Mention, ...], amounts: list[int]
+    phrase: Phrase, family: Family, amounts: list[int], order: tuple[Var, ...]
 ) -> dict[int, Var | None]:
     """ "Loaves and cakes earn $2 and $3" pairs two lists, whether or not it says "respectively"."""
+    mentions = mentions_in(phrase, family)
     groups: list[list[Mention]] = []
     for mention in mentions:
         gap = range(groups[-1][-1].words.stop, mention.words.start) if groups else range(0)
-        joined = any(phrase.text(at) in ("and", "or", ",") for at in gap) and len(gap) <= 4
-        if joined and not any(
-            at in amounts for at in range(groups[-1][0].words.start - 3, gap.stop)
-        ):
+        is_joined = len(gap) <= 4 and any(phrase.text(at) in ("and", "or", ",") for at in gap)
+        if is_joined and not any(groups[-1][0].words.start - 3 <= at < gap.stop for at in amounts):
             groups[-1].append(mention)
         else:
             groups.append([mention])
-    owners = [mention.var for mention in max(groups, key=len, default=[])]
-    if len(groups) > 1 and "respectively" not in phrase.line:
-        return {}
-    if len(set(owners)) < 2:
-        return dict.fromkeys(amounts) if "respectively" in phrase.line else {}
-    is_one_list = all(is_listed(phrase, *pair) for pair in pairwise(amounts))
-    if (
-        len(amounts) == len(owners)
-        and is_one_list
-        and not phrase.has("separately", range(amounts[0] - 2, amounts[0]))
-        and "both" not in phrase.line
-    ):
-        return dict(zip(amounts, owners, strict=True))
-    return dict.fromkeys(amounts)
+    lists: list[list[int]] = []
+    for at in amounts:
+        between = range(lists[-1][-1], at) if lists else None
+        if (
+            between
+            and is_listed(phrase, between.start, at)
+            and not mentioned(phrase, family, between)
+        ):
+            lists[-1].append(at)
+        else:
+            lists.append([at])
+    is_respective = "respectively" in phrase.line
+    owners: dict[int, Var | None] = dict.fromkeys(amounts) if is_respective else {}
+    for numbers in lists:
+        earlier = [group for group in groups if group[0].words.start < numbers[0]]
+        named = [mention.var for mention in (earlier[-1:] or groups[:1] or [[]])[0]]
+        if is_respective and not mentions:
+            named = [*order]
+        if len(set(named)) > 1:
+            is_shared = (
+                phrase.has("separately", range(numbers[0] - 2, numbers[0])) or "both" in phrase.line
+            )
+            is_paired = len(named) == len(numbers) and (is_respective or not is_shared)
+            # Later names speak for themselves: "For buns and pies: $2 a bun and $3 a pie".
+            if is_paired or len(groups) == 1:
+                owners |= zip(numbers, named, strict=True) if is_paired else dict.fromkeys(numbers)
+    return owners
 
 
 def _owner(phrase: Phrase, family: Family, amounts: list[int], at: int) -> Var | None:
     mentions = mentions_in(phrase, family)
     earlier = [mention for mention in mentions if mention.words.start < at]
     later = [mention for mention in mentions if mention.words.start > at]
-    after = following(phrase, family, at)
+    after = following(phrase, family, at) if last_of_bare_list(phrase, at) == at else range(0)
     if later and later[0].words.start in after:
         start = later[0].words.start
         is_attached = start == at + 1 or phrase.amount(at).form == "multiple"
@@ -229,3 +281,10 @@ def _owner(phrase: Phrase, family: Family, amounts: list[int], at: int) -> Var |
     if earlier and earlier[-1].words.start >= preceding(phrase, family, at).start > amounts[0]:
         return earlier[-1].var
     return later[0].var if later else None
+
+
+def peers_of(present: Collection[Var], rates: Sequence[Rate]) -> tuple[Var, ...]:
+    """Absent variables that the text describes in the same way as those present."""
+    measures = frozenset().union(*(rate.measure for rate in rates if rate.owner in present))
+    alike = (rate.owner for rate in rates if rate.measure & measures)
+    return tuple(var for var in dict.fromkeys(alike) if var and var not in present)

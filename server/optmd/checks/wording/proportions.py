@@ -5,12 +5,13 @@ from dataclasses import replace
 from math import isclose
 
 from optmd.algebra.polynomial import Var
+from optmd.checks.wording.amounts import same
 from optmd.checks.wording.coded import Coded
 from optmd.checks.wording.comparisons import Comparison
 from optmd.checks.wording.cues import OPPOSITE
-from optmd.checks.wording.mentions import Family, mentioned
+from optmd.checks.wording.mentions import Family, mentioned, peers_of, rates_among
 from optmd.checks.wording.scene import Scene
-from optmd.checks.wording.verdict import Verdict, opposes, same
+from optmd.checks.wording.verdict import Verdict, opposes
 
 Terms = Mapping[Var, float]
 Group = frozenset[Var]
@@ -22,21 +23,28 @@ def proportion(coded: Coded, scene: Scene, family: Family) -> Verdict | None:
     verdicts = [
         verdict
         for claim in scene.comparisons
-        for subject, base in _readings(coded, claim, family)
+        for subject, base in _readings(coded, scene, claim, family)
         if (verdict := _judge(coded, claim, family, subject, base))
     ]
     return min(verdicts, key=lambda verdict: _NEAREST_FIRST.index(verdict.fault), default=None)
 
 
-def _readings(coded: Coded, claim: Comparison, family: Family) -> Iterator[tuple[Group, Group]]:
+def _readings(
+    coded: Coded, scene: Scene, claim: Comparison, family: Family
+) -> Iterator[tuple[Group, Group]]:
     """Each subject and object that the words may mean."""
     present = frozenset(coded.terms or ())
     subject, other = (
         mentioned(claim.phrase, family, words) for words in (claim.subject, claim.object)
     )
+    subject = subject or mentioned(claim.phrase, family, claim.lead)
+    if claim.per and not (subject and other):
+        return
     if claim.is_share:
         is_whole = other == subject or claim.phrase.has("whole", claim.object)
-        whole = present if len(present) > 1 else frozenset(var for var, _ in family)
+        rates = rates_among(scene.phrases, family)
+        whole = present | {*peers_of(present, rates)} if is_whole or len(present) == 1 else present
+        whole = whole if len(whole) > 1 else frozenset(var for var, _ in family)
         for part in [subject] if subject else [frozenset({var}) for var in present]:
             if (
                 not other
@@ -72,21 +80,22 @@ def _judge(
             return replace(
                 verdict, sense=sense, fault="direction" if opposes(claim.cue, sense) else None
             )
-    if (
-        coded.limit
-        or not mentioned(claim.phrase, family, claim.subject)
-        or _has_rates(coded, claim)
-    ):
+    is_known = any(mentioned(claim.phrase, family, part) for part in (claim.subject, claim.object))
+    if coded.limit or _has_rates(coded, claim) or (len(terms) > 1 and not is_known):
         return None
-    if terms.keys() < subject | base and len({value > 0 for value in terms.values()}) == 1:
+    is_one_sided = len({value > 0 for value in terms.values()}) == 1
+    if terms.keys() < subject | base and (
+        is_one_sided or _sense(coded, subject, frozenset(terms), factor)
+    ):
         return replace(verdict, fault="missing", variables=tuple((subject | base) - terms.keys()))
     rest = base - subject
-    if _sense(coded, rest, base if subject < base else subject, factor):
+    others = [rest, *(frozenset({var}) for var in rest)] if subject < base else [rest]
+    if any(_sense(coded, other, base if subject < base else subject, factor) for other in others):
         return replace(verdict, fault="reversed")
     other_base = rest if subject < base else base | subject
     if claim.is_share and _sense(coded, subject, other_base, factor):
         return replace(verdict, fault="base", variables=tuple(v for v in terms if v in other_base))
-    if terms.keys() == subject | base and claim.quantity:
+    if terms.keys() == subject | base and claim.quantity and claim.per in (None, 1):
         inside, outside = terms[next(iter(subject))], terms[next(iter(rest))] if rest else 0
         found = outside / (outside - inside or 1) if subject < base else -outside / inside
         if found > 0 and (sense := _sense(coded, subject, base, found)):
@@ -122,4 +131,6 @@ def _has_rates(coded: Coded, claim: Comparison) -> bool:
         return True
     values = sorted({figure.values[0] for figure in coded.figures} - {1, 100})
     is_split = claim.is_share and len(values) == 2 and any(same(sum(values), n) for n in (1, 100))
-    return len(values) > (claim.quantity is not None) and not is_split
+    return (
+        len(values) > (claim.quantity is not None) + (claim.per not in (None, 1)) and not is_split
+    )

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import combinations
 
 from optmd.algebra.polynomial import Var
 from optmd.algebra.terms import declaration_of
 from optmd.checks.memo import per_anchor
+from optmd.checks.wording.amounts import readings
 from optmd.checks.wording.coded import Coded, coded_in, numbers_in
 from optmd.checks.wording.comparisons import Comparison, comparisons_of
 from optmd.checks.wording.cues import Limit, limits_of
@@ -32,12 +33,31 @@ class Scene:
     shared: bool  # Another constraint quotes one of the sentences.
 
     @cached_property
+    def phrases(self) -> tuple[Phrase, ...]:
+        return tuple(dict.fromkeys([*self.around, *(phrase for phrase, _ in self.quoted)]))
+
+    @cached_property
     def limits(self) -> list[Limit]:
         return [
             limit
             for phrase, part in self.quoted
             for limit in limits_of(phrase)
             if part.overlaps(limit.quantity.span)
+        ]
+
+    @cached_property
+    def spoken(self) -> list[float]:
+        """Each value that the passage's numbers may have in code."""
+        return [value for limit in self.limits for value in readings(limit.quantity)]
+
+    @cached_property
+    def unused(self) -> list[Limit]:
+        """The numbers that no anchor quoting the passage has."""
+        return [
+            limit
+            for limit in self.limits
+            if limit.quantity.value > 0
+            and all(taken.isdisjoint(readings(limit.quantity)) for taken in self.taken)
         ]
 
     @cached_property
@@ -156,14 +176,18 @@ def _members_of(pair: Pair, coded: Coded) -> tuple[Var, ...]:
 
 @lru_cache(maxsize=4096)
 def as_used(family: Family, phrases: tuple[Phrase, ...]) -> Family:
-    """The names as this text uses them. After "large ship", "ship" no longer means `small_ship`."""
+    """The names as this text uses them: a word that it uses of all tells none apart."""
     spoken = frozenset().union(*(phrase.stems for phrase in phrases))
     names = {var: words & spoken for var, words in family}
     trimmed = tuple(names.items())
     for phrase in phrases:
-        for first, second in pairwise(mentions_in(phrase, trimmed)):
-            tail = {phrase.words[at].stem for at in second.words}
-            is_next = first.words.stop == second.words.start and first.var != second.var
-            if is_next and tail < names[second.var]:
-                names[first.var] |= tail
+        for first, second in combinations(mentions_in(phrase, trimmed), 2):
+            one, other = ({phrase.words[at].stem for at in m.words} for m in (first, second))
+            if first.var != second.var:
+                # After "large ship", "ship" alone no longer means `small_ship`.
+                if first.words.stop == second.words.start and other < names[second.var]:
+                    names[first.var] |= other
+            elif phrase.text(first.words.stop) in (":", ",", "(", "-") and one.isdisjoint(other):
+                # After "three bags: dark and filter", "bags" no longer means `filter_bags`.
+                names[first.var] -= one
     return tuple(names.items())

@@ -4,15 +4,17 @@ from collections.abc import Iterable
 
 from optmd.algebra import tree
 from optmd.algebra.figures import label
-from optmd.algebra.nouns import listing
+from optmd.algebra.nouns import listing, spoken
 from optmd.algebra.polynomial import Var
+from optmd.algebra.units import measure
 from optmd.checks.finding import Repair
-from optmd.checks.wording.comparisons import Comparison
+from optmd.checks.wording.coded import Figure
+from optmd.checks.wording.comparisons import Comparison, rule_around
 from optmd.checks.wording.cues import Limit
 from optmd.checks.wording.mentions import Rate
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.verdict import Verdict
-from optmd.checks.wording.words import Phrase, pattern
+from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Anchor, Pair
 from optmd.text import Span
 
@@ -40,8 +42,13 @@ def code_span(pair: Pair, anchor: Anchor, node: tree.Node) -> Span | None:
 def amount(limit: Limit) -> str:
     """The number as written, with its unit: "40 kg"."""
     phrase, unit = limit.phrase, limit.quantity.unit
-    has_word = bool(unit) and phrase.text(limit.at + 1) == unit.lower()
-    if has_word and not pattern("patterns.complement").fullmatch(unit):
+    # In "6 working hours" or "2 leased depots" the next word is no unit.
+    is_noun = (
+        measure(unit)
+        or unit.endswith("s")
+        or not phrase.content(range(limit.at + 2, min(limit.at + 3, len(phrase.words))))
+    )
+    if unit and is_noun and phrase.text(limit.at + 1) == unit.lower():
         return phrase.quote(range(limit.at, limit.at + 2))
     return limit.quantity.text
 
@@ -49,51 +56,61 @@ def amount(limit: Limit) -> str:
 def rule_of(claim: Limit | Comparison) -> str:
     """The words that make a comparison, from its subject to its object."""
     parts = [claim.words, *((claim.subject, claim.object) if isinstance(claim, Comparison) else ())]
+    if isinstance(claim, Limit) and claim.phrase.has("excess"):
+        parts = [rule_around(claim.phrase, claim.at)]
     parts = [part for part in parts if part]
     return claim.phrase.quote(range(min(p.start for p in parts), max(p.stop for p in parts)))
 
 
-def names(variables: Iterable[Var]) -> str:
+def names(variables: Iterable[Var], among: Iterable[Var] = ()) -> str:
+    """Keys that all of `among` share, such as the week of one row, are left out."""
+    keys = [set(var.key) for var in among]
+    shared = set.intersection(*keys) if len(keys) > 1 else set()
     spelled = (
-        " ".join(map(label, var.key)) or var.name.partition("#")[0].replace("_", " ")
+        " ".join(label(key) for key in var.key if key not in shared) or spoken(var.name)
         for var in variables
     )
     return listing(list(spelled))
 
 
 def renumbering(pair: Pair, anchor: Anchor, verdict: Verdict, title: str) -> Repair | None:
-    """A parameter gives way to one that has the right value, since others may rely on its own."""
-    swaps = []
-    for figure, wanted in verdict.corrections:
-        number = float(f"{wanted:.12g}")
-        written = figure.node
-        new: tree.Expr | None = _parameter_with(pair, verdict, number) if figure.name else None
-        if new is None:
-            is_negative = isinstance(written, tree.Const) and str(written.value).startswith("-")
-            number = -number if is_negative else number
-            new = tree.Const(int(number) if number.is_integer() else number)
-            if figure.name:
-                return None
-        if code_span(pair, anchor, written) is None:
-            return None
-        swaps.append((written, new))
-    return Repair(title, tuple(swaps)) if swaps else None
+    swaps = [_swap(pair, anchor, verdict, *correction) for correction in verdict.corrections]
+    return Repair(title, tuple(filter(None, swaps))) if swaps and all(swaps) else None
 
 
-def _parameter_with(pair: Pair, verdict: Verdict, number: float) -> tree.Name | None:
-    phrases = {rate.phrase for rate in verdict.rates} or {verdict.claim and verdict.claim.phrase}
+def _swap(
+    pair: Pair, anchor: Anchor, verdict: Verdict, figure: Figure, wanted: float
+) -> tuple[tree.Node, tree.Node] | None:
+    """A parameter gives way to one with the right value. It changes only if used once."""
+    written, number = figure.node, float(f"{wanted:.12g}")
+    if code_span(pair, anchor, written) is None:
+        return None
+    if isinstance(written, tree.Const):
+        return written, _literal(-number if str(written.value).startswith("-") else number)
+    phrases = {each.phrase for each in verdict.rates or (verdict.claim,) if each}
     stage = stage_of(pair)
-    options = [
-        tree.Name(statement.name)
-        for anchor in pair.anchors
-        if anchor.kind == "parameter" and any(stage.phrase(s) in phrases for s in anchor.sentences)
-        for statement in anchor.block.statements
-        if isinstance(statement, tree.Define) and statement.value == tree.Const(number)
+    defined = [
+        statement
+        for other in pair.anchors
+        if other.kind == "parameter" and any(stage.phrase(s) in phrases for s in other.sentences)
+        for statement in other.block.statements
+        if isinstance(statement, tree.Define) and isinstance(statement.value, tree.Const)
     ]
-    return options[0] if len(options) == 1 else None
+    right = [each for each in defined if each.value == tree.Const(number)]
+    if len(right) == 1:
+        return written, tree.Name(right[0].name)
+    own = next((each for each in defined if each.name == figure.name), None)
+    statements = (s for block in pair.script.blocks for s in block.statements)
+    if own and sum(own.name in tree.names_in(statement) for statement in statements) == 1:
+        return own.value, _literal(number)
+    return None
+
+
+def _literal(number: float) -> tree.Const:
+    return tree.Const(int(number) if number.is_integer() else number)
 
 
 def rate_of(rate: Rate) -> str:
-    """ "8 kg for chairs"."""
+    """As in "8 kg for chairs"."""
     number = amount(Limit(rate.phrase, rate.at, None))
     return f"{number} for {names([rate.owner])}" if rate.owner else number

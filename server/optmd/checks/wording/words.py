@@ -26,7 +26,7 @@ _SPELLINGS = {
     "wo": "will",
 }
 _NAME_PART = re.compile(r"[A-Z]+\d+|[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ings?|ed|ies|ied|es|(?<![su])s|e|y)$")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ings?|ed|ies?|ied|es|(?<![su])s|e|y)$")
 
 
 class Word(NamedTuple):
@@ -39,6 +39,11 @@ class Word(NamedTuple):
 @cache
 def word_set(name: str) -> frozenset[str]:
     return frozenset(VOCABULARY["words"][name].split())
+
+
+@cache
+def stem_set(name: str) -> frozenset[str]:
+    return frozenset(map(stem, word_set(name)))
 
 
 @cache
@@ -57,7 +62,7 @@ def stem(word: str) -> str:
     """Crude, but the same for "loaves" and "loaf", or "opened" and "opening"."""
     word = re.sub(r"(?<=[al])ves$", "f", word.lower())
     shorter = _SUFFIX.sub("", word)
-    return re.sub(r"(?<=\w\w)([^\W\d])\1$", r"\1", shorter)
+    return re.sub(r"([bgmnpt])\1$", r"\1", shorter) if word.endswith(("ing", "ed")) else shorter
 
 
 @lru_cache(maxsize=50_000)
