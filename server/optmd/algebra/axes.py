@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from optmd.algebra.figures import Figures, is_scalar
-from optmd.algebra.nouns import is_symbolic, member_of, singular, spoken, words_of
+from optmd.algebra.nouns import is_symbolic, key_nouns_in, member_of, singular, spoken, words_of
 from optmd.algebra.terms import declaration_of, parts_of, references_in, shift_of
 from optmd.algebra.tree import (
     Arithmetic,
@@ -33,6 +33,10 @@ _WRAPPERS = ("list", "tuple", "set", "sorted", "reversed", "frozenset", "gp.tupl
 class Axis(NamedTuple):
     noun: str | None = None
     labels: tuple[Any, ...] = ()  # At most MOST_LABELS; none where they depend on another index.
+
+    @property
+    def is_complete(self) -> bool:
+        return 0 < len(self.labels) < MOST_LABELS
 
     def meets(self, other: "Axis") -> bool:
         return not set(self.labels).isdisjoint(other.labels)
@@ -76,12 +80,25 @@ class Axes:
         source = self._definition(plain)
         if isinstance(source, Comprehension) and len(parts_of(source.key or source.element)) > 1:
             return self._of_parts(source.key or source.element, source.clauses)
+        match plain:
+            case Call("enumerate", (inner, *_)):
+                return Axis(), *self.of_set(inner)
+            case Name(name) if declaration_of(name, self.symbols):
+                return self.of_symbol(name)
         value = self.figures.peek(members)
-        columns = _columns(range(value) if isinstance(value, int) else value)
+        if isinstance(value, int):
+            return self.of_set(Call("range", (members,)))
+        columns = _columns(value)
         if len(columns) > 1:
             return tuple(Axis(self._noun_of_labels(labels), labels) for labels in columns)
         labels = columns[0] if columns else ()
         return (Axis(self._noun(plain, value), labels),)
+
+    def as_set(self, members: Expr) -> Expr:
+        """`addVars(n)` counts from 0."""
+        return (
+            Call("range", (members,)) if isinstance(self.figures.glance(members), int) else members
+        )
 
     def of_indices(self, node: Node) -> dict[str, Axis]:
         """Where its set has no telling name, an index is named after the key that it fills."""
@@ -115,7 +132,11 @@ class Axes:
 
     def _keys(self, name: str) -> tuple[Axis, ...]:
         if declared := declaration_of(name, self.symbols):
-            return tuple(axis for members in declared.sets for axis in self.of_set(members))
+            own = tuple(axis for members in declared.sets for axis in self.of_set(members))
+            nouns = key_nouns_in(self.symbols[name].about)
+            if len(own) == len(nouns) == 1 and not own[0].noun:
+                return (own[0]._replace(noun=nouns[0]),)
+            return own
         source = self._definition(Name(name))
         if isinstance(source, Comprehension) and source.key:
             return self._of_parts(source.key, source.clauses)

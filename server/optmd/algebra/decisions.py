@@ -1,5 +1,6 @@
 """Yes-or-no variables as facts: "the site is leased", "the nurse works the late shift"."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,9 +18,12 @@ from optmd.algebra.nouns import (
     verb_in,
     words_of,
 )
+from optmd.algebra.reach import reach
 from optmd.algebra.scope import Key, Scope, joined
 from optmd.algebra.terms import Reference, declaration_of, parts_of
 from optmd.algebra.tree import Clause, For, Name
+
+_LETTER = re.compile(r"\b[b-z]\b")
 
 
 class _Reading(NamedTuple):
@@ -47,8 +51,11 @@ def fact(scope: Scope, used: Reference, holds: bool = True) -> str:
     """That the variable is on, or off."""
     be = "is" if holds else "is not"
     name, placed = spoken(used.name), scope.placed(used)
-    if stated := fact_in(scope.symbols[used.name].about):
-        return ("" if holds else "it is not so that ") + stated + placed
+    if stated := _stated(scope, used):
+        stated = re.sub("^that ", "the ", stated)
+        if holds or stated.count(" is ") == 1:
+            return stated.replace(" is ", f" {be} ")
+        return f"it is not so that {stated}"
     verb, thing = verb_in(used.name) or ("", "")
     if verb and (thing or scope.is_directed(used)):
         declared = declaration_of(used.name, scope.symbols)
@@ -75,18 +82,18 @@ def those_where(
     loop, *filters = clauses
     if not isinstance(loop, For) or any(isinstance(clause, For) for clause in filters):
         return None
-    reach = scope.reach(clauses, many=True, brief=brief and not filters)
+    members = reach(scope, clauses, many=True, brief=brief and not filters)
     also = " and" if filters else ""
     verb, thing = verb_in(used.name) or ("", "")
     if verb and not thing and len(used.keys) > 1 and parts_of(loop.target) == used.keys:
-        return f"{reach}{also} that are {PARTICIPLES[verb]}"
+        return f"{members}{also} that are {PARTICIPLES[verb]}"
     if not isinstance(loop.target, Name) or used.keys.count(loop.target) != 1:
         return None
     keys = scope.keys(used)
     counted = keys.pop(used.keys.index(loop.target))
     reading = _reading(scope, used)
     if reading and reading.subject == counted:
-        return f"{reach}{also} that {reading.predicate(many=True)}"
+        return f"{members}{also} that {reading.predicate(many=True)}"
     if reading and reading.active:
         link = (
             "that"
@@ -94,14 +101,37 @@ def those_where(
             else f"{counted.preposition} which"
         )
         rest = reading._replace(others=[key for key in reading.others if key != counted])
-        return f"{reach}{also} {link} {_definite(reading.subject)} {rest.predicate()}"
+        return f"{members}{also} {link} {_definite(reading.subject)} {rest.predicate()}"
     if spoken(used.name) in EVENTS and not scope.is_directed(used):
-        return f"{reach}{also} with {_one(spoken(used.name))}{joined(keys)}"
+        return f"{members}{also} with {_one(spoken(used.name))}{joined(keys)}"
     return None
 
 
+def is_wordless(scope: Scope, used: Reference) -> bool:
+    """Nothing can be said of an `x` but that it is 1, so it may as well stand as a number."""
+    return is_symbolic(used.name) and not _stated(scope, used)
+
+
+def _stated(scope: Scope, used: Reference) -> str | None:
+    """The variable's comment. In "1 if exam e is in room r" each key takes its noun's place."""
+    stated = fact_in(scope.symbols[used.name].about)
+    if not stated or not _LETTER.search(stated):
+        return stated and stated + scope.placed(used)
+    for key, axis in zip(scope.keys(used), scope.axes.of_symbol(used.name), strict=False):
+        marked = re.compile(rf"\b{re.escape(axis.noun or '?')} [a-z]\b")
+        if len(marked.findall(stated)) != 1:
+            return None
+        before, after = marked.split(stated)
+        stated = f"{before}{key.words if len(key.words) > 2 else f'{axis.noun} {key.words}'}{after}"
+    return (
+        stated
+        if len(_LETTER.findall(fact_in(scope.symbols[used.name].about) or "")) <= len(used.keys)
+        else None
+    )
+
+
 def _reading(scope: Scope, used: Reference) -> _Reading | None:
-    if scope.is_directed(used) or fact_in(scope.symbols[used.name].about):
+    if scope.is_directed(used) or _stated(scope, used):
         return None
     keys = scope.keys(used)
     things = [key for key in keys if key.preposition == "for"]

@@ -1,6 +1,5 @@
 """Statements as English sentences, followed by the values that they rest on."""
 
-import re
 from collections.abc import Sequence
 
 from optmd.algebra import tree
@@ -8,21 +7,18 @@ from optmd.algebra.axes import Axes
 from optmd.algebra.figures import Figures, is_number, unit_words
 from optmd.algebra.loops import tidied
 from optmd.algebra.maths import is_infinite
-from optmd.algebra.normal import inline, terms_of
+from optmd.algebra.normal import inline
 from optmd.algebra.notation import plain
-from optmd.algebra.nouns import fact_in, is_noun_phrase, is_symbolic, listing, spoken
+from optmd.algebra.nouns import is_noun_phrase, is_symbolic, listing, noun_for, spoken
 from optmd.algebra.phrases import Phrases
-from optmd.algebra.scope import COMPARISONS
+from optmd.algebra.reach import reach
+from optmd.algebra.relations import requirement
 from optmd.algebra.sources import source_of
 from optmd.algebra.symbols import Symbol
 from optmd.algebra.terms import (
     binary,
-    factors,
     parts_of,
-    product_of,
     reference,
-    switch,
-    with_distinct_indices,
 )
 from optmd.algebra.tree import Compare, Const, Expr, Name, Statement
 
@@ -47,17 +43,15 @@ def english_of(statements: Sequence[Statement], figures: Figures) -> tuple[str, 
     told = {s.name for s in statements if isinstance(s, tree.Define | tree.Declare)}
     direct = set(mentioned)
     notes: list[str] = []
-    decided: list[str] = []
     while len(notes) < MOST_NOTES and (name := next((n for n in mentioned if n not in told), "")):
         told.add(name)
         symbol = figures.symbols[name]
         if symbol.role == "variable":
-            facts = filter(None, [symbol.unit and f"in {unit_words(symbol.unit)}", _remark(symbol)])
-            decided += [f"{spoken(name)} ({said})"] if (said := ", ".join(facts)) else []
+            noun = noun_for(name, symbol.about, decided=True).removeprefix("the ")
+            notes += [f"{noun}: {facts}"] if (facts := ", ".join(_facts(symbol))) else []
         elif name in direct or symbol.role == "parameter":
             note = _Sentence(inline(symbol.statement, figures.symbols), axes, mentioned)
             notes.append(note.text(MOST_VALUES_IN_A_NOTE))
-    notes += [f"decisions: {', '.join(decided)}"] if decided else []
     return " ".join(map(_as_sentence, sentences)), " ".join(map(_as_sentence, notes))
 
 
@@ -68,7 +62,11 @@ def _as_sentence(text: str) -> str:
 
 def _remark(symbol: Symbol) -> str:
     """The symbol's comment, unless it already serves as its noun."""
-    return "" if is_noun_phrase(symbol.about) or fact_in(symbol.about) else plain(symbol.about)
+    return "" if is_noun_phrase(symbol.about) else plain(symbol.about)
+
+
+def _facts(symbol: Symbol) -> list[str]:
+    return list(filter(None, [symbol.unit and f"in {unit_words(symbol.unit)}", _remark(symbol)]))
 
 
 def _bracketed(*parts: str) -> str:
@@ -85,7 +83,7 @@ class _Sentence:
             case tree.Define(name, tree.Comprehension("dict", element, clauses, Expr() as key)):
                 entry = tree.Index(Name(name), parts_of(key))
                 statement = tree.Constraint(tree.Call("define", (entry, element)), clauses)
-        self.statement = tidied(with_distinct_indices(statement))
+        self.statement = tidied(statement, axes)
         self.phrases = Phrases(self.statement, axes, mentioned)
         self.scope, self.say = self.phrases.scope, self.phrases.say
 
@@ -103,7 +101,7 @@ class _Sentence:
             case tree.Constraint(tree.Call("declare", (entry,)), clauses):
                 return self.for_each(clauses, self.declaration(entry), entry)
             case tree.Constraint(relation, clauses):
-                return self.for_each(clauses, self.relation(relation), relation)
+                return self.for_each(clauses, requirement(self.phrases, relation), relation)
             case tree.Setting(variable, attribute, value, clauses):
                 whole = tree.Collection("tuple", (variable, value))
                 return self.for_each(clauses, self.setting(variable, attribute, value), whole)
@@ -115,114 +113,21 @@ class _Sentence:
         raise TypeError(f"No sentence for {type(self.statement).__name__}.")
 
     def aside(self, name: str, called: str = "") -> str:
-        symbol = self.symbols[name]
-        return _bracketed(called, symbol.unit and f"in {unit_words(symbol.unit)}", _remark(symbol))
+        return _bracketed(called, *_facts(self.symbols[name]))
 
     def for_each(self, clauses: Sequence[tree.Clause], text: str, body: Expr) -> str:
         loops = [clause for clause in clauses if isinstance(clause, tree.For)]
-        reach = self.scope.reach(clauses, many=False)
+        members = reach(self.scope, clauses, many=False)
         if not loops:
-            return f"provided{reach.removeprefix(' where')}, {text}" if clauses else text
+            return f"provided{members.removeprefix(' where')}, {text}" if clauses else text
         # Indices go unsaid, so one that the code leaves out must not pass for one that it uses.
         sources: list[tree.Node] = [c.over if isinstance(c, tree.For) else c for c in clauses]
         used = {name for part in (body, *sources) for name in tree.names_in(part)}
         idle = [name for loop in loops for name in tree.names_in(loop.target) if name not in used]
         which = listing([self.scope.index(i, "the") for i in idle if i in self.scope.indices], "or")
-        return f"for each {reach}, {text}" + (
+        return f"for each {members}, {text}" + (
             f" (nothing here depends on {which})" if which else ""
         )
-
-    def relation(self, relation: Expr) -> str:
-        match relation:
-            case tree.Between(value, low, high):
-                ends = map(self.phrases.factor, (low, high))
-                return "{} is between {} and {}".format(self.subject(value), *ends)
-            case tree.Implies(flag, Const(0 | 1 as setting), consequence) if used := binary(
-                flag, self.symbols
-            ):
-                return f"if {self.phrases.fact(used, bool(setting))}, then {self.relation(consequence)}"
-            case tree.Implies(flag, setting, consequence):
-                return (
-                    f"if {self.say(flag)} is {self.say(setting)}, then {self.relation(consequence)}"
-                )
-            case tree.Choice(test, then, otherwise):
-                cases = self.scope.condition(test), self.relation(then), self.relation(otherwise)
-                return "if {}, then {}; otherwise {}".format(*cases)
-            case tree.Call("sos1", (members, *_)):
-                return f"at most one of these is not 0: {self.say(members)}"
-            case tree.Call("sos2", (members, *weights)):
-                order = f" in the order of {self.phrases.grouped(weights[0])}" if weights else ""
-                rule = f"at most two of these, next to each other{order}, are not 0"
-                return f"{rule}: {self.say(members)}"
-            case Compare(op, left, right):
-                said = self.logic(op, left, right) or self.relaxed(op, left, right)
-                verb = "equals" if op == "==" else COMPARISONS[op]
-                return said or f"{self.subject(left)} {verb} {self.say(right)}"
-        return self.scope.condition(relation)
-
-    def subject(self, expr: Expr) -> str:
-        """Closes with a comma a subject that holds one, so that the verb is easy to find."""
-        words = self.phrases.grouped(expr) if isinstance(expr, tree.Choice) else self.say(expr)
-        outside, removed = words, 1
-        while removed:
-            outside, removed = re.subn(r"\([^()]*\)", "", outside)
-        return words + ("," if "," in outside else "")
-
-    def logic(self, op: str, left: Expr, right: Expr) -> str | None:
-        """Rules among yes-or-no decisions, which nobody says with numbers."""
-        fact = self.phrases.fact
-        first, second = switch(left, self.symbols), switch(right, self.symbols)
-        if first and second and op in ("<=", ">=", "=="):
-            if op == "==":
-                return f"{fact(*first)} exactly when {fact(*second)}"
-            needing, needed = (first, second) if op == "<=" else (second, first)
-            return f"{fact(*needing)} only if {fact(*needed)}"
-        flags = [switch(term, self.symbols) if sign > 0 else None for sign, term in terms_of(left)]
-        if not all(flags) or op not in ("<=", ">=", "=="):
-            return None
-        if right == Const(0) and op != ">=":
-            return listing([fact(flag[0], not flag[1]) for flag in flags if flag])
-        if first and right == Const(1) and op != "<=":
-            return fact(*first)
-        if (
-            first
-            and op == "<="
-            and reference(right)
-            and "variable" not in self.figures.traits(right)
-        ):
-            return f"{fact(*first)} only if {self.say(right)} is at least 1"
-        if len(flags) > 1 and isinstance(right, Const):
-            bound = {"<=": "at most {} of these may", ">=": "at least {} of these must"}
-            facts = "; ".join(fact(*flag) for flag in flags if flag)
-            return (
-                f"{bound.get(op, 'exactly {} of these must').format(self.say(right))} hold: {facts}"
-            )
-        return None
-
-    def relaxed(self, op: str, left: Expr, right: Expr) -> str | None:
-        """`a >= b - M * (1 - on)` is a rule for when `on` holds."""
-        terms = terms_of(right)
-        for sign, term in terms if len(terms) > 1 and op in ("<=", ">=") else ():
-            parts = factors(term)
-            flags = [
-                (part, flag)
-                for power, part in parts
-                if power > 0 and (flag := switch(part, self.symbols))
-            ]
-            if (
-                len(flags) == 1
-                and not flags[0][1][1]
-                and (sign > 0) == (op == "<=")
-                and len(parts) > 1
-            ):
-                rest = self.phrases.total([other for other in terms if other[1] is not term])
-                slack = product_of([part for part in parts if part[1] is not flags[0][0]])
-                rule = f"{self.subject(left)} {COMPARISONS[op]} {rest}"
-                return (
-                    f"if {self.phrases.fact(flags[0][1][0])}, then {rule}; "
-                    f"otherwise that limit is loosened by {self.say(slack)}"
-                )
-        return None
 
     def setting(self, variable: Expr, attribute: str, value: Expr) -> str:
         match attribute, value:
@@ -233,7 +138,9 @@ class _Sentence:
                     f"{self.say(variable)} has no {'lower' if attribute == 'LB' else 'upper'} limit"
                 )
             case "LB" | "UB", _:
-                return self.relation(Compare(">=" if attribute == "LB" else "<=", variable, value))
+                return requirement(
+                    self.phrases, Compare(">=" if attribute == "LB" else "<=", variable, value)
+                )
         what = "Gurobi type" if attribute == "VType" else "cost in the objective"
         return f"the {what} of {self.say(variable)} is {self.say(value)}"
 
@@ -266,7 +173,7 @@ class _Sentence:
             shown = self.figures.summary(Name(name), most=MOST_VALUES_IN_A_NOTE)
             return f"{heading}: {source}" + (f": {shown}" if shown else "")
         if isinstance(value, tree.Comprehension) and _lists_its_indices(value):
-            return f"{heading}: every {self.scope.reach(value.clauses, many=False)}"
+            return f"{heading}: every {reach(self.scope, value.clauses, many=False)}"
         nouns = [axis.noun for axis in self.axes.of_symbol(name)]
         shown = self.figures.summary(Name(name), nouns, most)
         figure = self.figures.value(Name(name))
@@ -286,7 +193,7 @@ def _each_of(declared: tree.Declare, axes: Axes) -> tree.Constraint:
     loops = []
     for members in declared.sets:
         names = tuple(Name(f"{next(letters)}#declared") for _ in axes.of_set(members))
-        over = tree.Call("range", (members,)) if is_number(axes.figures.peek(members)) else members
+        over = axes.as_set(members)
         loops.append(
             tree.For(names[0] if len(names) == 1 else tree.Collection("tuple", names), over)
         )

@@ -12,7 +12,7 @@ from optmd.algebra.functions import LOADERS
 from optmd.algebra.notation import digits, is_unbounded, plain
 from optmd.algebra.nouns import listing, plural, singular
 from optmd.algebra.symbols import Symbols
-from optmd.algebra.tree import Call, Declare, Expr, Name, Node, walk
+from optmd.algebra.tree import Call, Comprehension, Declare, Expr, Name, Node, walk
 
 MOST_VALUES_SUMMARISED = 2000
 LABELS_OF_A_FILE_SHOWN = 3
@@ -36,24 +36,37 @@ class Figures:
             elif isinstance(part, Name) and part.id in self.symbols:
                 if part.id not in self._traits:
                     statement = self.symbols[part.id].statement
-                    self._traits[part.id] = frozenset({"variable"})
-                    if not isinstance(statement, Declare):
-                        self._traits[part.id] = self.traits(statement)
+                    own = frozenset(["variable"] if isinstance(statement, Declare) else [])
+                    self._traits[part.id] = own
+                    self._traits[part.id] |= self.traits(statement)
                 found |= self._traits[part.id]
         return frozenset(found)
+
+    def is_decided(self, node: Node) -> bool:
+        return "variable" in self.traits(node)
 
     def is_private(self, node: Node) -> bool:
         return not self.file_values and "file" in self.traits(node)
 
     def peek(self, expr: Expr) -> Any:
         """The value of data, or None. It may be private: use it to choose words, never to print."""
-        if "variable" in self.traits(expr):
+        if self.is_decided(expr):
             return None
         try:
             with self.evaluator.limited(MOST_VALUES_SUMMARISED):
                 return self.evaluator.value(expr)
         except EvaluationError:
             return None
+
+    def glance(self, expr: Expr) -> Any:
+        """As `peek`, but None for a table that would have to be worked out."""
+        symbol = self.symbols.get(expr.id) if isinstance(expr, Name) else None
+        formula = (
+            getattr(symbol.statement, "value", None)
+            if symbol and symbol.role != "parameter"
+            else None
+        )
+        return None if isinstance(formula, Comprehension) else self.peek(expr)
 
     def value(self, expr: Expr) -> Any:
         return None if self.is_private(expr) else self.peek(expr)

@@ -1,55 +1,81 @@
 """Respells loops as people say them, with the same members."""
 
 from dataclasses import replace
+from typing import Any
 
 from optmd.algebra import tree
+from optmd.algebra.axes import Axes, unwrapped
 from optmd.algebra.normal import substitute
-from optmd.algebra.terms import parts_of
-from optmd.algebra.tree import Clause, Const, Expr, For, Name
+from optmd.algebra.terms import declaration_of, parts_of, with_distinct_indices
+from optmd.algebra.tree import AnyNode, Clause, Collection, Const, Expr, For, Name
 
 
-def tidied(node: tree.AnyNode) -> tree.AnyNode:
-    """`for k, v in d.items()` runs over d; a tuple's part that a filter pins is that value; and
-    `x[d + k] for k in range(4)` runs from d to d + 3.
-    """
-    node = tree.map_children(node, tidied)
-    for place, clause in enumerate(getattr(node, "clauses", ())):
-        if (changed := _respelled(node, place, clause)) is not None:
-            return tidied(changed)
+def tidied(node: AnyNode, axes: Axes) -> AnyNode:
+    """Afterwards each index stands for one label, and has an id of its own."""
+    result: AnyNode = _tidied(with_distinct_indices(node), axes)
+    return result
+
+
+def _tidied(node: Any, axes: Axes) -> Any:
+    node = tree.map_children(node, lambda child: _tidied(child, axes))
+    match node:
+        case tree.Index(Collection("tuple", items), (Const(int() as at),)) if abs(at) < len(items):
+            return items[at]
+    for place in range(len(getattr(node, "clauses", ()))):
+        if changed := _unpacked(node, place, axes) or _narrowed(node, place):
+            return _tidied(changed, axes)
     return node
 
 
-def _respelled(node: tree.AnyNode, place: int, clause: Clause) -> tree.AnyNode | None:
-    clauses: tuple[Clause, ...] = node.clauses  # type: ignore[attr-defined]
+def _with(node: Any, place: int, *new: Clause) -> Any:
+    return replace(node, clauses=(*node.clauses[:place], *new, *node.clauses[place + 1 :]))
 
-    def with_clause(*new: Clause) -> tree.AnyNode:
-        return replace(node, clauses=(*clauses[:place], *new, *clauses[place + 1 :]))  # type: ignore[call-arg]
 
-    match clause:
-        case For(tree.Collection(_, (key, Name(value))), tree.Member(table, "items")):
-            return substitute(with_clause(For(key, table)), {value: tree.Index(table, (key,))})
-        case tree.Where(tree.Compare("==", Name(part), Name() | Const() as fixed)) if isinstance(
-            node, tree.Sum
+def _unpacked(node: Any, place: int, axes: Axes) -> Any:
+    """A loop over items, over a product or over a variable's keys, as loops over plain sets."""
+    loop = node.clauses[place]
+    if not isinstance(loop, For):
+        return None
+    members, parts = unwrapped(loop.over), parts_of(loop.target)
+    declared = declaration_of(members.id, axes.symbols) if isinstance(members, Name) else None
+    sets: tuple[Expr, ...] = ()
+    match loop.target, members:
+        case Collection(_, (key, Name(value))), tree.Member(table, "items"):
+            entry = tree.Index(table, (key,))
+            return substitute(_with(node, place, For(key, table)), {value: entry})
+        case Name(index), _ if (width := len(axes.of_set(members))) > 1:
+            names = (Name(f"{letter}#{index}") for letter in "ijklmnop"[:width])
+            return substitute(node, {index: Collection("tuple", tuple(names))})
+        case _, tree.Call("itertools.product", args, ()):
+            sets = args
+        case _ if declared and declared.container != "list":
+            sets = tuple(map(axes.as_set, declared.sets))
+    if len(sets) == len(parts):
+        return _with(node, place, *map(For, parts, sets))
+    return _with(node, place, For(loop.target, sets[0])) if len(sets) == 1 else None
+
+
+def _narrowed(node: Any, place: int) -> Any:
+    """In a sum, a part that a filter pins is that value, and `x[d + k]` runs from d onwards."""
+    if not isinstance(node, tree.Sum):
+        return None
+    match node.clauses[place - 1] if place else None, node.clauses[place]:
+        case For(Collection() as target), tree.Where(
+            tree.Compare("==", Name(part), Name() | Const() as fixed)
         ):
-            loop = clauses[place - 1]
-            if isinstance(loop, For) and isinstance(loop.target, tree.Collection):
-                own = tree.names_in(loop.target)
-                if part in own and getattr(fixed, "id", None) not in own:
-                    return substitute(with_clause(), {part: fixed})
-        case For(Name(step) as index, tree.Call("range", (length,))) if isinstance(node, tree.Sum):
-            uses = sum(part == index for part in tree.walk(node)) - 1
-            sums = [
-                p
-                for p in tree.walk(node.body)
-                if isinstance(p, tree.Arithmetic) and (p.op, p.right) == ("+", index)
-            ]
-            if (
-                uses == len(sums) == 1
-                and isinstance(start := sums[0].left, Name)
-                and not _binds(node, start)
-            ):
-                window = tree.Call("range", (start, tree.Arithmetic("+", start, length)))
-                return _exchanged(with_clause(For(index, window)), sums[0], Name(step))
+            own = tree.names_in(target)
+            if part in own and getattr(fixed, "id", None) not in own:
+                return substitute(_with(node, place), {part: fixed})
+        case _, For(Name() as step, tree.Call("range", (length,)) as steps):
+            uses = sum(part == step for part in tree.walk(node)) - 1
+            for shifted in tree.walk(node.body) if uses == 1 else ():
+                match shifted:
+                    case tree.Arithmetic("+", Name() as start, right) if right == step:
+                        if not _binds(node, start):
+                            window = replace(
+                                steps, args=(start, tree.Arithmetic("+", start, length))
+                            )
+                            return _exchanged(_with(node, place, For(step, window)), shifted, step)
     return None
 
 
@@ -57,5 +83,5 @@ def _binds(node: tree.Node, index: Name) -> bool:
     return any(isinstance(part, For) and index in parts_of(part.target) for part in tree.walk(node))
 
 
-def _exchanged(node: tree.AnyNode, old: Expr, new: Expr) -> tree.AnyNode:
+def _exchanged(node: AnyNode, old: Expr, new: Expr) -> AnyNode:
     return tree.map_children(node, lambda part: new if part == old else _exchanged(part, old, new))

@@ -14,7 +14,8 @@ def _pairs(text: str) -> dict[str, str]:
 
 ABBREVIATIONS = _pairs(
     "max:maximum min:minimum qty:quantity amt:amount avg:average inv:inventory req:requirement "
-    "avail:available pct:percentage hrs:hours init:initial dist:distance prod:production"
+    "avail:available pct:percentage hrs:hours len:length diff:difference init:initial "
+    "dist:distance prod:production"
 )
 # Only words that a modeller means as verbs: `stock`, `start` and `order` stay nouns.
 PARTICIPLES = _pairs(
@@ -23,10 +24,10 @@ PARTICIPLES = _pairs(
     "choose:chosen close:closed cover:covered cut:cut deliver:delivered drive:driven eat:eaten "
     "employ:employed fire:fired fly:flown fund:funded generate:generated grow:grown haul:hauled "
     "hire:hired hold:held include:included install:installed invest:invested keep:kept "
-    "lease:leased lend:lent locate:located make:made move:moved open:opened operate:operated "
-    "pack:packed pick:picked place:placed produce:produced rent:rented run:run select:selected "
-    "sell:sold send:sent serve:served ship:shipped sow:sown spend:spent take:taken teach:taught "
-    "travel:travelled use:used visit:visited work:worked"
+    "lease:leased lend:lent locate:located make:made move:moved open:open opened:opened "
+    "operate:operated pack:packed pick:picked place:placed produce:produced rent:rented run:run "
+    "select:selected sell:sold send:sent serve:served ship:shipped sow:sown spend:spent "
+    "take:taken teach:taught travel:travelled use:used visit:visited work:worked"
 )
 # Verbs said of whoever does them: "the nurse works", "the depot serves the store".
 ACTIVE = _words("work serve cover visit teach")
@@ -39,10 +40,11 @@ DOERS = _words(
 )
 TIMES = _pairs(
     "day:on night:on shift:on date:on week:in weekend:on month:in quarter:in year:in period:in "
-    "hour:in slot:in season:in stage:in step:in time:at"
+    "hour:in slot:in season:in stage:in step:in block:in interval:in time:at"
 )
 PREPOSITIONS = _words("at by for from in of on over per to up with within before after")
-ADJECTIVES = _words("available left spare short idle unmet needed required allowed wanted")
+ADJECTIVES = _words("available left spare short idle late unmet needed required allowed wanted")
+_NOT_NOUNS = _words("latest earliest current due when most least")
 # Tables whose two keys have no direction.
 MUTUAL = _words("cov covariance corr correlation rho sigma conflict similarity synergy q")
 _IRREGULAR_PLURALS = _pairs(
@@ -51,8 +53,11 @@ _IRREGULAR_PLURALS = _pairs(
 )
 _IRREGULAR_SINGULARS = {many: one for one, many in _IRREGULAR_PLURALS.items()}
 _SYMBOLIC = re.compile(
-    r"[^\W\d]\d*(_?[a-z\d]{1,2}(?<=[\dijk]))?|_?[a-z]_\w|mu|rho|tau|phi|sigma|alpha|beta|gamma|delta|theta"
+    r"[^\W\d]\d*(_?[a-z\d]{1,2}(?<=[\dijk]))?|_?[a-z]_\w|[a-z](min|max)|mu|rho|tau|phi|sigma|alpha|beta|gamma|delta|theta"
 )
+_FACT = re.compile(r"(?i)(?:whether|(?:= ?)?1 (?:if|when)) ([\w '’-]+?)(?:,? (?:else|0) .*)?\.?")
+# A key in a comment, as in "start time of job j".
+_KEYED = re.compile(r" (?:of|for|in|on|at|to|from|by) ([a-z]{3,}) [b-z]\b")
 _WORD = re.compile(r"[A-Z]+\d*(?![^\W\d_A-Z])|[^\W_][^\W_A-Z]*")
 
 
@@ -91,7 +96,7 @@ def verb_in(name: str) -> tuple[str, str] | None:
 def noun_for(name: str, about: str, decided: bool) -> str:
     """A noun with its article. A comment that is itself a noun says more than the name does."""
     if is_noun_phrase(about):
-        return "the " + re.sub(r"^(the|a|an) ", "", lowered(about.rstrip(".")))
+        return "the " + re.sub(r"^(the|a|an) ", "", lowered(_KEYED.sub("", about).rstrip(".")))
     words = spoken(name)
     if is_symbolic(name):
         return words
@@ -101,7 +106,7 @@ def noun_for(name: str, about: str, decided: bool) -> str:
     is_participle = last in PARTICIPLES.values() or (decided and re.search("[^e]ed$", last))
     if first in PREPOSITIONS or (first == last and (is_participle or last in ADJECTIVES)):
         return f"the amount {words}"
-    if last in ("at", "by", "to", "from", "for") or words in ("latest", "earliest", "current"):
+    if last in ("at", "by", "to", "from", "for") or words in _NOT_NOUNS:
         return f"the “{words}” figure"
     if words == f"{first} {last}" and first in ("maximum", "minimum") and singular(last) != last:
         return f"the {first} number of {last}"
@@ -109,6 +114,7 @@ def noun_for(name: str, about: str, decided: bool) -> str:
 
 
 def is_noun_phrase(about: str) -> bool:
+    about = _KEYED.sub("", about)
     words = about.lower().split()
     return (
         1 < len(words) <= 9
@@ -120,13 +126,19 @@ def is_noun_phrase(about: str) -> bool:
     )
 
 
+def key_nouns_in(about: str) -> list[str]:
+    return _KEYED.findall(about)
+
+
+def is_plural(noun: str) -> bool:
+    head = re.split(r" (?:of|per|for|in|on|to) ", noun)[0].split()[-1]
+    return singular(head) != head and not is_symbolic(head)
+
+
 def fact_in(about: str) -> str | None:
     """What a yes-or-no variable stands for, from "whether …" or "1 if …"."""
-    found = re.fullmatch(
-        r"(?i)(?:whether|(?:= ?)?1 (?:if|when)) ([\w '’-]+?)(?:,? (?:else|0) .*)?\.?", about
-    )
-    # A comment's own index letters may not be those in use where the variable is.
-    return found[1] if found and not re.search(r"\b[b-z]\b|^to ", found[1]) else None
+    found = _FACT.fullmatch(about)
+    return found[1] if found and not found[1].startswith("to ") else None
 
 
 def member_of(name: str) -> str | None:

@@ -1,18 +1,21 @@
 """Expressions as English noun phrases."""
 
+import re
 from collections.abc import Sequence
 
 from optmd.algebra import tree
 from optmd.algebra.axes import Axes, unwrapped
-from optmd.algebra.decisions import fact, those_where
+from optmd.algebra.decisions import fact, is_wordless, those_where
 from optmd.algebra.figures import is_number, is_scalar, label, unit_words
 from optmd.algebra.normal import terms_of
 from optmd.algebra.nouns import listing, noun_for
+from optmd.algebra.reach import condition, reach
 from optmd.algebra.scope import Scope
 from optmd.algebra.sources import source_of
 from optmd.algebra.terms import (
     Reference,
     binary,
+    declaration_of,
     factors,
     product_of,
     reference,
@@ -20,6 +23,7 @@ from optmd.algebra.terms import (
 )
 from optmd.algebra.tree import Const, Expr, Name
 
+_COMPOUND = re.compile(r",| (times|divided|if|over|where|that are|of the) | number of ")
 Flag = tuple[Reference, bool]
 # The function's last name, and how it is said of its arguments.
 _FUNCTIONS = {
@@ -49,7 +53,7 @@ class Phrases:
         self.scope = Scope(statement, axes, self.grouped, mentioned)
 
     def say(self, expr: Expr) -> str:
-        if flag := switch(expr, self.symbols):
+        if (flag := switch(expr, self.symbols)) and not is_wordless(self.scope, flag[0]):
             return f"1 if {self.fact(*flag)} (otherwise 0)"
         if (used := reference(expr)) and used.name in self.symbols:
             return self.reference(used)
@@ -67,21 +71,20 @@ class Phrases:
             case tree.Arithmetic("**", base, power):
                 return f"{self.grouped(base)} to the power of {self.grouped(power)}"
             case tree.Choice(test, then, otherwise):
-                cases = self.grouped(then), self.scope.condition(test), self.say(otherwise)
+                cases = self.grouped(then), condition(self.scope, test), self.say(otherwise)
                 return "{} if {}, otherwise {}".format(*cases)
             case tree.Compare() | tree.Logic() | tree.Not():
-                return f"1 if {self.scope.condition(expr)} (otherwise 0)"
+                return f"1 if {condition(self.scope, expr)} (otherwise 0)"
             case tree.Sum():
                 return self.sum(expr)
             case tree.Collection(_, items) if 0 < len(items) <= 8:
                 return listing([self.grouped(item) for item in items])
             case tree.Comprehension(_, element, clauses, None):
-                return f"{self.grouped(element)} for each {self.scope.reach(clauses, many=False)}"
+                return f"{self.grouped(element)} for each {reach(self.scope, clauses, many=False)}"
             case tree.Call("piecewise", (value, xs, ys)):
-                corners = f"{self.grouped(xs)} to {self.grouped(ys)}"
-                return (
-                    f"the piecewise-linear function of {self.grouped(value)} that takes {corners}"
-                )
+                points = self.figures.summary(tree.Call("zip", (xs, ys)))
+                points = points or f"{self.grouped(xs)} against {self.grouped(ys)}"
+                return f"the piecewise-linear function of {self.grouped(value)} through {points}"
             case tree.Call(function, args, keywords) if form := _FUNCTIONS.get(
                 _last_name(function)
             ):
@@ -94,17 +97,23 @@ class Phrases:
     def argument(self, expr: Expr) -> str:
         match unwrapped(expr):
             case tree.Member(Name() as table, "values"):
-                return f"{self.say(table)} over all its entries"
+                return f"all entries of {self.say(table)}"
+            case Name(name) as table if name in self.symbols and self.is_table(table):
+                return f"all entries of {self.say(table)}"
             case tree.Collection() | tree.Comprehension() as several:
                 return self.say(several)
         return self.grouped(expr)
+
+    def is_table(self, name: Name) -> bool:
+        declared = declaration_of(name.id, self.symbols)
+        return bool(declared.sets) if declared else isinstance(self.figures.glance(name), list)
 
     def grouped(self, expr: Expr) -> str:
         """Bracketed, unless nothing around it could be taken for part of it."""
         is_simple = isinstance(expr, Const | Name | tree.Index) and not binary(expr, self.symbols)
         if isinstance(expr, tree.Sum):
             words = self.say(expr)
-            return f"({words})" if ", summed" in words or " where " in words else words
+            return f"({words})" if has_a_comma(words) or " where " in words else words
         is_squared = (
             isinstance(expr, tree.Arithmetic) and expr.op == "**" and expr.right == Const(2)
         )
@@ -115,7 +124,7 @@ class Phrases:
             self.grouped(term) if isinstance(term, tree.Choice | tree.Call) else self.say(term)
             for _, term in terms
         ]
-        comma = "" if all(isinstance(term, Const | Name | tree.Index) for _, term in terms) else ","
+        comma = "," if any(_COMPOUND.search(_outside_brackets(each)) for each in words) else ""
         signs = [f"{comma} {'plus' if sign > 0 else 'minus'} " for sign, _ in terms]
         signs[0] = "" if terms[0][0] > 0 else "minus "
         return "".join(sign + word for sign, word in zip(signs, words, strict=True))
@@ -168,23 +177,23 @@ class Phrases:
             return self.sum(tree.Sum(body.body, clauses + body.clauses))
         loops = [place for place, clause in enumerate(clauses) if isinstance(clause, tree.For)]
         if not loops:
-            return f"{self.grouped(body)}{self.scope.reach(clauses, many=True)}"
+            return f"{self.grouped(body)}{reach(self.scope, clauses, many=True)}"
         if binary(body, self.symbols) and loops[-1]:
-            outer = self.scope.reach(clauses[: loops[-1]], many=True)
+            outer = reach(self.scope, clauses[: loops[-1]], many=True)
             return f"{self.sum(tree.Sum(body, clauses[loops[-1] :]))}, summed over all {outer}"
         amount, flags = self.switched(body)
         is_count = bool(flags) and amount == Const(1)
-        reach = None
+        members = None
         if len(flags) == 1 and flags[0][1]:
-            reach = those_where(self.scope, clauses, flags[0][0], brief=is_count)
-        if reach is None:
+            members = those_where(self.scope, clauses, flags[0][0], brief=is_count)
+        if members is None:
             where = f" {'and' if _filters(expr) else 'where'} {self.facts(flags)}" if flags else ""
-            reach = self.scope.reach(clauses, many=True) + where
+            members = reach(self.scope, clauses, many=True) + where
         if amount == Const(1):
-            return f"the number of {reach}"
+            return f"the number of {members}"
         if reference(amount) and not flags:
-            return f"the total {self.say(amount).removeprefix('the ')} over all {reach}"
-        return f"{self.factor(amount)}, summed over all {reach}"
+            return f"the total {self.say(amount).removeprefix('the ')} over all {members}"
+        return f"{self.factor(amount)}, summed over all {members}"
 
     def fact(self, used: Reference, holds: bool = True) -> str:
         self.scope.mentioned.setdefault(used.name)
@@ -195,11 +204,8 @@ class Phrases:
 
     def noun(self, name: str) -> str:
         symbol = self.symbols[name]
-        shared = (
-            sum(other.about == symbol.about for other in self.symbols.values()) > 1
-            if symbol.about
-            else False
-        )
+        abouts = [other.about for other in self.symbols.values()] if symbol.about else []
+        shared = abouts.count(symbol.about) > 1
         return noun_for(name, "" if shared else symbol.about, symbol.role == "variable")
 
     def reference(self, used: Reference) -> str:
@@ -215,6 +221,17 @@ class Phrases:
             return words
         unit = unit_words(unit, value) if isinstance(value, int | float) else ""
         return f"{words} ({label(value)}{f' {unit}' if unit and unit not in words.split() else ''})"
+
+
+def has_a_comma(words: str) -> bool:
+    return ", " in _outside_brackets(words)
+
+
+def _outside_brackets(words: str) -> str:
+    removed = 1
+    while removed:
+        words, removed = re.subn(r"\([^()]*\)", "", words)
+    return words
 
 
 def _last_name(function: str) -> str:
