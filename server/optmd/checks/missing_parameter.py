@@ -1,0 +1,153 @@
+"""The passage states or names something that its block leaves out, though other blocks have it."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
+
+from optmd.algebra import tree
+from optmd.algebra.figures import is_number
+from optmd.algebra.normal import terms_of
+from optmd.algebra.nouns import is_symbolic, spoken, verb_in
+from optmd.algebra.symbols import Symbols
+from optmd.algebra.terms import factors, switch
+from optmd.checks.finding import Finding
+from optmd.checks.memo import fingerprint
+from optmd.checks.structure.passage import around, quoted, siblings, spelled, with_siblings
+from optmd.checks.structure.shape import axes_of, rules_of, shapes_of
+from optmd.checks.structure.uses import is_part_of_a_set, overlap, reached, unused, used_by
+from optmd.checks.wording.words import stems_of_name
+from optmd.link.anchors import Anchor, Pair
+
+KINDS = ("constraint", "objective")
+
+
+def context(pair: Pair, anchor: Anchor) -> Hashable:
+    stated = _stated_in(pair, anchor)
+    homes = tuple(fingerprint(pair, home) for home in stated.values())
+    excused = _used_without_a_quote(pair).intersection(stated)
+    return homes, excused, with_siblings(pair, anchor), _names(pair), unused(pair)
+
+
+def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    others = [other for other in siblings(pair, anchor) if other.kind != "variable"]
+    if any(other.block.unreadable for other in others):
+        return
+    # What nothing uses has a finding of its own.
+    elsewhere = unused(pair).union(*(used_by(pair, other) for other in others))
+    for name, reason in chain(_stated(pair, anchor), _named(pair, anchor)):
+        if name not in elsewhere:
+            message = f"{reason}, but the code does not use `{tree.Name(name).spelling}` here."
+            yield Finding("missing-parameter", "warning", message)
+            return
+
+
+def _stated(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
+    """The passage gives just one figure, and the rule has neither it nor any of its numbers."""
+    figures, text = axes_of(pair).figures, quoted(anchor)
+    stated = [
+        name for name in _stated_in(pair, anchor) if _is_a_figure(figures.peek(tree.Name(name)))
+    ]
+    if anchor.kind != "constraint" or len(stated) != 1 or text.find("second_rule"):
+        return
+    parts = [p for s in rules_of(pair, anchor) for p in _in_earnest(s.statement, figures.symbols)]
+    for leaf in (leaf for part in parts for leaf in tree.walk(part)):
+        value = figures.glance(leaf) if isinstance(leaf, tree.Const | tree.Name) else None
+        if isinstance(value, int | float) and value not in (0, 1) and text.states(value):
+            return
+    if stated[0] not in reached(parts, figures.symbols) | _used_without_a_quote(pair):
+        yield stated[0], "The text gives a figure for this rule"
+
+
+def _is_a_figure(value: object) -> bool:
+    return is_number(value) or isinstance(value, Mapping)
+
+
+def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
+    text, axes = quoted(anchor), axes_of(pair)
+    said = frozenset().union(*(phrase.stems for phrase in text.phrases))
+    taken = [stems_of_name(name) for name in used_by(pair, anchor)]
+    for name, words in _names_within(pair, said):
+        if any(words <= other for other in taken):
+            continue
+        slot, is_data = spelled(spoken(name)), axes.symbols[name].role == "parameter"
+        is_qualified = around(anchor).find("left_out")
+        if is_data and isinstance(axes.figures.peek(tree.Name(name)), list | tuple | set):
+            is_narrower = text.mentions(slot) and is_part_of_a_set(axes, name)
+            if is_narrower and not is_qualified and _takes_all(pair, anchor, name):
+                yield name, f"The text speaks of the {spoken(name)}"
+            continue
+        hit = None if is_qualified else text.find("added", name=slot)
+        if is_data and anchor.kind == "constraint":
+            hit = hit or text.find("bounded_by", name=slot)
+        if hit:
+            yield name, f"The text says *{hit.quote}*"
+
+
+def _takes_all(pair: Pair, anchor: Anchor, part: str) -> bool:
+    """Whether the block runs over the whole of the set, and narrows it in no other way."""
+    own = set(axes_of(pair).of_set(tree.Name(part))[0].labels)
+    shapes = shapes_of(pair, anchor)
+    if any(isinstance(node, tree.Where) for shape in shapes for node in tree.walk(shape.statement)):
+        return False
+    loops = [set(axis.labels) for shape in shapes for axis in shape.indices.values()]
+    related = [labels for labels in loops if not labels or labels & own]
+    return bool(related) and all(own < labels for labels in related)
+
+
+def _in_earnest(node: tree.Node, symbols: Symbols) -> list[tree.Node]:
+    """The parts of a rule outside its big-M, which only switches it off."""
+
+    def is_slack(term: tree.Expr) -> bool:
+        return any((flag := switch(part, symbols)) and not flag[1] for _, part in factors(term))
+
+    if isinstance(node, tree.Constraint):
+        return [*node.clauses, *_in_earnest(node.relation, symbols)]
+    if isinstance(node, tree.Compare):
+        terms = (term for side in (node.left, node.right) for _, term in terms_of(side))
+        if len(kept := [term for term in terms if not is_slack(term)]) > 1:
+            return [*kept]
+    return [node]
+
+
+def _stated_in(pair: Pair, anchor: Anchor) -> dict[str, Anchor]:
+    by_sentence = _parameters_by_sentence(pair)
+    near = (each for sentence in anchor.sentences for each in by_sentence.get(sentence.number, ()))
+    return {name: home for name, home in near if len(home.passages) == 1 and overlap(anchor, home)}
+
+
+@lru_cache(maxsize=2)
+def _parameters_by_sentence(pair: Pair) -> dict[int, list[tuple[str, Anchor]]]:
+    found: dict[int, list[tuple[str, Anchor]]] = {}
+    for name, symbol in pair.script.symbols.items():
+        if symbol.role == "parameter" and (home := pair.by_id.get(symbol.block or "")):
+            for sentence in home.sentences:
+                found.setdefault(sentence.number, []).append((name, home))
+    return found
+
+
+@lru_cache(maxsize=2)
+def _used_without_a_quote(pair: Pair) -> frozenset[str]:
+    """The objective and assumptions take figures from sentences that they do not quote."""
+    takers = (each for each in pair.anchors if each.kind == "objective" or each.assumed)
+    return frozenset().union(*(used_by(pair, each) for each in takers))
+
+
+def _names_within(pair: Pair, said: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:
+    for word in sorted(said):
+        yield from (each for each in _nouns(pair).get(word, ()) if each[1] <= said)
+
+
+@lru_cache(maxsize=2)
+def _nouns(pair: Pair) -> dict[str, list[tuple[str, frozenset[str]]]]:
+    """The symbols that a sentence could name, each with its words, under one of those."""
+    found: dict[str, list[tuple[str, frozenset[str]]]] = {}
+    for name, symbol in pair.script.symbols.items():
+        words = stems_of_name(name)
+        if words and symbol.role != "local" and not (is_symbolic(name) or verb_in(name)):
+            found.setdefault(min(words), []).append((name, words))
+    return found
+
+
+@lru_cache(maxsize=2)
+def _names(pair: Pair) -> int:
+    return hash(tuple(pair.script.symbols))

@@ -1,0 +1,1 @@
+"""The shape of a block (its indices, terms, units and rows), for the rules that judge it."""

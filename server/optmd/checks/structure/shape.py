@@ -1,0 +1,173 @@
+"""A block's statements with what each index and key ranges over."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from optmd.algebra import tree
+from optmd.algebra.axes import Axes, Axis
+from optmd.algebra.figures import Figures, is_number
+from optmd.algebra.loops import tidied
+from optmd.algebra.normal import inline, terms_of
+from optmd.algebra.terms import Reference, factors, references_in
+from optmd.algebra.tree import Expr, Statement
+from optmd.link.anchors import Anchor, Pair
+
+MOST_TERMS = 200
+Rule = tree.Constraint | tree.Setting
+
+
+class Place(NamedTuple):
+    """One key of one reference."""
+
+    used: Reference
+    key: Expr
+    axis: Axis
+    nouns: frozenset[str]  # The axis's noun, and that of an index over part of it.
+    role: Literal["each", "summed", "fixed"]
+
+
+class Term(NamedTuple):
+    """A product with no sum or bracket left in it."""
+
+    sign: int
+    factors: tuple[tuple[int, Expr], ...]
+    clauses: tuple[tree.Clause, ...] = ()
+
+
+class Shape:
+    def __init__(self, statement: Statement, axes: Axes) -> None:
+        self.axes, self.figures, self.symbols = axes, axes.figures, axes.symbols
+        self.statement = tidied(statement, axes)
+        self.clauses: tuple[tree.Clause, ...] = getattr(self.statement, "clauses", ())
+
+    @cached_property
+    def indices(self) -> dict[str, Axis]:
+        return self.axes.of_indices(self.statement)
+
+    @cached_property
+    def for_all(self) -> list[str]:
+        loops = (clause for clause in self.clauses if isinstance(clause, tree.For))
+        return [name for loop in loops for name in tree.names_in(loop.target)]
+
+    @cached_property
+    def body(self) -> Expr:
+        """The statement without its loops."""
+        parts = (part for part in tree.children(self.statement) if isinstance(part, Expr))
+        return tree.Collection("list", tuple(parts))
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        return list(references_in(self.body, self.symbols))
+
+    @cached_property
+    def places(self) -> list[Place]:
+        found = []
+        for used in self.references:
+            axes = [*self.axes.of_symbol(used.name), *[Axis()] * len(used.keys)]
+            for key, axis in zip(used.keys, axes, strict=False):
+                indices = [name for name in tree.names_in(key) if name in self.indices]
+                nouns = frozenset(
+                    filter(None, [axis.noun, *(self.indices[i].noun for i in indices)])
+                )
+                is_summed = any(index not in self.for_all for index in indices)
+                found.append(
+                    Place(
+                        used,
+                        key,
+                        axis,
+                        nouns,
+                        "summed" if is_summed else "each" if indices else "fixed",
+                    )
+                )
+        return found
+
+    @cached_property
+    def decided(self) -> list[Place]:
+        """The keys of variables."""
+        return [place for place in self.places if self.is_variable(place.used.name)]
+
+    def is_variable(self, name: str) -> bool:
+        return name in self.symbols and self.symbols[name].role == "variable"
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """The literals and single figures in it."""
+        parts = (part for part in tree.walk(self.body) if isinstance(part, tree.Const | tree.Name))
+        return [value for part in parts if is_number(value := self.figures.glance(part))]
+
+    def comparisons(self) -> Iterator[tree.Compare]:
+        """What the statement requires, with a range as two comparisons."""
+        pending = [getattr(self.statement, "relation", None)]
+        match self.statement:
+            case tree.Setting(variable, "LB" | "UB" as bound, value):
+                yield tree.Compare(">=" if bound == "LB" else "<=", variable, value)
+        while pending:
+            match pending.pop():
+                case tree.Compare() as comparison:
+                    yield comparison
+                case tree.Between(value, low, high):
+                    yield from (tree.Compare(">=", value, low), tree.Compare("<=", value, high))
+                case tree.Implies(_, _, consequence):
+                    pending.append(consequence)
+                case tree.Choice(_, then, otherwise):
+                    pending += [then, otherwise]
+
+
+@lru_cache(maxsize=2)
+def axes_of(pair: Pair) -> Axes:
+    # A finding may be sent to an LLM, so `Figures.value` keeps back what comes from files.
+    return Axes(Figures(pair.script.symbols, pair.evaluator, file_values=False))
+
+
+@lru_cache(maxsize=64)
+def shapes_of(pair: Pair, anchor: Anchor) -> tuple[Shape, ...]:
+    """In normal form, with shared expressions in variables written out."""
+    axes = axes_of(pair)
+    return tuple(Shape(_opened(statement, axes), axes) for statement in pair.normal(anchor))
+
+
+def rules_of(pair: Pair, anchor: Anchor) -> list[Shape]:
+    return [shape for shape in shapes_of(pair, anchor) if isinstance(shape.statement, Rule)]
+
+
+def _opened(statement: Statement, axes: Axes) -> Statement:
+    shared = (
+        name
+        for name in tree.names_in(statement)
+        if name in axes.symbols and axes.symbols[name].role == "definition"
+    )
+    if any(axes.figures.is_decided(tree.Name(name)) for name in shared):
+        return inline(statement, axes.symbols, ("local", "definition"))
+    return statement
+
+
+def multiplied_out(expr: Expr) -> list[Term]:
+    """Both arms of a conditional count. Past MOST_TERMS the rest are left out."""
+    found: list[Term] = []
+    for sign, addend in terms_of(expr):
+        products = [Term(sign, ())]
+        for power, factor in factors(addend):
+            products = [
+                Term(a.sign * b.sign, a.factors + b.factors, a.clauses + b.clauses)
+                for b in _expanded(factor, power)
+                for a in products
+            ][:MOST_TERMS]
+        found += products
+    return found[:MOST_TERMS]
+
+
+def _expanded(factor: Expr, power: int) -> list[Term]:
+    match factor:
+        case tree.Arithmetic("**", base, tree.Const(2)):
+            squared = tree.Arithmetic("*", base, base)
+            return multiplied_out(squared) if power > 0 else [Term(1, tuple(factors(squared, -1)))]
+        case _ if power < 0:
+            pass
+        case tree.Sum(body, clauses):
+            return [term._replace(clauses=clauses + term.clauses) for term in multiplied_out(body)]
+        case tree.Choice(_, then, otherwise):
+            return multiplied_out(then) + multiplied_out(otherwise)
+        case tree.Arithmetic("+" | "-") | tree.Negate():
+            return multiplied_out(factor)
+    return [Term(1, ((power, factor),))]

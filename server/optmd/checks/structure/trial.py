@@ -1,0 +1,147 @@
+"""Builds a block on its data: all of it where that is small, and otherwise its edges."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from math import prod
+from typing import NamedTuple
+
+from optmd.algebra import tree
+from optmd.algebra.evaluate import EvaluationError
+from optmd.algebra.normal import inline
+from optmd.algebra.rows import Row
+from optmd.algebra.terms import shift_of
+from optmd.algebra.tree import AnyNode, Statement
+from optmd.checks.finding import Finding, Repair, Severity
+from optmd.checks.structure.shape import Rule, axes_of
+from optmd.link.anchors import Anchor, Pair
+
+STEPS_FOR_ALL_ROWS = 3000
+# Mistakes in ranges show at their ends, so a sample keeps those.
+STEPS_FOR_A_SAMPLE = 300
+USUAL_SIZE = 8  # Of a set that depends on an index.
+STEPS_FOR_A_ROW = 5000
+
+
+class Trial(NamedTuple):
+    statement: Statement
+    rows: tuple[Row, ...]
+    is_complete: bool  # Whether these are all its rows, with all their terms.
+    error: EvaluationError | None = None
+
+
+@lru_cache(maxsize=64)
+def trials_of(pair: Pair, anchor: Anchor) -> tuple[Trial, ...]:
+    symbols = pair.script.symbols
+    return tuple(
+        _trial(pair, statement)
+        for statement in anchor.block.statements
+        if not isinstance(statement, tree.Define) or symbols[statement.name].role != "local"
+    )
+
+
+def failures(pair: Pair, anchor: Anchor, *kinds: str) -> list[EvaluationError]:
+    """A failure inside another block is that block's to report."""
+    errors = (trial.error for trial in trials_of(pair, anchor))
+    return [
+        error
+        for error in dict.fromkeys(errors)
+        if error
+        and error.kind in kinds
+        and (error.node.origin is None or error.node.origin.block in (None, anchor.id))
+    ]
+
+
+def finding_at(
+    pair: Pair,
+    node: tree.Node,
+    code: str,
+    message: str,
+    repair: Repair | None = None,
+    severity: Severity = "warning",
+) -> Finding:
+    return Finding(code, severity, message, script_span=pair.script.span_of(node), repair=repair)
+
+
+def first_rows(pair: Pair, statement: Statement, most: int = 40) -> list[Row]:
+    """Each with all its terms."""
+    with pair.evaluator.limited(STEPS_FOR_A_ROW):
+        return list(islice(_built(pair, statement), most))
+
+
+def negative_key(pair: Pair, statement: Statement) -> tree.Index | None:
+    """An `x[t - 1]` that is `x[-1]` in the first row. Python takes that for a list's last item."""
+    body = getattr(statement, "relation", None)
+    with suppress(EvaluationError):
+        bound = next(pair.evaluator.bindings(getattr(statement, "clauses", ())), None)
+        pending = [body] if body and bound else []
+        while pending and bound:
+            match node := pending.pop():
+                case tree.Choice(test, then, otherwise):
+                    pending.append(then if pair.evaluator.value(test, bound) else otherwise)
+                    continue
+                case tree.Sum(_, clauses) if any(isinstance(c, tree.Where) for c in clauses):
+                    continue
+                case tree.Index(_, (key,)) if shift := shift_of(key):
+                    if (
+                        shift[1] < 0
+                        and isinstance(at := bound.get(shift[0]), int)
+                        and at + shift[1] < 0
+                    ):
+                        return node
+            pending += tree.children(node)
+    return None
+
+
+def _trial(pair: Pair, statement: Statement) -> Trial:
+    opened = inline(statement, pair.script.symbols, ("local", "definition"))
+    is_small = _steps(pair, opened) <= STEPS_FOR_ALL_ROWS
+    keep = max(2, int(STEPS_FOR_A_SAMPLE ** (1 / max(_depth(opened), 1)) / 2))
+    rows: list[Row] = []
+    try:
+        with pair.evaluator.limited(STEPS_FOR_A_ROW):
+            for row in _built(pair, statement if is_small else _thinned(pair, opened, keep)):
+                rows.append(row)
+                if len(rows) > STEPS_FOR_ALL_ROWS:
+                    return Trial(statement, tuple(rows), False)
+    except EvaluationError as error:
+        # Spelled out, `x.sum(i + 1, "*")` fails on a key that gurobipy would pass over.
+        selections = (part.origin for part in tree.walk(statement) if isinstance(part, tree.Select))
+        is_real = is_small or error.node.origin not in [None, *selections]
+        return Trial(statement, (), False, error if is_real else None)
+    return Trial(statement, tuple(rows), is_small)
+
+
+def _built(pair: Pair, statement: Statement) -> Iterator[Row]:
+    evaluator = pair.evaluator
+    if isinstance(statement, Rule):
+        yield from evaluator.rows(statement)
+    elif isinstance(statement, tree.Declare):
+        next(evaluator.columns(statement), None)
+    else:
+        evaluator.value(statement.value)
+
+
+def _steps(pair: Pair, node: tree.Node) -> int:
+    """Roughly how many loop steps it takes to build."""
+    sets = (c.over for c in getattr(node, "clauses", ()) if isinstance(c, tree.For))
+    values = (axes_of(pair).figures.peek(members) for members in sets)
+    own = prod(len(value) if isinstance(value, Collection) else USUAL_SIZE for value in values)
+    return own * (1 + sum(_steps(pair, child) - 1 for child in tree.children(node)))
+
+
+def _depth(node: tree.Node) -> int:
+    own = sum(isinstance(clause, tree.For) for clause in getattr(node, "clauses", ()))
+    return own + max(map(_depth, tree.children(node)), default=0)
+
+
+def _thinned(pair: Pair, node: AnyNode, keep: int) -> AnyNode:
+    if isinstance(node, tree.For):
+        members = axes_of(pair).figures.peek(node.over)
+        if isinstance(members, Collection) and len(members) > 2 * keep:
+            listed = list(members)
+            ends = tree.Const((*listed[:keep], *listed[-keep:]))  # type: ignore[arg-type]
+            return replace(node, over=ends)
+    return tree.map_children(node, lambda child: _thinned(pair, child, keep))

@@ -1,0 +1,98 @@
+"""Which symbols each block rests on."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from optmd.algebra import tree
+from optmd.algebra.axes import Axes
+from optmd.algebra.symbols import Symbols
+from optmd.checks.memo import per_anchor
+from optmd.link.anchors import Anchor, Pair
+from optmd.script.document import Script
+
+_WORD = re.compile(r"\w+")
+# Comments, docstrings, and lines such as `price = data["price"]`.
+_NO_USE = re.compile(
+    r'''#.*|"""[^"]*"""|^[ \t]*[\w, ]+=(?: *\w+\[["']\w+["']\],?)+''', re.MULTILINE
+)
+
+
+def reached(nodes: Iterable[tree.Node], symbols: Symbols) -> frozenset[str]:
+    """The symbols under the nodes, and those that they are made from in turn."""
+    found: set[str] = set()
+    pending = list(nodes)
+    while pending:
+        for name in tree.names_in(pending.pop()):
+            if name in symbols and name not in found:
+                found.add(name)
+                pending.append(symbols[name].statement)
+    return frozenset(found)
+
+
+def acting(statements: Iterable[tree.Statement]) -> list[tree.Node]:
+    """What changes the model by itself. Data and variables count only where these use them."""
+    found: list[tree.Node] = []
+    for statement in statements:
+        if isinstance(statement, tree.Declare):
+            found += [statement, *([tree.Name(statement.name)] if statement.obj else [])]
+        elif not isinstance(statement, tree.Define):
+            found.append(statement)
+    return found
+
+
+@per_anchor
+def used_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
+    nodes = pair.normal(anchor) if anchor.kind == "definition" else acting(pair.normal(anchor))
+    return reached(nodes, pair.script.symbols)
+
+
+@lru_cache(maxsize=2)
+def unused(pair: Pair) -> frozenset[str]:
+    """Marked symbols that nothing rests on, and that code we cannot read does not name."""
+    script = pair.script
+    used = set(reached(acting(script.unmarked), script.symbols))
+    for anchor in pair.anchors:
+        if anchor.kind not in ("parameter", "definition"):
+            used |= used_by(pair, anchor)
+    idle = [name for name in script.symbols.keys() - used if script.symbols[name].block]
+    if not idle or not any(anchor.kind in ("constraint", "objective") for anchor in pair.anchors):
+        return frozenset()
+    opaque = [block.code for block in script.blocks if block.unreadable]
+    opaque += [
+        each.span.of(script.text) for each in script.irregularities if each.code == "stray-change"
+    ]
+    named = set(_WORD.findall(" ".join(opaque)))
+    # Solver settings, reports and helpers may read data, though not decide anything.
+    named_elsewhere = named | set(_WORD.findall(_NO_USE.sub("", _scaffolding(script))))
+    excused = [
+        tree.Name(name)
+        for name in idle
+        if tree.Name(name).spelling
+        in (named if script.symbols[name].role == "variable" else named_elsewhere)
+    ]
+    return frozenset(idle) - reached(excused, script.symbols)
+
+
+def _scaffolding(script: Script) -> str:
+    edges = [0, *(edge for block in script.blocks for edge in block.span), len(script.text)]
+    return "\n".join(
+        script.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
+    )
+
+
+def overlap(rule: Anchor, parameter: Anchor) -> bool:
+    """Whether the rule quotes the prose that states the parameter."""
+    stated = [
+        p.span for p in parameter.passages if p.span and all(s.kind != "table" for s in p.sentences)
+    ]
+    return any(p.span and p.span.overlaps(span) for p in rule.passages for span in stated)
+
+
+def is_part_of_a_set(axes: Axes, name: str) -> bool:
+    """Whether it lists some, but not all, of the labels that a variable has."""
+    own = set(axes.of_set(tree.Name(name))[0].labels)
+    variables = (other for other, symbol in axes.symbols.items() if symbol.role == "variable")
+    wholes = [set(axis.labels) for other in variables for axis in axes.of_symbol(other)]
+    is_named = all(isinstance(label, str) for label in own)
+    return bool(own) and is_named and own not in wholes and any(own < whole for whole in wholes)

@@ -1,0 +1,22 @@
+"""`sum(x)` adds up the keys of indexed variables, and not the variables."""
+
+from collections.abc import Iterator
+
+from optmd.algebra import tree
+from optmd.algebra.code import to_code
+from optmd.checks.finding import Finding, Repair
+from optmd.checks.structure.trial import failures, finding_at
+from optmd.link.anchors import Anchor, Pair
+
+KINDS = ("constraint", "objective", "definition")
+
+
+def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    for error in failures(pair, anchor, "sum-of-keys"):
+        repair = None
+        match error.node:
+            case tree.Call(_, (variables,)):
+                total = tree.Call("sum", (tree.Member(variables, "values"),))
+                repair = Repair(f"Use {to_code(total)}", ((error.node, total),))
+        message = f"`{to_code(error.node)}` adds up the keys, not the variables."
+        yield finding_at(pair, error.node, "sum-of-keys", message, repair, "error")

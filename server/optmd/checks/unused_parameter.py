@@ -1,0 +1,71 @@
+"""A figure from the text that never reaches the model."""
+
+from collections.abc import Iterator
+
+from optmd.algebra.figures import is_number
+from optmd.algebra.nouns import is_symbolic, member_of, spoken
+from optmd.algebra.tree import Name
+from optmd.checks.finding import Finding, Severity
+from optmd.checks.structure.passage import known, quoted
+from optmd.checks.structure.shape import axes_of
+from optmd.checks.structure.uses import is_part_of_a_set, overlap, unused
+from optmd.checks.wording.words import stems_of_name
+from optmd.link.anchors import Anchor, Pair
+
+MOST_REPORTED = 20
+
+
+def check_pair(pair: Pair) -> Iterator[Finding]:
+    symbols = pair.script.symbols
+    names = sorted(name for name in unused(pair) if symbols[name].role == "parameter")
+    for name in names[:MOST_REPORTED]:
+        home = pair.by_id[symbols[name].block or ""]
+        spelling = Name(name).spelling
+        rule = _rule_that_needs(pair, name, home)
+        if rule and _matters(pair, name):
+            message = (
+                f"The text brings in {spoken(name)} here, but `{spelling}` is used nowhere in the"
+                " model. A term may be missing, or another parameter may stand in its place."
+            )
+            yield Finding("unused-parameter", "warning", message, rule.id)
+        else:
+            severity: Severity = "warning" if _matters(pair, name) else "information"
+            message = (
+                f"No constraint or objective uses `{spelling}`, so it has no effect on the plan."
+            )
+            yield Finding("unused-parameter", severity, message, home.id)
+
+
+def _matters(pair: Pair, name: str) -> bool:
+    """A list of labels, or the number of them, may be there only for the reader."""
+    axes = axes_of(pair)
+    value = axes.figures.peek(Name(name))
+    variables = [other for other, symbol in axes.symbols.items() if symbol.role == "variable"]
+    keys = [axis for other in variables for axis in axes.of_symbol(other)]
+    if is_number(value):
+        sizes = [len(variables), *(len(axis.labels) for axis in keys)]
+        return not (value in sizes and (member_of(name) or is_symbolic(name)))
+    if isinstance(value, list | tuple | set | range):
+        own = axes.of_set(Name(name))
+        is_figures = any(map(is_number, own[0].labels)) and all(
+            own[0].labels != axis.labels for axis in keys
+        )
+        return is_figures or len(own) > 1 or is_part_of_a_set(axes, name)
+    return isinstance(value, dict) and any(not isinstance(entry, str) for entry in value.values())
+
+
+def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
+    """The one rule that quotes the figure, or failing that, names it."""
+    rules = [
+        a
+        for a in pair.anchors
+        if a.kind in ("constraint", "objective", "definition") and not a.block.unreadable
+    ]
+    quoting = [rule for rule in rules if overlap(rule, home)]
+    words = stems_of_name(name) - stems_of_name(" ".join(known("bounds")))
+    naming = [
+        rule
+        for rule in quoting or rules
+        if words and any(words <= phrase.stems for phrase in quoted(rule).phrases)
+    ]
+    return next((found[0] for found in (naming, quoting) if len(found) == 1), None)

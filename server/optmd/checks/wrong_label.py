@@ -1,0 +1,115 @@
+"""The code names one item and the text another, or the code leaves one of the text's items out."""
+
+from collections.abc import Iterator
+
+from optmd.algebra import tree
+from optmd.algebra.figures import is_number, is_scalar, label
+from optmd.algebra.nouns import TIMES, head_of
+from optmd.checks.finding import Finding, Repair
+from optmd.checks.structure.passage import (
+    around,
+    noun_slots,
+    quoted,
+    siblings,
+    spelled,
+    with_siblings,
+)
+from optmd.checks.structure.shape import Place, Shape, rules_of, shapes_of
+from optmd.checks.structure.trial import finding_at
+from optmd.checks.wording.words import stems_of_name
+from optmd.link.anchors import Anchor, Pair
+
+KINDS = ("constraint",)
+context = with_siblings
+MOST_LABELS_SOUGHT = 60
+FEW_NUMBERS = 2
+
+
+def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    shapes, others = rules_of(pair, anchor), siblings(pair, anchor)
+    fixed = [(shape, place) for shape in shapes for place in shape.decided if place.role == "fixed"]
+    if not fixed or any(other.block.unreadable for other in others):
+        return
+    family = [*shapes, *(shape for other in others for shape in shapes_of(pair, other))]
+    taken = {value for shape in family for value in _labels_in(shape)}
+    for shape, place in fixed:
+        value = shape.figures.peek(place.key)
+        repair = None
+        if isinstance(value, str) and isinstance(place.key, tree.Const):
+            message, wanted = _named(anchor, shape, place, value, taken)
+            if wanted and sum(p.key == place.key for s in shapes for p in s.places) == 1:
+                repair = Repair(
+                    f"Use {wanted}, as the text does", ((place.key, tree.Const(wanted)),)
+                )
+        else:
+            is_plain = is_number(value) and not shape.figures.is_private(shape.statement)
+            message = _numbered(anchor, place, value, taken) if is_plain else None
+        if message:
+            yield finding_at(pair, place.key, "wrong-label", message, repair)
+            return
+
+
+def _labels_in(shape: Shape) -> Iterator[object]:
+    for place in shape.places:
+        if place.role == "fixed" and is_scalar(value := shape.figures.peek(place.key)):
+            yield value
+    for part in tree.walk(shape.statement):
+        if isinstance(part, tree.Const) and isinstance(part.value, str):
+            yield part.value
+    # A loop over some of the labels names them too; one over all of them names none.
+    wholes = {place.axis.labels for place in shape.places}
+    for labels in (axis.labels for axis in shape.indices.values() if axis.labels not in wholes):
+        yield from (each for each in labels if isinstance(each, str) or len(labels) <= FEW_NUMBERS)
+
+
+def _named(
+    anchor: Anchor, shape: Shape, place: Place, value: str, taken: set[object]
+) -> tuple[str | None, str | None]:
+    """What is amiss, and the label to use where there is just one."""
+    text, sentences = quoted(anchor), around(anchor)
+    spare = [str(each) for each in place.axis.labels[:MOST_LABELS_SOUGHT] if each not in taken]
+    absent = [each for each in spare if text.has_label(each)]
+    # A label such as `large_truck` may be just "large ones" in the text.
+    is_said = sentences.has_label(value) or (
+        len(value) > 1 and any(stems_of_name(value) & phrase.stems for phrase in sentences.phrases)
+    )
+    unsaid = [each for each in spare if not sentences.has_label(each)]
+    if place.axis.noun == "shift" and unsaid and not is_said and sentences.find("time_off"):
+        return f"The text asks for time off; the code rules out {value} but not {unsaid[0]}.", None
+    # With the total to hand, a limit on some can be written as one on all the rest.
+    has_the_total = any(p.role == "summed" and p.axis == place.axis for p in shape.decided)
+    if not absent or sentences.find("left_out") or (has_the_total and not (unsaid or is_said)):
+        return None, None
+    if not is_said:
+        message = f"The text speaks of *{absent[0]}*; the code has {label(value)} instead."
+        return message, absent[0] if len(absent) == 1 else None
+    for other in absent:
+        for first, second in ((value, other), (other, value)):
+            if hit := text.find("joined", first=spelled(first), second=spelled(second)):
+                return f"The text says *{hit.quote}*; the code leaves out {other}.", None
+    return None, None
+
+
+def _numbered(anchor: Anchor, place: Place, value: float, taken: set[object]) -> str | None:
+    noun, labels = place.axis.noun, place.axis.labels
+    if not (noun and place.axis.is_complete):
+        return None
+    text, slots = quoted(anchor), noun_slots(noun)
+    # Where the code counts from 0, week 6 of the text is week 5 of the code.
+    offset = int(labels[0] == 0)
+    numbered = [hit for hit in text.all("numbered", **slots) if hit.quantity]
+    if any(hit.quantity and hit.quantity.value == 0 for hit in numbered):
+        return None
+    wanted = [(hit, hit.quantity.value - offset) for hit in numbered if hit.quantity]
+    if head_of(noun) in TIMES:
+        # The start of one week is the end of another.
+        wanted = [] if around(anchor).find("opening") else wanted
+        wanted += [(hit, labels[-1]) for hit in text.all("last", **slots) if not numbered]
+    if not wanted or any(number not in labels for _, number in wanted):
+        return None
+    numbers = {number for _, number in wanted}
+    if numbers <= taken or value in numbers:
+        return None
+    counting = ", counting from 0" if offset else ""
+    hit = next(hit for hit, number in wanted if number not in taken)
+    return f"The text says *{hit.quote}*; the code has {noun} {label(value)}{counting}."

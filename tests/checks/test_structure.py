@@ -1,0 +1,421 @@
+"""Each case is a sentence, code that says it, and slips that a rule must notice."""
+
+import re
+
+import pytest
+from optmd.algebra.code import to_code
+from optmd.checks.run import check
+from support import PREAMBLE, pair_of
+
+SETTING = """
+# opt: products
+# > We make bolts and nuts.
+products = ["bolt", "nut"]
+
+weeks = [1, 2, 3, 4, 5, 6]
+days = range(1, 15)
+nurses = ["Ann", "Bo", "Cy"]
+shifts = ["early", "late", "night"]
+sites = ["Hull", "York", "Bury"]
+stores = ["a", "b", "c", "d", "e"]
+
+# opt: km
+km = {(i, j): len(sites) * sites.index(i) + sites.index(j) for i in sites for j in sites}
+# opt: orders
+orders = {t: 10 * t for t in weeks}
+
+stock = m.addVars(weeks)
+overtime = m.addVars(weeks)
+work = m.addVars(nurses, days, shifts, vtype=GRB.BINARY)
+serve = m.addVars(sites, stores, vtype=GRB.BINARY)
+ship = m.addVars(sites, stores)
+lease = m.addVars(sites, vtype=GRB.BINARY)
+drive = m.addVars(sites, sites, vtype=GRB.BINARY)
+x, y, on = m.addVar(), m.addVar(), m.addVar(vtype=GRB.BINARY)
+"""
+HOURS = """
+# opt: run_time unit=min/item
+# > A bolt takes 4 minutes and a nut 7.
+run_time = {"bolt": 4, "nut": 7}
+# opt: hours unit=h
+# > We have 40 hours.
+hours = 40
+# opt: make unit=item
+# > Decide how many to make.
+make = m.addVars(products)
+"""
+
+
+def findings(sentence, code, setting=""):
+    script = f"{PREAMBLE}{SETTING}{setting}\n# opt: it\n# > {sentence}\n{code}\n"
+    problem = "\n\n".join(dict.fromkeys(re.findall(r"# > (.*)", script)))
+    pair = pair_of(problem, script)
+    assert not any(anchor.stale or anchor.block.unreadable for anchor in pair.anchors)
+    return check(pair)
+
+
+def warned(code, *arguments):
+    return [found for found in findings(*arguments) if found.code == code and found.serious]
+
+
+@pytest.fixture(autouse=True)
+def no_rule_fails(caplog):
+    yield
+    assert not caplog.get_records("call")
+
+
+def case(code, sentence, right, slips, same=None, setting=""):
+    return pytest.param(code, sentence, right, slips, same or {}, setting, id=f"{code}: {sentence}")
+
+
+CASES = [
+    case(
+        "wrong-scope",
+        "Overtime is limited to 18 hours over the whole plan.",
+        "m.addConstrs(overtime.sum() <= 18 for _ in [1])",
+        {"overtime.sum() <= 18 for _ in [1]": "overtime[t] <= 18 for t in weeks"},
+    ),
+    case(
+        "wrong-scope",
+        "Overtime is limited to 8 hours in any week.",
+        "m.addConstrs(overtime[t] <= 8 for t in weeks)",
+        {"s(overtime[t] <= 8 for t in weeks": "(overtime.sum() <= 8"},
+    ),
+    case(
+        "wrong-scope",
+        "No site looks after more than 4 stores.",
+        "m.addConstrs(serve.sum(i, '*') <= 4 for i in sites)",
+        {"i, '*') <= 4 for i in sites": "'*', j) <= 4 for j in stores"},
+    ),
+    case(
+        "wrong-scope",
+        "Everyone works at least 2 shifts.",
+        "m.addConstrs(work.sum(n, '*', '*') >= 2 for n in nurses)",
+        {"s(work.sum(n, '*', '*') >= 2 for n in nurses": "(work.sum() >= 2"},
+    ),
+    case(
+        "wrong-scope",
+        "No site may ship more than its capacity.",
+        "m.addConstrs(ship.sum(i, '*') <= capacity[i] for i in sites)",
+        {".sum(i, '*') <= capacity[i]": "[i, j] <= capacity[i] for j in stores"},
+        setting="capacity = {'Hull': 5, 'York': 6, 'Bury': 7}",
+    ),
+    case(
+        "wrong-scope",
+        "Each site costs 3 to run, and we have 7 to spend.",
+        "m.addConstr(gp.quicksum(3 * lease[i] for i in sites) <= 7)",
+        {},
+    ),
+    case("wrong-scope", "No nurse works on day 3.", "m.addConstr(work.sum('*', 3, '*') == 0)", {}),
+    case(
+        "unused-index",
+        "Each site serves a store.",
+        "m.addConstrs(serve.sum(i, '*') >= 1 for i in sites)",
+        {"i, '*'": ""},
+    ),
+    case(
+        "wrong-label",
+        "Hull and York together ship at most 9 to each store.",
+        "m.addConstrs(ship['Hull', j] + ship['York', j] <= 9 for j in stores)",
+        {"'York'": "'Bury'", " + ship['York', j]": ""},
+        {"ship['Hull', j] + ship['York', j]": "ship.sum('*', j) - ship['Bury', j]"},
+    ),
+    case(
+        "wrong-label",
+        "Stock in week 5 is at least 3.",
+        "m.addConstr(stock[5] >= 3)",
+        {"[5]": "[4]", "[5] ": "[weeks[-1]] "},
+        {"[5]": "[weeks[4]]"},
+    ),
+    case(
+        "wrong-label",
+        "After a night, a nurse works another night or has the day off.",
+        "m.addConstrs(work[n, d, 'night'] + work[n, d + 1, 'early'] + work[n, d + 1, 'late'] <= 1"
+        " for n in nurses for d in days[:-1])",
+        {" + work[n, d + 1, 'late']": ""},
+    ),
+    case(
+        "swapped-keys",
+        "Minimise the distance.",
+        "m.setObjective(gp.quicksum(km[i, j] * drive[i, j] for i in sites for j in sites))",
+        {"km[i, j]": "km[j, i]"},
+        {"km[i, j] * drive[i, j]": "km[j, i] * drive[j, i]", "km[i, j]": "(km[i, j] + km[j, i])"},
+    ),
+    case(
+        "swapped-keys",
+        "Minimise the rent.",
+        "m.setObjective(rent['Hull'] * lease['Hull'] + rent['York'] * lease['York'])",
+        {"rent['York']": "rent['Hull']"},
+        setting="rent = {'Hull': 5, 'York': 6}",
+    ),
+    case(
+        "wrong-shift",
+        "Stock must cover the following week's orders.",
+        "m.addConstrs(stock[t] >= orders[t + 1] for t in weeks[1:-1])",
+        {"t + 1": "t", "+ 1": "- 1"},
+        {"stock[t] >= orders[t + 1]": "stock[t - 1] >= orders[t]"},
+    ),
+    case(
+        "wrong-shift",
+        "Stock must cover the next week's sales.",
+        "sales = {t: 3 * t for t in weeks}\n"
+        "m.addConstrs(stock[t] >= sales[t + 1] for t in weeks[:-1])",
+        {},
+    ),
+    case(
+        "wrong-shift",
+        "No early on the day after a late.",
+        "m.addConstrs(work[n, d, 'late'] + work[n, d + 1, 'early'] <= 1 for n in nurses"
+        " for d in range(2, 14))",
+        {"d + 1": "d - 1"},
+    ),
+    case(
+        "wrong-window",
+        "Nobody works more than 3 nights in a row.",
+        "m.addConstrs(sum(work[n, d + k, 'night'] for k in range(4)) <= 3 for n in nurses"
+        " for d in range(1, 10))",
+        {"range(4)": "range(3)", "(4)": "(5)"},
+    ),
+    case(
+        "wrong-window",
+        "A nurse works at most 4 shifts in any 7 days.",
+        "m.addConstrs(sum(work.sum(n, e, '*') for e in range(d, d + 7)) <= 4 for n in nurses"
+        " for d in range(1, 8))",
+        {"d + 7": "d + 8"},
+    ),
+    case(
+        "short-range",
+        "Stock never falls.",
+        "m.addConstrs(stock[t] <= stock[t + 1] for t in range(1, 6))",
+        {"(1, 6)": "(1, 5)", "(1, ": "(2, "},
+    ),
+    case(
+        "short-range",
+        "From week 2, stock is at least 5.",
+        "m.addConstrs(stock[t] >= 5 for t in range(2, 7))",
+        {},
+    ),
+    case(
+        "wrap-around",
+        "The level rises by at most 2 a step.",
+        "m.addConstrs(level[t] <= level[t - 1] + 2 for t in range(1, 4))",
+        {"(1, 4)": "(4)"},
+        {"level[t - 1] + 2 for t in range(1, ": "(level[t - 1] if t else 0) + 2 for t in range("},
+        setting="level = [m.addVar() for t in range(4)]",
+    ),
+    case(
+        "unit-mismatch",
+        "The work must fit in the time.",
+        "m.addConstr(make.prod(run_time) / 60 <= hours)",
+        {" / 60": "", "/ 60": "* 60", "60": "100"},
+        {" / 60 <= hours": " <= 60 * hours", "/ 60": "* (1 / 60)", "<= hours": "<= 0.9 * hours"},
+        setting=HOURS,
+    ),
+    case(
+        "unit-mismatch",
+        "At least 15% are nuts.",
+        "m.addConstr(make['nut'] >= share / 100 * make.sum())",
+        {" / 100": ""},
+        {"make['nut'] >= share / 100": "100 * make['nut'] >= share", "share / 100": "0.15"},
+        setting=HOURS + "# opt: share unit=percent\n# > At least 15% are nuts.\nshare = 15",
+    ),
+    case(
+        "unit-mismatch",
+        "Keep pay within the budget.",
+        "m.addConstr(sum(wage * length[s] * work.sum('*', '*', s) for s in shifts)"
+        " <= 1000 * budget)",
+        {"length[s] * ": "", "1000 * ": ""},
+        setting="""
+# opt: wage unit=GBP/h
+wage = 20
+# opt: length unit=h
+length = {"early": 8, "late": 8, "night": 10}
+# opt: budget unit=kGBP
+budget = 9
+""",
+    ),
+    case(
+        "unit-mismatch",
+        "A rate may be marked without what it is per.",
+        "m.addConstr(price * coal <= budget)",
+        {},
+        setting="""
+# opt: price unit=EUR
+price = 20
+# opt: budget unit=EUR
+budget = 900
+# opt: coal unit=t
+coal = m.addVar()
+""",
+    ),
+    case(
+        "big-m",
+        "Nothing is made unless the line is on.",
+        "m.addConstr(x <= 900 * on)",
+        {"900": "250", "900 ": "1e9 "},
+        {"900": "700", "900 ": "1e4 "},
+        setting="# opt: most\n# > We can make 700.\nm.addConstr(x + y <= 700)",
+    ),
+    case(
+        "missing-parameter",
+        "A site ships nothing unless leased, and never more than its capacity.",
+        "m.addConstrs(ship.sum(i, '*') <= capacity[i] * lease[i] for i in sites)",
+        {"capacity[i]": "99"},
+        setting="""
+# opt: capacity
+capacity = {"Hull": 5, "York": 6, "Bury": 7}
+# opt: other
+m.addConstr(lease.prod(capacity) >= 8)
+""",
+    ),
+    case(
+        "missing-parameter",
+        "One of the seniors works every early.",
+        "m.addConstrs(sum(work[n, d, 'early'] for n in seniors) >= 1 for d in days)",
+        {"in seniors": "in nurses"},
+        setting="""
+# opt: seniors
+seniors = ["Ann", "Bo"]
+# opt: other
+m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
+""",
+    ),
+    case(
+        "unused-parameter",
+        "The run time must fit in the hours.",
+        "m.addConstr(make.prod(run_time) / 60 <= hours)",
+        {".prod(run_time)": ".sum()"},
+        setting=HOURS,
+    ),
+    case(
+        "unused-variable",
+        "The run time must fit in the hours.",
+        "m.addConstr(make.prod(run_time) / 60 <= hours)",
+        {"make.prod(run_time)": "x * sum(run_time.values())"},
+        setting=HOURS,
+    ),
+    case(
+        "cost-sign",
+        "Maximise the takings less the rent.",
+        "m.setObjective(9 * x - fixed_cost * on, GRB.MAXIMIZE)",
+        {"- fixed": "+ fixed"},
+        {"- fixed_cost * on": "+ fixed_cost * (1 - on)"},
+        setting="# opt: fixed_cost\nfixed_cost = 50",
+    ),
+    case(
+        "wrong-variance",
+        "Volatility is at most 13%.",
+        "m.addConstr(sum(cov[i, j] * w[i] * w[j] for i in sites for j in sites) <= 0.13**2)",
+        {
+            "**2": "",
+            "j in sites": "j in sites if i <= j",
+            "[i, j] * w[i] * w[j]": "[i, i] * w[i] ** 2",
+        },
+        setting="# opt: cov\ncov = {(i, j): 0.01 for i in sites for j in sites}\n"
+        "w = m.addVars(sites)",
+    ),
+    case(
+        "may-be-negative",
+        "The two differ by at most 5.",
+        "d = m.addVar(lb=-GRB.INFINITY)\nm.addConstr(d == x - y)\n"
+        "m.addConstr(stock[1] == gp.abs_(d))",
+        {"lb=-GRB.INFINITY": ""},
+    ),
+    case("may-be-negative", "The balance can be negative.", "b = m.addVar(lb=-9)", {"lb=-9": ""}),
+    case("may-be-negative", "No balance can be negative.", "b = m.addVar()", {}),
+    case(
+        "variable-as-condition",
+        "The limit is 5 when on, and else 9.",
+        "m.addConstr(x <= 9 - 4 * on)",
+        {
+            "9 - 4 * on": "(5 if on else 9)",
+            "x <= 9": "(x or y) <= 9",
+            "4 * on": "any([on, x])",
+            "x <= 9 - 4 * on": "on and x <= 5",
+        },
+    ),
+    case(
+        "sum-of-keys",
+        "Stock adds up to at most 50.",
+        "m.addConstr(sum(stock.values()) <= 50)",
+        {".values()": ""},
+    ),
+    case(
+        "constant-row",
+        "Some site is leased.",
+        "m.addConstr(sum(lease[i] for i in sites if km[i, i] < 9) >= 1)",
+        {"< 9": "> 9", "lease[i]": "km[i, i]"},
+    ),
+    case(
+        "empty-range",
+        "Nights are limited.",
+        "m.addConstrs(work.sum('*', d, 'night') <= 1 for d in range(1, 15))",
+        {"1, 15": "15, 1", "'night'": "'Night'"},
+    ),
+    case(
+        "would-raise",
+        "Stock covers the orders to come.",
+        "m.addConstrs(stock[t] >= orders[t + 1] for t in weeks[:-1])",
+        {"[:-1]": "", ">=": ">", "orders": "ordres"},
+    ),
+    case(
+        "would-raise",
+        "With large data, the ends are tried.",
+        "m.addConstrs(flow[i, t] <= flow[i, t + 1] for i in range(300) for t in range(299))",
+        {"299": "300"},
+        setting="flow = m.addVars(300, 300)",
+    ),
+]
+
+
+@pytest.mark.parametrize(("code", "sentence", "right", "slips", "same", "setting"), CASES)
+def test_slips_are_found_and_right_code_is_not(code, sentence, right, slips, same, setting):
+    assert not warned(code, sentence, right, setting)
+    for changes, is_wrong in ((slips, True), (same, False)):
+        for old, new in changes.items():
+            assert old in right
+            changed = right.replace(old, new)
+            assert bool(warned(code, sentence, changed, setting)) == is_wrong, changed
+
+
+@pytest.mark.parametrize(
+    ("code", "sentence", "wrong", "right"),
+    [
+        ("unit-mismatch", "It must fit.", "m.addConstr(make.prod(run_time) / 100 <= hours)", "60"),
+        ("wrong-label", "York stays shut.", "lease['Hull'].UB = 0", '"York"'),
+        (
+            "sum-of-keys",
+            "Stock is limited.",
+            "m.addConstr(sum(stock) <= 50)",
+            "sum(stock.values())",
+        ),
+    ],
+)
+def test_a_certain_repair_is_offered(code, sentence, wrong, right):
+    [found] = warned(code, sentence, wrong, HOURS)
+    [(_, new)] = found.repair.swaps
+    assert to_code(new).endswith(right)
+
+
+def test_a_unit_that_may_be_marked_wrongly_gets_no_repair():
+    [found] = warned(
+        "unit-mismatch", "It must fit.", "m.addConstr(make.prod(run_time) <= hours)", HOURS
+    )
+    assert found.message == (
+        "The units of `hours` (h) do not match `run_time[p] * make[p]` (min/item, item): the first"
+        " needs × 60, and the code has no conversion."
+    )
+    assert found.repair is None
+
+
+def test_a_filter_with_no_case_in_the_data_is_only_information():
+    code = "m.addConstrs(drive[i, j] == 0 for i, j in km if km[i, j] > 150)"
+    found = [f for f in findings("No leg is over 150 km.", code) if f.code == "empty-range"]
+    assert [each.severity for each in found] == ["information"]
+
+
+def test_a_figure_that_only_unreadable_code_uses_is_not_called_unused():
+    script = PREAMBLE + HOURS.replace("products", "['bolt', 'nut']")
+    script += "\n# opt: a\nm.addConstr(make.prod(run_time) >= 1)\n\n# opt: b\nadd_shift(m, hours)\n"
+    found = check(pair_of("\n\n".join(re.findall(r"# > (.*)", script)), script))
+    assert "unused-parameter" not in [each.code for each in found]
