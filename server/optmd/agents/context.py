@@ -64,7 +64,7 @@ def shown_code(anchor: Anchor) -> str:
     if anchor.block.is_entry:
         code = re.sub(r"""^["'](\w+)["']\s*:""", r"\1 =", code)
     if anchor.kind == "parameter":
-        code = fold(code)
+        code = fold(code).removesuffix(",")
         return code if len(code) <= LONGEST_VALUE else f"{code[:LONGEST_VALUE]}..."
     code = re.sub(r""",\s*name=f?"[^"]*",?\s*""", "", code)
     return re.sub(r"(?<=[(\[{])\s+|\s+(?=[)\]}])", "", code)
@@ -90,10 +90,15 @@ def _is_plumbing(statement: tree.Node) -> bool:
 
 
 def meaning_text(pair: Pair, anchor: Anchor) -> str:
-    meaning = meaning_of(anchor.block.statements, pair.script.symbols, pair.evaluator)
-    if anchor.kind in ("parameter", "variable"):
-        return meaning.english
-    return f"{meaning.english} | {'; '.join(meaning.maths.splitlines())}"
+    return meaning_of(anchor.block.statements, pair.script.symbols, pair.evaluator).english
+
+
+def maths_text(pair: Pair, anchor: Anchor) -> str:
+    """As exact as the English, in a third of the tokens."""
+    symbols, statements = pair.script.symbols, anchor.block.statements
+    maths = "; ".join(meaning_of(statements, symbols, pair.evaluator).maths.splitlines())
+    notes = (symbols[each.name].about for each in statements if isinstance(each, tree.Declare))
+    return fold(" # ".join([maths, *filter(None, notes)]))
 
 
 def without_file_values(pair: Pair, message: str) -> str:

@@ -66,7 +66,7 @@ async def verify(
 def _brief(pair: Pair, anchor: Anchor) -> str:
     if anchor.kind == "parameter" or anchor.block.unreadable:
         return context.shown_code(anchor)
-    return context.meaning_text(pair, anchor).rpartition(" | ")[2]
+    return context.maths_text(pair, anchor)
 
 
 def _scope(anchor: Anchor) -> str:

@@ -16,6 +16,7 @@ CHOICE, OR, AND, NOT, COMPARE, UNION, INTERSECTION, SHIFT, ADD, MULTIPLY, SIGN, 
     13
 )
 BRACKETS = {"tuple": ("(", ")"), "list": ("[", "]"), "set": ("{", "}"), "dict": ("{", "}")}
+LONGEST_COLUMN = 10
 BINDING = {"|": UNION, "&": INTERSECTION, "+": ADD, "-": ADD, "**": POWER}
 
 
@@ -107,6 +108,10 @@ def _method_for(relation: tree.Expr) -> tuple[str, tuple[tree.Expr, ...]] | None
         case tree.Call("sos1" | "sos2" as kind, args):
             return "addSOS", (tree.Const(int(kind[-1])), *args)
     return None
+
+
+def _are_plain(items: Sequence[tree.Expr]) -> bool:
+    return len(items) > LONGEST_COLUMN and all(isinstance(item, tree.Const) for item in items)
 
 
 def _quoted(text: str) -> str:
@@ -264,10 +269,13 @@ class Printer:
                 return "set()"
             case tree.Collection(kind, items):
                 opening, closing = BRACKETS[kind]
-                return Brackets(opening, [*map(self.expr, items)], closing)
+                return Brackets(
+                    opening, [*map(self.expr, items)], closing, packed=_are_plain(items)
+                )
             case tree.Dictionary(keys, values):
                 pairs = zip(keys, values, strict=True)
-                return Brackets("{", [[self.expr(k), ": ", self.expr(v)] for k, v in pairs], "}")
+                entries: list[Code] = [[self.expr(k), ": ", self.expr(v)] for k, v in pairs]
+                return Brackets("{", entries, "}", packed=_are_plain(values))
             case tree.Comprehension(kind, element, clauses, key):
                 item = self.expr(element)
                 item = item if key is None else [self.expr(key), ": ", item]

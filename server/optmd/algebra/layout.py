@@ -12,6 +12,7 @@ class Brackets:
     items: "list[Code]"
     closing: str
     comma: bool = True
+    packed: bool = False  # Plain data fills its lines; a line for each item would be a long column.
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,14 @@ def _fit(code: Code, indent: str, column: int, enclosed: bool) -> str:
     if isinstance(code, Brackets):
         inner = indent + INDENT
         comma = "," if code.comma else ""
-        lines = [f"{inner}{_fit(item, inner, len(inner), True)}{comma}\n" for item in code.items]
-        return f"{code.opening}\n{''.join(lines)}{indent}{code.closing}"
+        lines: list[str] = []
+        for item in code.items:
+            text = _fit(item, inner, len(inner), True) + comma
+            if code.packed and lines and len(lines[-1]) + len(text) < WIDTH:
+                lines[-1] += f" {text}"
+            else:
+                lines.append(inner + text)
+        return "\n".join([code.opening, *lines, indent + code.closing])
     text = ""
     for part in code:
         start = len(text.rpartition("\n")[2]) + (0 if "\n" in text else column)

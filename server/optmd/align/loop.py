@@ -42,7 +42,8 @@ class Attempt:
     doubts: Mapping[str, str] = field(default_factory=dict)
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     flagged: Mapping[str, str] = field(default_factory=dict)  # What the rules say, by id.
-    missing: Mapping[int, str] = field(default_factory=dict)
+    missing: Mapping[int, str] = field(default_factory=dict)  # By rule or verdict, by sentence.
+    omissions: Mapping[int, str] = field(default_factory=dict)  # Those of the verdict alone.
 
     @property
     def objections(self) -> dict[str, str]:
@@ -230,7 +231,7 @@ class Loop:
         # A sentence whose anchor is about to be corrected cannot be asked about yet.
         troubled = context.numbers_of(pair.by_id[n] for n in (*attempt.flagged, *attempt.refused))
         sentences = [number for number in self.sentences if number not in troubled]
-        missing = dict(attempt.missing)
+        omissions: Mapping[int, str] = {}
         if pending or sentences:
             self.session.progress("Verifying the model against the text")
             found = await self.method.judge(pair, list(pending), sentences)
@@ -239,9 +240,10 @@ class Loop:
                 self.judged[key] = Verdict(found.who, found.wrong.get(name)) if is_judged else None
                 if verdict := self.judged[key]:
                     verdicts[name] = verdict
-            missing |= found.missing
+            omissions = found.missing
             pair = self._with_background(pair, (), found.missing)
-        return replace(attempt, pair=pair, verdicts=verdicts, missing=missing)
+        missing = {**attempt.missing, **omissions}
+        return replace(attempt, pair=pair, verdicts=verdicts, missing=missing, omissions=omissions)
 
     def _under_rules(self, attempt: Attempt) -> Attempt:
         if not (self.method.uses_rules and self.session.rules):
@@ -291,7 +293,7 @@ class Loop:
             name: f"No usable code was written. {why}" for name, (_, why) in attempt.refused.items()
         }
         failures |= attempt.doubts
-        for number, reason in attempt.missing.items():
+        for number, reason in attempt.omissions.items():
             # Were it only left out, an anchor that quotes the same sentence would hide the gap.
             quoting = [
                 a

@@ -94,7 +94,7 @@ class Standard:
             # A meaning sums long data up, and nobody can vouch for values that they did not see.
             code = fold(anchor.block.code)
             return code if len(code) <= LONGEST_PARAMETER_JUDGED else ""
-        return context.meaning_text(pair, anchor)
+        return context.maths_text(pair, anchor)
 
 
 def method_for(session: Session) -> Standard:

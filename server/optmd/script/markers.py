@@ -127,7 +127,8 @@ def quote_lines(quotes: Iterable[str]) -> list[str]:
         lines += ["# >"] * bool(lines)
         lines.append("# >")
         for word in one_line(quote).split():
-            if len(lines[-1]) + len(word) >= QUOTE_WIDTH and lines[-1] != "# >":
+            is_full = len(lines[-1]) + len(word) >= QUOTE_WIDTH and lines[-1] != "# >"
+            if is_full and not quote.startswith("|"):
                 lines.append("# >")
             lines[-1] += f" {word}"
     return lines

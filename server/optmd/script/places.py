@@ -40,9 +40,11 @@ STANDARD_LIBRARY = ("itertools", "json", "math", "pathlib")
 
 def new_script(title: str, problem_path: str, newline: str) -> str:
     name = re.sub(r"\W+", "_", problem_path.rpartition("/")[2].split(".")[0], flags=re.ASCII)
-    title = re.sub(r'["\\]', "", markers.one_line(title or name))[:88].rstrip(".")
+    title = re.sub(r'["\\]', "", markers.one_line(title or name))[:88]
     header = markers.header_line(problem_path)
-    text = SKELETON.format(title=f"{title}.", header=header, name=name[:200] or "model")
+    text = SKELETON.format(
+        title=title + "." * title[-1:].isalnum(), header=header, name=name[:200] or "model"
+    )
     return text.replace("\n", newline)
 
 
