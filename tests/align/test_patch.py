@@ -121,6 +121,8 @@ def test_only_what_changed_is_changed(in_problem, in_script):
         ("25%", "25"),
         ("| 0.5 | 4 |", "| 0.5 | ask |"),
         ("| 0.5 | 4 |", "| 0.5 | |"),
+        ("| 0.5 |", "| 500 g |"),
+        ("| cup |", "| jug | 2 | 9 |\n| cup |"),
     ],
 )
 def test_any_other_change_is_left_and_reported(old, new):
@@ -172,6 +174,34 @@ def test_an_exception_changes_only_its_entry_and_a_definition_keeps_its_users_se
     pair = patched(before.replace("40", "44").replace("$3", "$5"), script)
     assert "{1: 44, 2: 25, 3: 44}" in pair.script.text and "cost = 5 * x" in pair.script.text
     assert out_of_date(pair) == set()
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "after"),
+    [
+        ("We plan weeks 1 to {}.", "[1, 2, 3]", "[1, 2, 3, 4]"),
+        ("We plan {} weeks.", "list(range(1, 4))", "list(range(1, 5))"),
+        ("Breaks are days 1-{} and 8-9.", "[[1, 2, 3], [8, 9]]", "[[1, 2, 3], [8, 9]]"),
+    ],
+)
+def test_a_range_follows_its_ends(text, before, after):
+    script = sealed(f"# opt: weeks\n# > {text.format(3)}\nweeks = {before}\n")
+    pair = patched(text.format(4), script)
+    assert pair.script.text.endswith(f"weeks = {after}\n")
+    assert out_of_date(pair) == ({"weeks"} if before == after else set())
+
+
+def test_a_new_column_extends_a_series_and_nothing_else():
+    script = sealed('# opt: due\n# > | Pot | Wk 1 | Wk 2 |\ndue = {"jug": {1: 5, 2: 6}}\n')
+    pair = patched("| Pot | Wk 1 | Wk 2 | Wk 3 | Price |\n|-|-|-|-|-|\n|jug|5|6|7|99|\n", script)
+    assert pair.evaluator.symbol("due") == {"jug": {1: 5, 2: 6, 3: 7}}
+    assert out_of_date(pair) == set()
+
+
+def test_words_added_to_a_list_item_are_not_passed_over():
+    script = sealed("# optmd: background\n# opt: most\n# > at most 5 jugs\nmost = 5\n")
+    assert patch(pair_of("- at most 6 jugs on Mondays\n", script)) == script
+    assert "most = 6" in patch(pair_of("- at most 6 jugs\n", script))
 
 
 def test_a_filtered_table_gains_only_its_own_rows():

@@ -142,3 +142,31 @@ def test_a_persons_own_steps_are_kept(opened):
     assert messages(opened(script=own)) == []
     mended = patch(opened(KILNS.replace(",", ";"), script=own))
     assert '"kilns.csv", sep=";").drop(index=1)' in mended
+
+
+@pytest.mark.parametrize(
+    ("content", "told"),
+    [
+        ('{"most": 5, "pots": [{"id": "a", "kg": 1}, {"id": "b", "kg": 2}]}', None),
+        ('{"most": "5", "pots": [{"id": "a", "kg": 1}]}', "`most` is text"),
+        ('{"most": null, "pots": [{"id": "a", "kg": 1}]}', "`most` has no value"),
+        ('{"pots": [{"id": "a", "kg": 1}]}', "there is no entry 'most'"),
+        ('{"most": 5, "pots": [{"id": "a", "kg": 1}, {"id": "b"}]}', 'record 2, column "kg"'),
+        ('{"most": 5, "pots": [{"id": "a", "kg": 1}, {"id": "a", "kg": 2}]}', 'repeats "a"'),
+    ],
+)
+def test_json(content, told, tmp_path):
+    (tmp_path / "a.json").write_text(content)
+    script = """import json
+from pathlib import Path
+import pandas as pd
+A = json.loads((Path(__file__).parent / "a.json").read_bytes())
+DATA = {
+    # opt: most
+    "most": A["most"],
+    # opt: kg
+    "kg": pd.DataFrame(A["pots"]).set_index("id")["kg"].to_dict(),
+}
+"""
+    pair = join(read_problem("See a.json."), read_script(script), DataFiles(tmp_path, tmp_path))
+    assert [told in message for message in messages(pair)] == ([True] if told else [])

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.nouns import singular
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.entries import Entry, entries_of, is_number, same, tidy
+from optmd.link.entries import Entry, Position, entries_of, is_number, same, tidy
 from optmd.link.loads import loads_of
-from optmd.link.passage import Prose, prose_of, readings
+from optmd.link.passage import LONGEST_RANGE, Prose, prose_of, ranges_in, readings
 from optmd.link.trace_text import candidates_of, gives, narrowed
 from optmd.link.tracing import subject_of, traces_of
 from optmd.problem.document import Quantity
+from optmd.problem.locate import sentences_at
 from optmd.problem.quantities import quantities_in
-from optmd.script.literals import number_edit
+from optmd.script.literals import literal_edits, number_edit
 from optmd.text import Edit, Span, fold
 
 _UNIT_FACTORS = (60, 100, 1000, 3600, 1e6)
@@ -109,14 +110,23 @@ class _Text:
 
     def __init__(self, pair: Pair) -> None:
         self.visible, background = pair.problem.visible, pair.script.background or frozenset()
-        sentences = pair.problem.sentences
+        sentences = [s for s in pair.problem.sentences if s.kind != "table"]
         self.tokens = [t for s in sentences for t in _tokens(s.span.of(self.visible), s.span.start)]
         self.line = "".join(f" {token.text}" for token in self.tokens) + " "
         self.unchanged = [
             p.span for a in pair.anchors for p in a.passages if p.span and p.status == "exact"
         ]
         self.unchanged += [s.span for s in sentences if s.digest in background]
-        self.starts = {sentence.span.start for sentence in sentences}
+        self.pair = pair
+
+    def _may_be(self, quote: list[Token], span: Span) -> bool:
+        """Words put around a whole sentence, as in "Except in May, ...", change what it says."""
+        first, *_, last = sentences_at(self.pair.problem, span) * 2
+        if span == (first.span.start, last.span.end):
+            return True
+        # optmd quotes whole sentences, and writes a background line. A person may do neither.
+        is_a_sentence = quote[0].text[0].isupper() and quote[-1].text in ".?!"
+        return self.pair.script.background is None and not is_a_sentence
 
     def find(self, quote: list[Token]) -> list[Token] | None:
         """The one new passage that is the quote but for numbers, or the one most like it."""
@@ -126,10 +136,7 @@ class _Text:
             first = self.line.count(" ", 0, match.start())
             run = self.tokens[first : first + len(quote)]
             span = Span(run[0].span.start, run[-1].span.end)
-            # Words put before a whole sentence, as in "Except in May, ...", change what it says.
-            is_whole = quote[-1].text in ".?!" and not quote[0].text.islower()
-            is_extended = is_whole and span.start not in self.starts
-            if not is_extended and not any(old.covers(span) for old in self.unchanged):
+            if self._may_be(quote, span) and not any(old.covers(span) for old in self.unchanged):
                 found.append((len(list(_differing(quote, run))), run))
         found.sort(key=lambda each: each[0])
         return (
@@ -156,7 +163,7 @@ def _plan(text: _Text, anchor: Anchor) -> Plan | None:
         quote = passage.quote
         if passage.status != "exact":
             ours = _tokens(quote, offset)
-            theirs = None if quote.count("|") > 1 else text.find(ours)
+            theirs = text.find(ours)
             if theirs is None:
                 return None
             quote = fold(text.visible[theirs[0].span.start : theirs[-1].span.end])
@@ -194,6 +201,8 @@ def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> 
     except EvaluationError:
         plan.is_clear = False
         return
+    if _in_range(pair, plan, define, [entry.value for entry in entries], prose):
+        return
     if any(entry.node is None for entry in entries):
         _inline(pair, plan, prose)
         return
@@ -201,7 +210,10 @@ def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> 
     changed = [change.old for change in plan.changes]
     labels = prose.mentions(label for entry in entries for label in entry.key)
     is_a_set = isinstance(define.value, tree.Collection) and len(prose.quantities) != len(entries)
-    if any(m.span.overlaps(q.span) for m in labels for q in changed):
+    spans = [mention.span for mention in labels]
+    if any(isinstance(part, Position) for entry in entries for part in entry.key):
+        spans += (span for _, span in ranges_in(prose.text))
+    if any(span.overlaps(q.span) for span in spans for q in changed):
         plan.is_clear = False
     in_cells = {
         each.entry.key
@@ -225,6 +237,46 @@ def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> 
         for q in [c.old]
     ):
         plan.is_clear = False
+
+
+def _in_range(
+    pair: Pair, plan: Plan, define: tree.Define, members: list[Any], prose: Prose
+) -> bool:
+    """Follows "weeks 1 to 6" or "6 weeks" where the parameter is just those numbers."""
+    after = prose_of(plan.quotes)
+    spans = [
+        *zip(ranges_in(prose.text), ranges_in(after.text), strict=False),
+        *(
+            ((_up_to(change.old), change.old.span), (_up_to(change.new), change.new.span))
+            for change in plan.changes
+            if len(prose.quantities) == 1
+        ),
+    ]
+    found = [(span, new) for (old, span), (new, _) in spans if old == members and len(old) > 1]
+    if len(found) != 1 or not found[0][1] or not isinstance(members[0], int):
+        return False
+    span, new = found[0]
+    edits: Sequence[Edit | None] | None
+    match define.value:
+        case tree.Call("range", args) | tree.Call("list", (tree.Call("range", args),)):
+            ends = zip(args, (new[0], new[-1] + 1), strict=False)
+            edits = [
+                number_edit(pair.script, n, v) if isinstance(n, tree.Const) else None
+                for n, v in ends
+            ]
+            edits = edits if len(args) == 2 else None
+        case _:
+            edits = literal_edits(pair.script, define.value, members, new)
+    if edits is None or None in edits:
+        return False
+    plan.edits += filter(None, edits)
+    plan.applied |= {change.place for change in plan.changes if span.overlaps(change.old.span)}
+    return True
+
+
+def _up_to(count: Quantity) -> list[int]:
+    is_a_count = float(count.value).is_integer() and count.value < LONGEST_RANGE
+    return list(range(1, int(count.value) + 1)) if is_a_count else []
 
 
 def _follow(pair: Pair, plan: Plan, entry: Entry, giving: list[Quantity], unit: str) -> None:
@@ -265,12 +317,14 @@ def _inline(pair: Pair, plan: Plan, prose: Prose) -> None:
     }
     limits = {id(side) for node in nodes for side in _limits(node)}
     changed = [change.old for change in plan.changes]
+    squares = {id(n.right) for n in nodes if isinstance(n, tree.Arithmetic) and n.op == "**"}
     for key, node in literals.items():
         value = float(node.value or 0)
         giving = [q for q in prose.quantities if gives(q, value, "")]
         is_structure = value in (0, 1, -1) and key not in limits
         if not any(quantity in changed for quantity in giving):
             is_factor = value in _UNIT_FACTORS and not any(q.value == 1 for q in changed)
+            is_factor |= key in squares and value == 2
             is_window = (
                 key in counting
                 and any(abs(q.value - abs(value)) <= 1 < q.value for q in changed)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from optmd.algebra import tree
 from optmd.link.anchors import Anchor, Pair, Passage
-from optmd.link.entries import Trace
-from optmd.link.tracing import takes_all_rows, traces_of
+from optmd.link.entries import Trace, is_number
+from optmd.link.tracing import traces_of, was_copied
 from optmd.problem.document import Table
 from optmd.problem.grid import loose, plain
 from optmd.script.literals import literal_edits, number_edit
@@ -24,20 +23,17 @@ def table_edits(pair: Pair) -> Iterator[Edit]:
 def _edits(pair: Pair, anchor: Anchor, trace: Trace) -> list[Edit] | None:
     if trace.source != "table" or trace.expected is None or anchor.assumed:
         return []
-    is_whole = takes_all_rows(anchor) or (
-        # An LLM may have passed it as a part of the table, or with a dash coded as a number.
-        not trace.may_be_a_part and all(t.status in ("sure", "wrong") for t in trace.traced)
-    )
-    if is_whole and not trace.has_bad_cells:
+    # An LLM may have passed it as a part of the table, or with a dash coded as a number.
+    is_plain = not trace.may_be_a_part and all(t.status in ("sure", "wrong") for t in trace.traced)
+    if was_copied(anchor) or is_plain:
         value = pair.evaluator.symbol(trace.define.name)
         return literal_edits(pair.script, trace.define.value, value, trace.expected)
-    wrong = [each for each in trace.traced if each.status == "wrong" and each.expected is not None]
-    edits = [
+    edits = (
         number_edit(pair.script, each.entry.node, each.expected)
-        for each in wrong
-        if isinstance(each.entry.node, tree.Const) and not isinstance(each.expected, str)
-    ]
-    return [edit for edit in edits if edit]
+        for each in trace.traced
+        if each.status == "wrong" and each.entry.node and is_number(each.expected)
+    )
+    return list(filter(None, edits))
 
 
 def header_quotes(pair: Pair) -> dict[str, tuple[str, ...]]:

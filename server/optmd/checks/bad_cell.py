@@ -1,38 +1,67 @@
 """A cell that the script reads is empty, or holds text where numbers belong."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from optmd.checks.data_files import about_file, failure_of, once_each, taken, well_read
+from optmd.checks.data_files import Held, about_file, failure_of, once_each, taken, well_read
 from optmd.checks.finding import Finding, Severity
 from optmd.link.anchors import Pair
-from optmd.link.loads import Use
+from optmd.link.entries import Entry, Position, entries_of
+from optmd.link.loads import Use, all_uses
 from optmd.problem.grid import Column, Grid
 
 CODE = "bad-cell"
 _CELLS_FOR_ONE_SLIP = 8
+_NOT_A_LABEL = re.compile(r"-?(?:0|[1-9]\d*)(?:[.,]\d+)?|n/a", re.IGNORECASE)
 
 
 def check_pair(pair: Pair) -> list[Finding]:
     return once_each(
-        about_file(pair, use, finding)
-        for use, grid in well_read(pair)
-        for finding in _faults(pair, use, grid)
+        about_file(pair, use, finding) for use in all_uses(pair) for finding in _faults(pair, use)
     )
 
 
-def _faults(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
+def _faults(pair: Pair, use: Use) -> Iterator[Finding]:
+    if grid := well_read(pair).get(use):
+        yield from _in_cells(pair, use, grid)
+    elif not use.loading.is_table and not failure_of(pair, use):
+        entry = _odd_entry(Held(pair.evaluator.symbol(use.name)))
+        if entry:
+            fault = "is text, not a number" if isinstance(entry.value, str) else "has no value"
+            message = f"In {use.loading.path}, `{entry.named(use.name)}` {fault}."
+            yield Finding(CODE, "warning", message)
+
+
+@lru_cache(maxsize=64)
+def _odd_entry(held: Held) -> Entry | None:
+    """For data whose cells have no place that can be named."""
+    for entry in entries_of(held.value, None):
+        value = entry.value
+        is_a_label = entry.key and isinstance(entry.key[-1], Position)
+        is_text = isinstance(value, str) and not is_a_label and _NOT_A_LABEL.fullmatch(value)
+        if value is None or is_text or (isinstance(value, float) and math.isnan(value)):
+            return entry
+    return None
+
+
+def _in_cells(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
     keys, columns = list(filter(None, map(grid.column, use.keys))), use.columns(grid)
-    for column in columns if keys or use.calls("iloc") else ():
-        # One text cell makes pandas read all of its column as text, unless the script converts it.
-        is_converted = use.calls("astype", "replace") and not failure_of(pair, use)
-        if column.slips and not is_converted and column is not grid.columns[0]:
-            place = _places(grid, column, column.slips)
+    is_a_matrix = use.calls("stack", "iloc") and any(column.numeric for column in columns)
+    # One text cell makes pandas read all of its column as text, unless the script converts it.
+    is_converted = use.calls("astype", "replace") and not failure_of(pair, use)
+    for column in columns if (keys or use.calls("iloc", "tolist")) and not is_converted else ():
+        slips = _text_rows(column, is_a_matrix, grid.line_word == "record")
+        if slips and column is not grid.columns[0]:
+            place = _places(grid, column, slips)
             yield Finding(CODE, "error", f"{place} is not a number. Type one there.")
     is_handled = use.calls("dropna", "fillna", "notna", "isna")
     for column in [*keys, *([] if is_handled else columns)]:
         if rows := taken(pair, use, grid, column.gaps):
-            severity: Severity = "error" if column.numeric or column in keys else "information"
+            # Some labels, such as a job's predecessor, may rightly be blank.
+            is_optional = column not in keys and not column.numeric and len(rows) < len(grid.lines)
+            severity: Severity = "information" if is_optional else "error"
             place = _places(grid, column, rows)
             yield Finding(CODE, severity, f"{place} is empty. Fill it in, or remove the row.")
     blanks = _blanks(grid, tuple(columns)) if use.calls("stack") and use.calls("dropna") else []
@@ -44,6 +73,13 @@ def _faults(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
             f"{grid.place(*blanks[0])}{more} is empty and so left out. If that is meant, type -."
         )
         yield Finding(CODE, "warning" if is_odd else "information", message)
+
+
+@lru_cache(maxsize=1024)
+def _text_rows(column: Column, needs_numbers: bool, is_json: bool) -> list[int]:
+    texts = {row: value for row, value in enumerate(column.values) if isinstance(value, str)}
+    is_quoted = is_json and all(map(_NOT_A_LABEL.fullmatch, texts.values()))
+    return list(texts) if column.numeric or needs_numbers or is_quoted else []
 
 
 def _places(grid: Grid, column: Column, rows: Sequence[int]) -> str:

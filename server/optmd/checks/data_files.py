@@ -1,9 +1,11 @@
 """What the rules on data files share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
+from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.checks.finding import Finding
 from optmd.errors import OptmdError
@@ -11,6 +13,7 @@ from optmd.link.anchors import Pair
 from optmd.link.loads import Use, all_uses
 from optmd.link.reloading import reloading
 from optmd.problem.grid import Grid
+from optmd.problem.records import records_grid
 
 
 def about_file(pair: Pair, use: Use, finding: Finding) -> Finding:
@@ -29,18 +32,41 @@ def failure_of(pair: Pair, use: Use) -> EvaluationError | None:
 
 
 @lru_cache(maxsize=2)
-def well_read(pair: Pair) -> list[tuple[Use, Grid]]:
+def well_read(pair: Pair) -> Mapping[Use, Grid]:
     """The uses of tables whose loading call suits the file. The others have a finding already."""
-    tables = [use for use in all_uses(pair) if use.loading.is_table]
-    misread = {each for each in {use.loading for use in tables} if reloading(pair, each)}
-    return [pair for use in tables if use.loading not in misread for pair in _with_grid(use)]
+    uses = all_uses(pair)
+    misread = {each for each in {use.loading for use in uses} if reloading(pair, each)}
+    return {u: grid for u in uses if u.loading not in misread and (grid := _grid(pair, u))}
 
 
-def _with_grid(use: Use) -> Iterator[tuple[Use, Grid]]:
+def _grid(pair: Pair, use: Use) -> Grid | None:
+    frames = (n for n in use.nodes if isinstance(n, tree.Call) and n.function == "pandas.DataFrame")
     try:
-        yield use, use.loading.sheet.grid
-    except OptmdError:
-        return
+        if use.loading.is_table:
+            return use.loading.sheet.grid
+        for frame in frames if use.loading.call.function.startswith("json") else ():
+            return _records(use.loading.path, Held(pair.evaluator.value(frame.args[0])))
+    except (EvaluationError, OptmdError):
+        pass
+    return None
+
+
+class Held:
+    """A key for a large value that is shared between keystrokes, and so is known by identity."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Held) and other.value is self.value
+
+
+@lru_cache(maxsize=32)
+def _records(name: str, content: Held) -> Grid | None:
+    return records_grid(name, content.value)
 
 
 def taken(pair: Pair, use: Use, grid: Grid, rows: Sequence[int]) -> Sequence[int]:

@@ -15,7 +15,7 @@ def check_pair(pair: Pair) -> list[Finding]:
 
 
 def _repeats(pair: Pair) -> Iterator[Finding]:
-    for use, grid in well_read(pair):
+    for use, grid in well_read(pair).items():
         keys = tuple(filter(None, map(grid.column, use.keys)))
         if len(keys) < len(use.keys) or use.calls("groupby", "drop_duplicates", "unique", "pivot"):
             continue

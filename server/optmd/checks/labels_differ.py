@@ -29,7 +29,7 @@ class Axis(NamedTuple):
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     axes: dict[Axis, Use] = {}
-    for use, grid in well_read(pair):
+    for use, grid in well_read(pair).items():
         for column in filter(None, map(grid.column, use.keys)):
             axes.setdefault(Axis(grid, column), use)
         if use.calls("stack", "iloc"):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from optmd.checks.finding import Finding, Repair
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.tracing import takes_all_rows, traces_of
+from optmd.link.tracing import traces_of, was_copied
 from optmd.problem.reference import few
 from optmd.script.literals import tree_of
 
@@ -13,7 +13,7 @@ KINDS = ("parameter",)
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     for trace in () if anchor.assumed else traces_of(pair, anchor):
-        if not trace.missing or (trace.may_be_a_part and not takes_all_rows(anchor)):
+        if not trace.missing or (trace.may_be_a_part and not was_copied(anchor)):
             continue
         labels = few(label for label, _ in trace.missing)
         swaps = () if trace.expected is None else ((trace.define.value, tree_of(trace.expected)),)

@@ -8,7 +8,9 @@ from optmd.checks.finding import Finding, Repair
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.entries import Trace, Traced, likeness, stems
 from optmd.link.loads import Use, loads_of
-from optmd.link.tracing import subject_of, tables_of, traces_of
+from optmd.link.tracing import subject_of, tables_of, traces_of, was_copied
+from optmd.problem.grid import grid_of
+from optmd.problem.reference import first_repeat
 from optmd.script.literals import tree_of
 
 KINDS = ("parameter",)
@@ -21,18 +23,24 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
         return
     for use in loads_of(pair, anchor):
         yield from _wrong_column(pair, use)
-    traces = traces_of(pair, anchor)
-    for trace in traces:
-        if wrong := [each for each in trace.traced if each.status == "wrong"]:
+    for trace in traces_of(pair, anchor):
+        wrong = [each for each in trace.traced if each.status == "wrong"]
+        # A seal covers a table's header only, so it outlives changes to the cells.
+        follows_table = was_copied(anchor) and tables_of(pair, anchor)
+        if follows_table and trace.fault:
+            yield Finding(CODE, "warning", trace.fault[0], problem_span=trace.fault[1])
+        elif wrong:
             yield _finding(pair, trace, wrong)
-    # A seal covers a table's header only, so it outlives changes to the cells.
-    was_traced = anchor.sealed and anchor.seal and anchor.seal.who == "text"
-    for trace in traces if was_traced and tables_of(pair, anchor) else ():
-        statuses = {each.status for each in trace.traced}
-        is_told = trace.missing or statuses & {"wrong", "absent"}
-        if not is_told and (trace.source != "table" or statuses != {"sure"}):
-            message = f"The table has changed, and no longer gives `{trace.define.name}`."
+        elif follows_table and not trace.missing and not _is_in_step(trace):
+            labels = grid_of(tables_of(pair, anchor)[0]).columns[0].texts
+            repeat = first_repeat(labels)
+            cause = f' Two rows are labelled "{labels[repeat[0]]}".' if repeat else ""
+            message = f"The table has changed, and no longer gives `{trace.define.name}`.{cause}"
             yield Finding(CODE, "warning", message)
+
+
+def _is_in_step(trace: Trace) -> bool:
+    return trace.source == "table" and all(t.status in ("sure", "found") for t in trace.traced)
 
 
 def _finding(pair: Pair, trace: Trace, wrong: list[Traced]) -> Finding:

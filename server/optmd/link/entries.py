@@ -50,7 +50,7 @@ class Trace:
     missing: tuple[tuple[str, Span | None], ...] = ()  # What the script lacks.
     expected: Any = None  # The whole value as a table has it now, where that is known.
     may_be_a_part: bool = False  # The rows that it lacks may be left out on purpose.
-    has_bad_cells: bool = False  # A cell of its own is blank, or text among numbers.
+    fault: tuple[str, Span] | None = None  # What keeps one of its cells from being copied.
 
 
 def is_number(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from optmd.algebra import tree
@@ -29,10 +29,8 @@ class Loading:
     @property
     def is_table(self) -> bool:
         skipped = self.options.get("skiprows", 0)
-        skips_a_title = isinstance(skipped, int) or skipped == [
-            *range(len(skipped) - 1),
-            len(skipped),
-        ]
+        with_units = isinstance(skipped, list) and [*range(len(skipped) - 1), len(skipped)]
+        skips_a_title = isinstance(skipped, int) or skipped == with_units
         has_own_names = "names" in self.options and self.call.function == "pandas.read_csv"
         is_pandas = self.call.function.startswith("pandas")
         return (
@@ -63,41 +61,42 @@ class Use:
     loading: Loading
     expressions: tuple[tree.Expr, ...]
 
-    def _nodes(self) -> Iterator[tree.Node]:
+    @cached_property
+    def nodes(self) -> list[tree.Node]:
+        """All that it does with the frame once that is loaded."""
         own = set(map(id, tree.walk(self.loading.whole)))
-        return (n for e in self.expressions for n in tree.walk(e) if id(n) not in own)
+        return [n for e in self.expressions for n in tree.walk(e) if id(n) not in own]
 
-    @property
+    def steps(self, *methods: str) -> list[tree.Member]:
+        return [n for n in self.nodes if isinstance(n, tree.Member) and n.name in methods]
+
+    @cached_property
     def keys(self) -> list[str]:
         """The names of the columns that key its values."""
-        indexed = [
-            n.args[0]
-            for n in self._nodes()
-            if isinstance(n, tree.Member) and n.name == "set_index" and n.args
-        ]
-        if indexed:
+        indexed = [step.args[0] for step in self.steps("set_index") if step.args]
+        if indexed or not self.loading.is_table:
             return texts_in(indexed)
         index = self.loading.index
         columns = self.loading.sheet.grid.columns
         listed = index if isinstance(index, list) else [] if index is None else [index]
         return [columns[at].name if type(at) is int and at < len(columns) else at for at in listed]
 
-    @property
+    @cached_property
     def conditions(self) -> list[tree.Expr]:
         """The masks that pick its rows."""
         return [
             key
-            for node in self._nodes()
+            for node in self.nodes
             if isinstance(node, tree.Index)
             for key in node.keys
             if isinstance(key, tree.Compare | tree.Arithmetic | tree.Member | tree.Call)
         ]
 
-    @property
+    @cached_property
     def named(self) -> list[str]:
         """The names of all the columns that it asks for."""
         keys: list[tree.Expr] = []
-        for node in self._nodes():
+        for node in self.nodes:
             if isinstance(node, tree.Index):
                 by_row = isinstance(node.base, tree.Member) and node.base.name in ("loc", "at")
                 own = node.keys[by_row:]
@@ -107,7 +106,7 @@ class Use:
         ]
 
     def calls(self, *methods: str) -> bool:
-        return any(isinstance(node, tree.Member) and node.name in methods for node in self._nodes())
+        return bool(self.steps(*methods))
 
     def columns(self, grid: Grid) -> list[Column]:
         """Those whose cells become its values."""
@@ -119,14 +118,7 @@ class Use:
             return list(
                 grid.columns[grid.columns.index(named[0]) : grid.columns.index(named[1]) + 1]
             )
-        dropped = texts_in(
-            [
-                v
-                for n in self._nodes()
-                if isinstance(n, tree.Member) and n.name == "drop"
-                for _, v in n.keywords
-            ]
-        )
+        dropped = texts_in(value for step in self.steps("drop") for _, value in step.keywords)
         taken = [grid.column(name) for name in (*self.keys, *dropped)]
         return named or [column for column in grid.columns if column not in taken]
 

@@ -14,7 +14,7 @@ from optmd.problem.quantities import quantities_in
 from optmd.problem.sentences import split_sentences
 from optmd.text import Span
 
-_LONGEST_RANGE = 2000
+LONGEST_RANGE = 2000
 _WORD = re.compile(r"[^\W_]+")
 _RANGE = re.compile(
     r"(?<![\w.])(?:(?P<prefix>[^\W\d]*)(?P<first>\d+)|(?P<low>[A-Z]))"
@@ -28,6 +28,7 @@ _ATTACHED = re.compile(
     r" (?:of|for|per|on|at|in|from|to|by|an?|each)(?: (?:the|an?|each|every|one))?(?: [\w-]+)? "
     r"|[ /-](?:(?!and\b|or\b|while\b|but\b)[\w/]+ )?"
 )
+_ONE_OF = re.compile(r"(?:one|1) (?:[\w-]+ ){1,5}(?=[$€£]?\d)(?<!\band )(?<!\bor )", re.IGNORECASE)
 _BREAK = re.compile(r"[,;:.?!](?= |$)| (?:and|but|while|whereas|plus|or) ")
 _EXCEPTION = re.compile(r"\b(?:except|apart from|other than|else|otherwise|(?:all|the) others?)\b")
 _RELATIVE = re.compile(
@@ -67,7 +68,7 @@ def ranges_in(text: str) -> Iterator[tuple[list[Any], Span]]:
         if match["low"]:
             members = [chr(code) for code in range(ord(match["low"]), ord(match["high"]) + 1)]
         elif (
-            len(match["last"]) < 9 and int(match["last"]) - int(match["first"][:9]) < _LONGEST_RANGE
+            len(match["last"]) < 9 and int(match["last"]) - int(match["first"][:9]) < LONGEST_RANGE
         ):
             numbers = range(int(match["first"]), int(match["last"]) + 1)
             prefix, width = match["prefix"], len(match["first"])
@@ -153,6 +154,8 @@ class Prose:
         mentions = self.mentions(labels)
         owned: dict[Any, list[Quantity]] = {label: [] for label in labels}
         amounts = [q for q in self.quantities if not any(m.span.overlaps(q.span) for m in mentions)]
+        # "One bag of clay costs $4" gives no amount of 1.
+        amounts = [q for q in amounts if not _ONE_OF.match(self.text, q.span.start)]
         is_clear, taken = True, set()
         for sentence in self.sentences:
             named = [mention for mention in mentions if sentence.covers(mention.span)]
@@ -191,7 +194,13 @@ class Prose:
             )
             for group, before in zip(groups, between, strict=False)
         ]
-        if all(attached):
+        named_once = sum(len(m.labels) for m in named) == len(
+            set().union(*(m.labels for m in named))
+        )
+        if not named_once and len(numbers) > len(groups):
+            # The A of "feed A" is not the A of "vitamin A".
+            shares, is_clear = [numbers] * len(groups), False
+        elif all(attached) and not all(between[1:]):
             shares, is_clear = between[:-1], True
         elif all(between[1:]) and not attached[0]:
             shares, is_clear = between[1:], True

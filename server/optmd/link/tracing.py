@@ -70,8 +70,8 @@ def is_spelled_out(pair: Pair, define: tree.Define) -> bool:
     )
 
 
-def takes_all_rows(anchor: Anchor) -> bool:
-    """It is known to have left out no row of its table, so a row that it lacks is a new one."""
+def was_copied(anchor: Anchor) -> bool:
+    """It is known to have held its table's cells, so any difference is a change to the table."""
     was_traced = anchor.sealed and anchor.seal is not None and anchor.seal.who == "text"
     attributes = anchor.block.marker.attributes
     return (
@@ -110,11 +110,11 @@ def _trace(pair: Pair, anchor: Anchor, define: tree.Define, value: object) -> Tr
     tables, attributes = tables_of(pair, anchor), anchor.block.marker.attributes
     tracers = (
         TableTracer(
-            t, define, value, subject, attributes, stems(prose.text), takes_all_rows(anchor)
+            t, define, value, entries, subject, attributes, stems(prose.text), was_copied(anchor)
         )
         for t in tables
     )
-    if found := [trace for tracer in tracers if (trace := tracer.trace(entries))]:
+    if found := [trace for tracer in tracers if (trace := tracer.trace())]:
         best = max(found, key=lambda trace: sum(each.status == "sure" for each in trace.traced))
         return _with_exceptions(best, tables, subject, prose)
     trace = trace_text(define, entries, subject, prose)

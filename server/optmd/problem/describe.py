@@ -5,9 +5,11 @@ Of a file an LLM is told column names, types, the row count and a few labels, ne
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from itertools import groupby, islice
 from typing import Any
 
+from optmd.errors import OptmdError
 from optmd.problem.document import Problem
 from optmd.problem.files import DataFiles, inputs_of
 from optmd.problem.grid import Column, Grid, grid_of
@@ -44,8 +46,10 @@ def describe_data(problem: Problem, files: DataFiles) -> str:
         elif path.lower().endswith(".xlsx"):
             titles = [title for title, rows in files.worksheets(path).items() if len(rows) > 1]
             for title in titles[:_MOST_SHEETS]:
-                grid = files.sheet(path, {"sheet_name": title}).grid
-                lines += _described(f'file("{name}", sheet="{title}")', grid, quoted)
+                # A sheet of notes or charts is no reason to refuse the others.
+                with suppress(OptmdError) if titles[1:] else nullcontext():
+                    grid = files.sheet(path, {"sheet_name": title}).grid
+                    lines += _described(f'file("{name}", sheet="{title}")', grid, quoted)
         else:
             lines += _described(f'file("{name}")', files.sheet(path).grid, quoted)
     return "\n".join(lines)

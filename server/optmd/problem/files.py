@@ -170,6 +170,8 @@ def _guarded(path: str, version: Version, read: Callable[[Path], T]) -> T:
         if zipfile.is_zipfile(version.path):
             with zipfile.ZipFile(version.path) as archive:
                 size = sum(member.file_size for member in archive.infolist())
+        elif version.path.suffix.lower() in _SUFFIXES["pandas.read_excel"]:
+            raise OptmdError(f"{path} is empty, locked or not a workbook. Save it as .xlsx again.")
         if size > MAX_DATA_FILE_BYTES:
             raise OptmdError(
                 f"{path} holds {size:,} bytes, and the limit is {MAX_DATA_FILE_BYTES:,}. "

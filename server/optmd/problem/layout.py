@@ -61,7 +61,8 @@ def find_header(rows: Sequence[Row]) -> tuple[int, int]:
             header = at
             break
     below = sample[header + 1] if header + 2 < len(sample) else []
-    is_units = any(below) and not has_numbers(below) and not any(below[at] for at in textual)
+    is_units = any(below) and not any(_is_number(below[at]) for at in numeric)
+    is_units &= not any(below[at] and below[at] not in DASHES for at in textual if below)
     return header, header + (2 if numeric and is_units else 1)
 
 

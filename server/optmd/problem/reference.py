@@ -259,7 +259,9 @@ def _across(grid: Grid, names: list[Any], taken: Sequence[Column]) -> list[Colum
             others = [column for column in grid.columns if column not in taken]
             if not others:
                 raise BadReference(f"There are no other columns in {grid.name}. Use value=.")
-            return others
+            # A column of remarks is no part of a matrix of numbers.
+            numbers = [c for c in others if c.numeric or len(c.gaps) == len(c.values)]
+            return numbers if any(column.numeric for column in numbers) else others
         case [*start, between, last] if start and between in (..., "..."):
             first, end = (grid.columns.index(_heading(grid, name)) for name in (start[0], last))
             return list(grid.columns[min(first, end) : max(first, end) + 1])
