@@ -50,6 +50,9 @@ class Chat:
         ).from_string(source)
 
     def prompt(self, messages: Sequence[Message]) -> list[int]:
+        begun = ""
+        if messages and messages[-1].role == "assistant":
+            messages, begun = messages[:-1], self._defused(messages[-1].content)
         try:
             text = self._template.render(
                 messages=[{"role": role, "content": self._defused(c)} for role, c in messages],
@@ -62,7 +65,7 @@ class Chat:
             raise LlmError(
                 f"The chat template of these weights failed ({error}). Choose other weights."
             ) from error
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(self._tokenizer.encode(text + begun, add_special_tokens=False).ids)
 
     def opening(self, messages: Sequence[Message]) -> list[int]:
         """The tokens that start every conversation which goes on from these messages."""

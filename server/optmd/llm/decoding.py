@@ -1,6 +1,6 @@
 """Greedy decoding under a grammar, several tokens at a step.
 
-A step costs about the same for eight tokens as for one, since it is bound by reading the
+A step costs little more for eight tokens than for one, since it is bound by reading the
 weights. So each step also carries what the grammar forces, and a guess at what follows.
 """
 
@@ -20,6 +20,10 @@ _STEP_TOKENS = 8
 _READ_TOKENS = 64  # At a step, while reading the prompt: a cancel waits for one step.
 _REPLY_TOKENS = 2000
 _FAIR_CHANCE = 0.03
+# Roughly how often a guess is right, by how many tokens before it match.
+_RIGHT_AFTER_MATCH = (0, 0.35, 0.55, 0.65, 0.75, 0.85)
+_LONGEST_MATCH = len(_RIGHT_AFTER_MATCH) - 1
+_WORTH_A_PLACE = 0.09
 _ANY_TEXT = r"start: /(?s:.+)/"
 # Free white space would let a small LLM pad its reply for ever.
 _JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -43,12 +47,13 @@ class Decoder:
         matcher = self._matcher(request)
         if request.preamble:
             self._open(self._chat.opening(request.messages[: request.preamble]), checkpoint)
+        unread = len(prompt) - shared_length(self._read, prompt)
         limit = min(room, request.max_tokens or _REPLY_TOKENS)
         reply, hesitations = self._write(prompt, matcher, limit, checkpoint)
         text = self._tokenizer.decode_str(reply)
         if not (request.grammar or request.schema):
-            return Reply(answer_in(text, wants_json=False), len(prompt), len(reply))
-        return Reply(text, len(prompt), len(reply), hesitations=tuple(hesitations))
+            return Reply(answer_in(text, wants_json=False), unread, len(reply))
+        return Reply(text, unread, len(reply), hesitations=tuple(hesitations))
 
     def _matcher(self, request: Request) -> LLMatcher:
         if request.schema and not request.grammar:
@@ -87,7 +92,7 @@ class Decoder:
                     f"The local LLM was still writing after {limit:,} tokens. Split the problem, "
                     "or choose `--llm openai:NAME`."
                 )
-            if matcher.is_stopped() or (matcher.is_accepting() and self._is_looping(reply)):
+            if matcher.is_stopped():
                 return reply, hesitations
             guess = guesser.guess(prompt + reply, matcher, _STEP_TOKENS - 1)
             rows = self._run(prompt + reply + guess, len(guess) + 1, checkpoint)
@@ -101,13 +106,8 @@ class Decoder:
                     return reply, hesitations
                 matcher.consume_token(token)
                 reply.append(token)
-                if token != guessed or matcher.is_stopped() or self._is_looping(reply):
+                if token != guessed or matcher.is_stopped():
                     break
-
-    def _is_looping(self, reply: list[int]) -> bool:
-        """Greedy decoding that has repeated a long line goes on repeating it."""
-        *earlier, last, rest = ["", *self._tokenizer.decode_str(reply).split("\n")]
-        return not rest and len(last) > 20 and last in earlier
 
     def _run(self, tokens: list[int], last: int, checkpoint: Checkpoint, doing: str = "") -> Any:
         """Logits after each of the `last` tokens. Reads only what differs from the last time."""
@@ -137,8 +137,6 @@ def _choose(logits: Any, matcher: LLMatcher) -> tuple[int, int, float]:
 class _Guesser:
     """Guesses that the text goes on as it did the last time it ended this way."""
 
-    LONGEST_MATCH = 5
-
     def __init__(self, end: int) -> None:
         self._end = end
         self._followers: dict[tuple[int, ...], list[int]] = defaultdict(list)
@@ -146,27 +144,28 @@ class _Guesser:
 
     def guess(self, tokens: list[int], matcher: LLMatcher, count: int) -> list[int]:
         for position in range(self._indexed, len(tokens)):
-            for start in range(max(0, position - self.LONGEST_MATCH), position):
+            for start in range(max(0, position - _LONGEST_MATCH), position):
                 self._followers[tuple(tokens[start:position])].append(tokens[position])
         self._indexed = len(tokens)
         trial = matcher.deep_copy()
         guess: list[int] = []
+        chance = 1.0
         while len(guess) < count and not trial.is_stopped():
-            seen = self._candidates(tokens[-self.LONGEST_MATCH :] + guess)
-            step = trial.compute_ff_tokens() or next(
-                (
-                    [token]
-                    for token in seen
-                    if token != self._end and trial.validate_tokens([token])
-                ),
-                [],
-            )
+            step = trial.compute_ff_tokens()
             if not step:
-                break
+                seen = self._candidates(tokens[-_LONGEST_MATCH:] + guess)
+                allowed = ((t, n) for t, n in seen if t != self._end and trial.validate_tokens([t]))
+                token, length = next(allowed, (self._end, 0))
+                chance *= _RIGHT_AFTER_MATCH[length]
+                if chance < _WORTH_A_PLACE:
+                    break
+                step = [token]
             trial.consume_tokens(step)
             guess += step
         return guess[:count]
 
-    def _candidates(self, tokens: Sequence[int]) -> Iterator[int]:
-        for length in range(self.LONGEST_MATCH, 0, -1):
-            yield from reversed(self._followers.get(tuple(tokens[-length:]), [])[-6:])
+    def _candidates(self, tokens: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """Tokens that have followed, each with the length of the match; the best first."""
+        for length in range(_LONGEST_MATCH, 0, -1):
+            for token in reversed(self._followers.get(tuple(tokens[-length:]), [])[-6:]):
+                yield token, length

@@ -22,7 +22,7 @@ class Message(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    messages: tuple[Message, ...]
+    messages: tuple[Message, ...]  # A small LLM carries on a last one that is the assistant's.
     schema: dict[str, Any] | None = None  # The strict JSON schema of the reply.
     grammar: str | None = None  # In Lark notation; only for a small LLM.
     max_tokens: int | None = None
@@ -40,7 +40,7 @@ class Hesitation(NamedTuple):
 @dataclass(frozen=True)
 class Reply:
     text: str  # Without reasoning or a code fence around it.
-    input_tokens: int = 0
+    input_tokens: int = 0  # The local LLM counts only those that it had not already read.
     output_tokens: int = 0
     cached: bool = False
     hesitations: tuple[Hesitation, ...] = ()  # Only the local LLM tells them.

@@ -19,6 +19,8 @@ class OnnxNetwork:
         options.log_severity_level = 4
         # Tokens come in ever-changing numbers, so memory planned for one run is wasted on the next.
         options.enable_mem_pattern = False
+        # Threads that spin while they wait take a third more time when the machine is busy.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             folder / "graph.onnx", options, providers=["CPUExecutionProvider"]
         )

@@ -1,0 +1,67 @@
+"""How a small LLM drafts a model that has a few single variables."""
+
+import re
+from dataclasses import replace
+
+from optmd.agents.compact_chat import Writer, choose_variables
+from optmd.agents.compact_doubts import doubts_about
+from optmd.agents.compact_drafts import Lifter, variable_drafts
+from optmd.agents.compact_grammar import Variable
+from optmd.agents.compact_sheet import Sheet
+from optmd.agents.draft import Draft, Extraction
+from optmd.checks.whole_numbers import demands as demands
+from optmd.checks.wording.words import phrase_of
+from optmd.llm.interface import Llm
+from optmd.problem.document import Problem
+
+MOST_CELLS = 60
+# Wider than the rules' wording for a goal: here a miss would refuse a good problem.
+_GOAL = re.compile(
+    r"\b(?:(?:max|min|opt)im(?:i[sz]|al)|optimum|best|cheap|effici|effective|reduc|increas|lower"
+    r"|(?<!at )(?:most|least)|\w{3,}est\b|(?:max|min)(?:imum)?\b(?! of)|as possible|as we can)",
+    re.IGNORECASE,
+)
+
+
+def suits(problem: Problem) -> bool:
+    """Files and big tables need indexed variables, which these short lines cannot hold."""
+    cells = sum(len(row) - 1 for table in problem.tables for row in table.rows)
+    return not problem.files and cells <= MOST_CELLS
+
+
+async def extract(llm: Llm, problem: Problem) -> Extraction:
+    if not any(_GOAL.search(sentence.text) for sentence in problem.sentences):
+        return Extraction((), ())
+    writer = Writer(llm, Sheet(problem, await choose_variables(llm, problem)))
+    await writer.write_model()
+    sheet = writer.sheet
+    sheet.variables, stating = with_stated_domains(problem, list(sheet.variables))
+    drafts = list(variable_drafts(sheet, stating))
+    lifter, doubts = Lifter(sheet, set()), doubts_about(sheet, writer.prompted)
+    for entry in sheet.entries:
+        drafts += lifter.drafts(entry, doubts.get(entry, ""))
+    return Extraction(tuple(drafts), background_of(sheet, drafts))
+
+
+def background_of(sheet: Sheet, drafts: list[Draft]) -> tuple[int, ...]:
+    """A sentence with a number or rule that no line accounts for stays reported."""
+    cited = {number for draft in drafts for number in draft.sentences}
+    cited |= {fact.sentence.number for fact in (*sheet.gaps(), *sheet.used)}
+    cited |= {sentence.number for sentence in sheet.unquoted_rules()}
+    return tuple(s.number for s in sheet.problem.sentences if s.number not in cited)
+
+
+def with_stated_domains(
+    problem: Problem, variables: list[Variable]
+) -> tuple[list[Variable], list[int]]:
+    """Where the text asks for whole numbers or for fractions, that outranks the LLM's guess."""
+    said = {
+        sentence.number: "whole" if kind == "whole" else "divisible"
+        for sentence in problem.sentences
+        for kind, _ in demands(phrase_of(sentence.text))
+        if kind != "yes_or_no"
+    }
+    stated, guessed = set(said.values()), {variable.domain for variable in variables}
+    if len(stated) == 1 and stated.isdisjoint(guessed) and "yes/no" not in guessed:
+        variables = [replace(variable, domain=min(stated)) for variable in variables]
+    return variables, list(said)

@@ -1,0 +1,136 @@
+"""The conversation with a small LLM, a line at a time.
+
+Left to write a whole model, it skips a rule or runs on into nonsense. Here code sees each line
+before the next: a bad one is left out of the transcript, and a skipped rule is quoted for it.
+The local LLM has read all but the end of each request already, so the many calls cost nothing.
+"""
+
+import tomllib
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from optmd.agents.compact_facts import Fact, numbers_for
+from optmd.agents.compact_grammar import (
+    Line,
+    Variable,
+    line_grammar,
+    line_in,
+    variables_grammar,
+    variables_in,
+)
+from optmd.agents.compact_sheet import Entry, Sheet, applies_to_each
+from optmd.llm.interface import Llm, LlmError, Message, Reply, Request
+from optmd.problem.document import Problem
+from optmd.text import fold
+
+_MOST_LINES = 60
+_LONGEST_LINE = 400  # In tokens.
+
+
+@cache
+def prompts() -> dict[str, Any]:
+    return tomllib.loads((resources.files("optmd.prompts") / "compact.toml").read_text("utf-8"))
+
+
+@cache
+def _preamble() -> tuple[Message, ...]:
+    messages = [Message("system", prompts()["instructions"])]
+    for example in prompts()["examples"]:
+        messages += _turns(example["problem"], example["variables"].strip())
+        messages.append(Message("assistant", example["model"].strip()))
+    return tuple(messages)
+
+
+def _turns(text: str, variables: str) -> tuple[Message, ...]:
+    return (
+        Message("user", prompts()["variables"].format(problem=text)),
+        Message("assistant", variables),
+        Message("user", prompts()["model"]),
+    )
+
+
+def shown(problem: Problem) -> str:
+    """The problem without comments, or the padding of tables, which costs tokens."""
+    lines = (fold(line) for line in problem.visible.splitlines())
+    return "\n".join(line for line in lines if line.strip("|-: "))
+
+
+async def _ask(llm: Llm, turns: tuple[Message, ...], grammar: str) -> Reply:
+    messages = _preamble() + turns
+    request = Request(messages, None, grammar, _LONGEST_LINE, preamble=len(_preamble()))
+    return await llm.complete(request)
+
+
+def _nonsense(llm: Llm, reply: Reply) -> LlmError:
+    reply.forget()
+    return LlmError(f"{llm.name} gave a reply that makes no sense here. Choose a stronger LLM.")
+
+
+async def choose_variables(llm: Llm, problem: Problem) -> list[Variable]:
+    reply = await _ask(llm, _turns(shown(problem), "")[:1], variables_grammar())
+    if variables := variables_in(reply.text):
+        return variables
+    raise _nonsense(llm, reply)
+
+
+class Writer:
+    """Adds lines to a sheet."""
+
+    def __init__(self, llm: Llm, sheet: Sheet) -> None:
+        self._llm, self.sheet = llm, sheet
+        self._opening = _turns(shown(sheet.problem), "\n".join(map(str, sheet.variables)))
+        self._numbers = numbers_for(sheet.facts)
+        self._has_more = True
+        self.prompted: list[Entry] = []  # Lines that the LLM wrote only when pointed at a gap.
+
+    async def write(
+        self, is_goal: bool = False, quote: str = "", objection: tuple[Line, str] | None = None
+    ) -> Entry:
+        """The next line, which is not yet on the sheet."""
+        so_far = "".join(f"{entry.line}\n" for entry in self.sheet.entries)
+        turns = (*self._opening, Message("assistant", so_far))
+        if objection:
+            complaint = prompts()["objection"].format(objection=objection[1])
+            wrong = Message("assistant", f"{so_far}{objection[0]}")
+            turns = (*self._opening, wrong, Message("user", complaint))
+        grammar = line_grammar(self.sheet.names, self._numbers, is_goal, quote)
+        reply = await _ask(self._llm, turns, grammar)
+        if (line := line_in(reply)) is None:
+            raise _nonsense(self._llm, reply)
+        self._has_more = reply.text.endswith("\n")
+        return self.sheet.read(line)
+
+    async def write_model(self) -> None:
+        self.sheet.entries.append(await self.write(is_goal=True))
+        while len(self.sheet.entries) < _MOST_LINES and self._has_more and self._may_lack_lines():
+            entry = await self.write()
+            if entry.is_misquoted and entry.limit and entry.limit not in self.sheet.used:
+                entry = await self.write(quote=entry.limit.words)
+            if not self.take(entry):
+                break
+        await self.fill(self.sheet.facts)
+
+    async def fill(self, facts: list[Fact]) -> None:
+        """Points the LLM at each of these that is still a gap and may be a limit."""
+        waiting = [fact for fact in facts if fact.cue or fact.owner is None or fact.cell]
+        while gap := next((fact for fact in self.sheet.gaps() if fact in waiting), None):
+            waiting.remove(gap)
+            entry = await self.write(quote=gap.words)
+            while gap in entry.facts and self.take(entry) and len(self.sheet.entries) < _MOST_LINES:
+                self.prompted.append(entry)
+                if not (self._has_more and applies_to_each(gap)):
+                    break
+                entry = await self.write(quote=gap.words)
+
+    def take(self, entry: Entry) -> bool:
+        if is_new := self.sheet.is_new(entry):
+            self.sheet.entries.append(entry)
+        return is_new
+
+    def _may_lack_lines(self) -> bool:
+        limits = [entry.limit for entry in self.sheet.entries if entry.limit]
+        alone = (limit for limit in limits if limits.count(limit) < len(self.sheet.names))
+        return bool(
+            self.sheet.gaps() or self.sheet.unquoted_rules() or any(map(applies_to_each, alone))
+        )

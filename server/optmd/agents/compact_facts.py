@@ -1,0 +1,188 @@
+"""What a model of the problem must account for: its numbers and its comparisons."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from optmd.agents.compact_grammar import Variable
+from optmd.algebra.polynomial import Var
+from optmd.checks.wording.comparisons import comparisons_of, rule_around
+from optmd.checks.wording.cues import Limit, limits_of
+from optmd.checks.wording.mentions import (
+    Family,
+    Topic,
+    amounts_in,
+    mentioned,
+    rates_among,
+    topic_of,
+)
+from optmd.checks.wording.words import Phrase, phrase_of, stem, stems_of_name
+from optmd.problem.document import Problem, Quantity, Sentence
+from optmd.problem.grid import grid_of, quantity_of_cell
+
+# "2 types of chair" counts the variables, and is no figure of the model.
+_SORTS = frozenset(
+    map(stem, ["types", "kinds", "sorts", "different", "ways", "options", "decimal"])
+)
+_LONGEST_CLAUSE = 30
+# Each unit in the smallest of its kind.
+_SIZES = [
+    {"second": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600},
+    {"mg": 1, "milligram": 1, "g": 1000, "gram": 1000, "kg": 10**6, "kilogram": 10**6},
+    {"ml": 1, "milliliter": 1, "millilitre": 1, "liter": 1000, "litre": 1000},
+    {"cent": 1, "$": 100, "dollar": 100, "€": 100, "euro": 100},
+    {"ounce": 1, "oz": 1, "pound": 16, "lb": 16},
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """A number, or a comparison that has none: "more vans than cars"."""
+
+    sentence: Sentence
+    words: str  # The clause that states it, or its column's heading.
+    quantity: Quantity | None = None
+    cue: str = ""  # "stated" after "at most", "implied" after "has" or "needs".
+    owner: str | None = None  # The variable that it seems to be said of.
+    topic: Topic = field(default_factory=dict)
+    is_required: bool = True
+    cell: str = ""  # The reference that fetches it from its table.
+
+    @property
+    def value(self) -> float | None:
+        if self.quantity is None:
+            return None
+        if self.quantity.unit == "%":
+            return float(f"{self.quantity.value / 100:.12g}")
+        return self.quantity.readings[-1] if self.quantity.form == "clock" else self.quantity.value
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """Those that a formula may give it. "3:2" gives two; "20% more" gives 0.2 and 1.2."""
+        if self.quantity is None or self.value is None:
+            return ()
+        if self.quantity.form == "ratio":
+            return self.quantity.readings[:3]
+        return (self.value, *self.quantity.readings[2:] * (self.quantity.unit == "%"))
+
+    @property
+    def unit(self) -> str:
+        return self.quantity.unit.lower().removesuffix("s") if self.quantity else ""
+
+
+def literal(value: float) -> str:
+    """A third is "1/3"."""
+    fraction = Fraction(value).limit_denominator(100)
+    if round(value, 9) != value and abs(fraction - value) < 1e-12:
+        return str(fraction)
+    return (
+        f"{value:.12f}".rstrip("0").removesuffix(".")
+        if value % 1 > 0 and value < 1
+        else f"{value:.15g}"
+    )
+
+
+def conversion(unit: str, into: str) -> float:
+    """How many of `into` make one `unit`; 1 unless both are known and alike."""
+    return next((sizes[unit] / sizes[into] for sizes in _SIZES if {unit, into} <= set(sizes)), 1)
+
+
+def numbers_for(facts: Sequence[Fact]) -> list[str]:
+    """What a formula may hold besides names."""
+    values = {abs(value) for fact in facts for value in fact.values}
+    units = {fact.unit for fact in facts}
+    factors = {max(conversion(one, other), 1) for one in units for other in units}
+    thirds = {float(text.partition("/")[2]) for text in map(literal, values) if "/" in text}
+    return [literal(value) for value in sorted({0, 1, *values, *factors, *thirds})]
+
+
+def facts_of(problem: Problem, variables: Sequence[Variable]) -> list[Fact]:
+    family = _family(variables)
+    facts = list(_cells(problem, family))
+    prose = {s: phrase_of(s.text) for s in problem.sentences if s.kind == "prose"}
+    owners = {(r.phrase, r.at): r.owner for r in rates_among([*prose.values()], family)}
+    for sentence, phrase in prose.items():
+        facts += _in_prose(sentence, phrase, family, owners)
+    return facts
+
+
+def _family(variables: Sequence[Variable]) -> Family:
+    return tuple((Var(variable.name), stems_of_name(variable.name)) for variable in variables)
+
+
+def _in_prose(
+    sentence: Sentence,
+    phrase: Phrase,
+    family: Family,
+    owners: Mapping[tuple[Phrase, int], Var | None],
+) -> Iterator[Fact]:
+    amounts = amounts_in(phrase, family)
+    limits = {limit.at: limit for limit in limits_of(phrase)}
+    for at, word in enumerate(phrase.words):
+        limit, owner = limits.get(at), owners.get((phrase, at))
+        if word.quantity is None:
+            continue
+        if limit is None or at not in amounts:
+            # It looks like a name, as in "line 2", but may be a number all the same.
+            yield Fact(sentence, sentence.text, word.quantity, is_required=False)
+            continue
+        yield Fact(
+            sentence,
+            _clause(phrase, at),
+            word.quantity,
+            "" if limit.cue is None else "stated" if limit.stated else "implied",
+            owner.name if owner else None,
+            topic_of(phrase, family, at),
+            _is_required(limit),
+        )
+    for each in comparisons_of(phrase):
+        sides = [mentioned(phrase, family, side) for side in (each.subject, each.object)]
+        if each.at is None and all(sides) and sides[0] != sides[1]:
+            yield Fact(sentence, _clause(phrase, each.cue.words.start), cue="stated")
+
+
+def _is_required(limit: Limit) -> bool:
+    quantity = limit.quantity
+    if limit.stated:
+        return quantity.value != 0
+    is_count = quantity.form == "word" or stem(quantity.unit) in _SORTS
+    return not is_count and quantity.value not in (0, 1)
+
+
+def _clause(phrase: Phrase, at: int) -> str:
+    """Up to the next limit, so that a line for "has 40 eggs and 70 rashers" is about one of them."""
+    clause = rule_around(phrase, at)
+    start, stop = clause.start, clause.stop
+    for position in clause:
+        is_between = any(start <= n < position for n in phrase.numbers) and any(
+            position < n < stop for n in phrase.numbers
+        )
+        if phrase.text(position) == "and" and is_between and "between" not in phrase.line:
+            start, stop = (position + 1, stop) if position < at else (start, position)
+    start += phrase.text(start) == "and"
+    return phrase.quote(range(max(start, at - _LONGEST_CLAUSE), min(stop, at + _LONGEST_CLAUSE)))
+
+
+def _cells(problem: Problem, family: Family) -> Iterator[Fact]:
+    for number, table in enumerate(problem.tables, 1):
+        labels, *columns = grid_of(table).columns
+        for column in columns:
+            for label, text in zip(labels.texts, column.texts, strict=True):
+                if quantity := quantity_of_cell(text):
+                    owner = _named(label, family)
+                    about = column.name if owner or not _named(column.name, family) else label
+                    yield Fact(
+                        table.header,
+                        about,
+                        quantity,
+                        owner=owner or _named(column.name, family),
+                        topic=dict.fromkeys(stems_of_name(f"{label} {column.name}"), 1.0),
+                        is_required=quantity.value not in (0, 1),
+                        cell=f"table({number}, row={label!r}, value={column.name!r})",
+                    )
+
+
+def _named(label: str, family: Family) -> str | None:
+    shared = [len(words & stems_of_name(label)) for _, words in family]
+    best = max(shared)
+    return family[shared.index(best)][0].name if best and shared.count(best) == 1 else None
