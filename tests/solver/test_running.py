@@ -3,7 +3,6 @@ import os
 import sys
 
 import pytest
-from optmd.errors import OptmdError
 from optmd.solver import run
 from optmd.solver.findings import findings_of
 from optmd.solver.process import SolverUnavailable, child_environment
@@ -173,9 +172,11 @@ async def test_generated_text_takes_data_but_no_code_or_settings_from_the_folder
     assert not (tmp_path / "planted.log").exists()
 
 
-async def test_front_matter_cannot_name_a_server_or_a_file(solved):
-    with pytest.raises(OptmdError, match="cannot set LogFile"):
-        await solved("m.addVar()", "---\nsolver:\n  LogFile: notes.txt\n---\n")
+@pytest.mark.parametrize("setting", ["\n  LogFile: notes.txt", "gurobi", "\n  TimeLimit: -1"])
+async def test_front_matter_only_tunes_the_search(solved, tmp_path, setting):
+    answer = await solved("m.addVar()", f"---\nsolver: {setting}\n---\n")
+    assert answer.status == "optimal" and "had no effect" in answer.notes[0]
+    assert not (tmp_path / "notes.txt").exists()
 
 
 async def test_a_missing_interpreter_or_gurobipy_says_what_to_do(solved, tmp_path, monkeypatch):

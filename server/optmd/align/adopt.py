@@ -19,6 +19,7 @@ from optmd.link.anchors import Pair
 from optmd.link.join import join, rejoin
 from optmd.llm.embeddings import similarities
 from optmd.llm.interface import LlmError
+from optmd.problem.locate import locate
 from optmd.problem.read import read_problem
 from optmd.script import markers
 from optmd.script.document import Marker, Script
@@ -98,8 +99,8 @@ def _marker(pair: Pair, id: str, numbers: Sequence[int], assumption: str = "") -
     if not sentences:
         return Marker(id, flags=("assumed",), comments=(assumption,)) if assumption else Marker(id)
     last = sentences[-1]
-    repeats = sum(other.text == last.text for other in pair.problem.sentences) > 1
-    attributes = {"under": last.heading} if repeats and last.heading else {}
+    is_a_repeat = locate(pair.problem, last.text) != last.span
+    attributes = {"under": last.heading} if is_a_repeat and last.heading else {}
     return Marker(id, attributes, quotes=tuple(sentence.text for sentence in sentences))
 
 

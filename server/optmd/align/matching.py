@@ -22,6 +22,7 @@ UNRELATED = 0.25  # The cosine of any two sentences about one business.
 IN_ORDER = 1.25  # Code tends to follow the text,
 SHARED = 0.5  # and a sentence seldom states two rules.
 CLEAR_LEAD = 1.3
+COMMON = 100  # A term in more sentences than this tells nothing, and costs time.
 DOUBTED = 0.4
 LEAST_SCORE = 1.7
 ASKS = re.compile(r"(?i)\b(decide|choose|which|whether|how m(any|uch)|work out|determine)")
@@ -76,7 +77,7 @@ def _overlaps(
     rows: list[Scores] = [defaultdict(float) for _ in group]
     for clues, row in zip(group, rows, strict=True):
         for term, weight in clues.weights.items():
-            for number in holders.get(term, ()):
+            for number in holders[term] if 0 < len(holders.get(term, ())) <= COMMON else ():
                 row[number] += (
                     weight * math.log(1 + count / len(holders[term])) / users[term] ** 0.5
                 )

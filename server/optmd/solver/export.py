@@ -11,7 +11,7 @@ from typing import Any
 
 from optmd.errors import OptmdError
 from optmd.problem.files import DataFiles
-from optmd.problem.grid import Grid
+from optmd.problem.grid import Column, Grid
 from optmd.solver import wording
 from optmd.solver.answer import Answer, Breach, label_of
 
@@ -117,7 +117,7 @@ def _sheets(answer: Answer, warnings: list[str]) -> Iterator[tuple[str, list[lis
 
 
 def read_plan(path: Path) -> dict[str, float]:
-    """Values by the variable's label. The last column of a table holds them."""
+    """Values by the variable's label. The last numeric column of a table holds them."""
     folder = path.resolve().parent
     files, name = DataFiles(folder, folder), path.resolve().name
     if path.suffix.lower() == ".json":
@@ -161,12 +161,21 @@ def _flattened(
 
 
 def _entries(grid: Grid) -> Iterator[tuple[str, Any]]:
-    *labels, values = grid.columns
+    labels = [*grid.columns]
+    # Remarks may follow the values.
+    while len(labels) > 1 and not _holds_values(labels[-1]):
+        labels.pop()
+    values = labels.pop()
     named_in_rows = values.name.casefold() == "value" and labels
     for row, value in enumerate(values.values):
         parts = [_unescaped(column.texts[row]) for column in labels if column.texts[row]]
         name, *key = parts if named_in_rows and parts else (values.name, *parts)
         yield label_of(name, tuple(key)), value
+
+
+def _holds_values(column: Column) -> bool:
+    words = {text.casefold() for text in column.texts}
+    return column.numeric or (any(words) and words <= TRUTH.keys())
 
 
 def _unescaped(cell: str) -> str:

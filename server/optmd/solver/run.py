@@ -1,6 +1,7 @@
 """Solving a script, in a process of its own."""
 
 import asyncio
+import re
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from optmd import limits
-from optmd.errors import OptmdError
+from optmd.algebra.nouns import listing
 from optmd.link.anchors import Pair
 from optmd.solver import process
 from optmd.solver.answer import Answer, Progress
@@ -18,6 +19,7 @@ from optmd.solver.decode import decode
 # For the child to notice its own limit and report the best plan, before it is killed.
 GRACE_SECONDS = 5.0
 STEPS_OF_EXPLAINING = 6
+NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?([eE][-+]?\d{1,2})?")
 # A problem file may tune the search. It may not name a server, a licence or a file to write.
 TUNABLE = (
     "Cuts", "FeasibilityTol", "Heuristics", "IntegralityFocus", "IntFeasTol", "Method", "MIPFocus",
@@ -90,7 +92,7 @@ async def _run(
     pair: Pair, path: Path, options: Options, progress: Callable[[Progress], None], folder: Path
 ) -> Answer:
     script = pair.script
-    parameters = _parameters(pair.problem.front_matter.get("solver") or {})
+    parameters, notes = _parameters(pair.problem.front_matter.get("solver") or {})
     stated_limit = parameters.pop("TimeLimit", None)
     seconds = options.time_limit or stated_limit or limits.SOLVE_SECONDS
     explaining = min(max(seconds, 1.0), limits.EXPLAIN_SECONDS)
@@ -129,26 +131,24 @@ async def _run(
         answer = Answer(
             "time_limit", notes=("The script itself was still running, and was ended.",)
         )
-    return replace(answer, seconds=time.monotonic() - started, log=log.decode(errors="replace"))
+    elapsed, printed = time.monotonic() - started, log.decode(errors="replace")
+    return replace(answer, seconds=elapsed, log=printed, notes=answer.notes + notes)
 
 
-def _parameters(stated: Any) -> dict[str, float]:
-    """Gurobi's parameters, from `solver:` in the problem's front matter."""
-    if not isinstance(stated, Mapping):
-        raise OptmdError("In the front matter, `solver:` takes indented lines such as `MIPGap: 0`.")
+def _parameters(stated: Any) -> tuple[dict[str, float], tuple[str, ...]]:
+    """Gurobi's parameters from `solver:` in the front matter, and a note on any that are not."""
     known = {name.casefold(): name for name in TUNABLE}
-    parameters = {}
-    for given, value in stated.items():
+    parameters, ignored = {}, []
+    for given, value in stated.items() if isinstance(stated, Mapping) else [(stated, None)]:
         name = known.get(str(given).replace("_", "").casefold())
-        if not name:
-            raise OptmdError(
-                f"The front matter's `solver:` cannot set {given}. "
-                f"It can set {', '.join(TUNABLE)}. Set anything else in the script."
-            )
-        try:
-            # YAML reads 1e-6 as text.
-            number = float(value)
-        except (TypeError, ValueError):
-            raise OptmdError(f"In the front matter, {name} takes a number, not {value}.") from None
-        parameters[name] = int(number) if number.is_integer() else number
-    return parameters
+        # YAML reads 1e-6 as text.
+        number = float(str(value)) if NUMBER.fullmatch(str(value)) else None
+        if name and number is not None and (name != "TimeLimit" or number > 0):
+            parameters[name] = int(number) if number.is_integer() else number
+        else:
+            ignored.append(str(given))
+    note = (
+        f"The front matter's {listing(ignored)} had no effect. "
+        f"`solver:` takes a number for each of {', '.join(TUNABLE)}."
+    )
+    return parameters, (note,) * bool(ignored)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from optmd.algebra.figures import unit_words
-from optmd.algebra.nouns import listing, lowered
+from optmd.algebra.nouns import listing
 from optmd.solver.answer import Answer, Breach, Place, Progress, Slack, Tightness, Verdict, figure
 
 MOST_LISTED = 4
@@ -35,7 +35,7 @@ def _plan_headline(answer: Answer, objective: float) -> str:
     name = (answer.objective_anchor or "objective").replace("_", " ")
     value = f"{name} = {amount(objective, answer.objective_unit)}"
     inexact = answer.gap is not None and answer.gap > NEGLIGIBLE_GAP
-    gap = f", within {percentage(answer.gap or 0)} of the best possible" if inexact else ""
+    gap = f", with a gap of {percentage(answer.gap or 0)} to the best possible" if inexact else ""
     if answer.status == "optimal":
         return f"Optimal: {value}{gap}."
     why = "Time ran out" if answer.status == "time_limit" else "Gurobi stopped early"
@@ -62,7 +62,7 @@ def explanation(answer: Answer) -> list[str]:
 def what_if(answer: Answer, baseline: Answer) -> str:
     change = answer.change_from(baseline)
     if change is None or baseline.objective is None:
-        return f"As the problem is written: {lowered(headline(baseline))}"
+        return f"Without the change: {headline(baseline)}"
     before = amount(baseline.objective, answer.objective_unit)
     doubt = " Not both are proved optimal." * ({answer.status, baseline.status} != {"optimal"})
     if abs(change) <= NEGLIGIBLE_GAP * abs(baseline.objective):

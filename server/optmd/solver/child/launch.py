@@ -32,7 +32,6 @@ def main() -> None:
         result = {"unfit": obstacle}
     else:
         result = importlib.import_module("optmd.solver.child." + job["task"]).perform(job, send)
-    sys.stdout.flush()
     send({"result": result})
 
 
