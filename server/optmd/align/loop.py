@@ -29,6 +29,8 @@ from optmd.text import apply_edits
 SENTENCES_A_SECTION = 150
 # These say what an earlier check found, or that there was none.
 ABOUT_SEALS = ("failed-check", "broken-seal")
+# These are mended in the data file, not in the code.
+ABOUT_FILES = ("bad-cell", "duplicate-row", "labels-differ", "misread-file")
 
 
 @dataclass(frozen=True)
@@ -254,7 +256,7 @@ class Loop:
         flagged: dict[str, str] = {}
         missing: dict[int, str] = {}
         for finding in check(pair):
-            if not finding.objects or finding.code in ABOUT_SEALS:
+            if not finding.objects or finding.code in ABOUT_SEALS + ABOUT_FILES:
                 continue
             if finding.anchor in attempt.scope and finding.anchor is not None:
                 flagged[finding.anchor] = (

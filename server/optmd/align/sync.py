@@ -35,7 +35,7 @@ async def sync(pair: Pair, session: Session) -> Proposal:
             " with `optmd link`, or name another path with `script:` in the front matter."
         )
     patched = rejoin(pair, patch(pair))
-    notes = ("Patched the changed numbers.",) * (patched.script.text != pair.script.text)
+    notes = ("Followed the changed numbers and data.",) * (patched.script.text != pair.script.text)
     try:
         proposal = await _update(patched, session)
     except LlmError as error:
