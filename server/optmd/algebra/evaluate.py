@@ -1,7 +1,6 @@
 """Gives a tree its value on the data, and expands it into rows. No user code runs."""
 
 import math
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from pathlib import PurePosixPath
@@ -10,6 +9,7 @@ from typing import Any
 from optmd import limits
 from optmd.algebra import functions, tree
 from optmd.algebra.functions import TooLarge
+from optmd.algebra.operations import OPERATORS, frozen, refuse_huge, total
 from optmd.algebra.polynomial import Applied, Polynomial, Var
 from optmd.algebra.rows import Column, Row
 from optmd.algebra.symbols import Symbols
@@ -39,27 +39,6 @@ def no_files(function: str, path: str, options: dict[str, Any]) -> Any:
     raise OptmdError(f"{path} is not available here.")
 
 
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": operator.pow,
-    "&": operator.and_,
-    "|": operator.or_,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-    "!=": operator.ne,
-    "in": lambda item, among: item in among,
-    "not in": lambda item, among: item not in among,
-    "is": operator.is_,
-    "is not": operator.is_not,
-}
 SENSE_OF_BOUND = {"LB": ">=", "UB": "<="}
 
 # A symbol's value outlives a keystroke while its tree and inputs stay the same. Each entry holds
@@ -274,7 +253,7 @@ class Evaluator:
 
     def _arithmetic(self, expr: tree.Arithmetic, bound: Bindings) -> Any:
         left, right = self._value(expr.left, bound), self._value(expr.right, bound)
-        _refuse_huge(expr.op, left, right)
+        refuse_huge(expr.op, left, right)
         if isinstance(left, Polynomial) and isinstance(right, Polynomial) and expr.op == "*":
             self._spend(len(left.terms) * len(right.terms))
         return OPERATORS[expr.op](left, right)
@@ -299,7 +278,7 @@ class Evaluator:
         return _CONTAINERS[expr.kind](self._value(expr.element, at) for at in each)
 
     def _sum(self, expr: tree.Sum, bound: Bindings) -> Any:
-        return _total([self._value(expr.body, at) for at in self._each(expr.clauses, bound)])
+        return total([self._value(expr.body, at) for at in self._each(expr.clauses, bound)])
 
     def _select(self, expr: tree.Select, bound: Bindings) -> Any:
         weights = None if expr.weights is None else self._value(expr.weights, bound)
@@ -310,10 +289,10 @@ class Evaluator:
         keys = terms.matching(pattern) if isinstance(terms, Variables) else matching(terms, pattern)
         self._spend(len(keys))
         if weights is None:
-            return _total([terms[key] for key in keys])
+            return total([terms[key] for key in keys])
         if isinstance(weights, Mapping):
-            return _total([weights[key] * terms[key] for key in keys if key in weights])
-        return _total([for_key(weights, key, terms.positions[key]) * terms[key] for key in keys])
+            return total([weights[key] * terms[key] for key in keys if key in weights])
+        return total([for_key(weights, key, terms.positions[key]) * terms[key] for key in keys])
 
     def _call(self, call: tree.Call, bound: Bindings) -> Any:
         args = self._all(call.args, bound)
@@ -321,7 +300,7 @@ class Evaluator:
         if call.function == "unknown":
             raise EvaluationError("unknown-value", f"its value comes from {args[0]}", call)
         if call.function in functions.ON_VARIABLES:
-            operands = _frozen([*args, *keywords.values()])
+            operands = frozen([*args, *keywords.values()])
             return Polynomial.of(Applied(call.function, operands))
         if call.function in functions.LOADERS:
             source = args[0].path if isinstance(args[0], functions.Unopened) else args[0]
@@ -333,7 +312,7 @@ class Evaluator:
             if isinstance(args[0], Variables):
                 message = "`sum` over indexed variables adds up their keys, not the variables"
                 raise EvaluationError("sum-of-keys", message, call)
-            return _total([*args[1:], *args[0]])
+            return total([*args[1:], *args[0]])
         if call.function in ("any", "all", "bool"):
             items = [args[0]] if call.function == "bool" else args[0]
             for item in items.values() if isinstance(items, Variables) else items:
@@ -359,7 +338,7 @@ class Evaluator:
             keys = matching(receiver, args)
             return [receiver[key] for key in keys] if isinstance(receiver, Mapping) else keys
         if isinstance(receiver, str) and name == "replace":
-            _refuse_huge("*", receiver, len(args[1]))
+            refuse_huge("*", receiver, len(args[1]))
         functions.refuse_slow_pattern(name, args, keywords)
         result = getattr(receiver, name)(*args, **keywords)
         return functions.bounded(result) if isinstance(result, Iterator) else result
@@ -428,38 +407,3 @@ def _bind(target: tree.Expr, value: Any, bound: dict[str, Any]) -> None:
             _bind(item, part, bound)
     elif isinstance(target, tree.Name):
         bound[target.id] = value
-
-
-def _total(parts: list[Any]) -> Any:
-    if any(isinstance(part, Polynomial) for part in parts):
-        return Polynomial.total(parts)
-    return sum(parts)
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        value = value.values()
-    if isinstance(value, str) or not hasattr(value, "__iter__"):
-        return value
-    return tuple(map(_frozen, value))
-
-
-def _refuse_huge(op: str, left: Any, right: Any) -> None:
-    """A few characters of arithmetic can ask for gigabytes."""
-    size = 0
-    if op == "**" and isinstance(left, int) and isinstance(right, int):
-        size = left.bit_length() * right * 100
-    elif op == "**" and isinstance(left, Polynomial) and isinstance(right, int):
-        size = len(left.terms) ** min(right, 4)
-    elif op == "%" and isinstance(left, str):
-        raise TooLarge
-    elif op in ("*", "+"):
-        if isinstance(left, str | list | tuple):
-            count = right if isinstance(right, int) else 1
-            size = len(left) * count
-        elif isinstance(right, str | list | tuple) and isinstance(left, int):
-            size = len(right) * left
-        elif isinstance(left, int):
-            size = left.bit_length() * 100
-    if size > limits.MAX_EXPANSION:
-        raise TooLarge

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from optmd.algebra import tree
 from optmd.script import model_calls, syntax
-from optmd.script.expressions import OPERATORS, ExpressionReader, shown
+from optmd.script.calls import CallReader
+from optmd.script.expressions import OPERATORS, shown
 from optmd.script.ledger import Account, Ledger, Trace
 from optmd.script.scope import Binding, Blocked, Entries, Growing, Module, Unreadable, Value
 from optmd.script.vocabulary import VARIABLE_ATTRIBUTES, called_name
@@ -31,7 +32,7 @@ class Growth:
     digest: str
 
 
-class AssignmentReader(ExpressionReader):
+class AssignmentReader(CallReader):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__()
         self.ledger = ledger

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from optmd.algebra import tree
 from optmd.algebra.normal import substitute
 from optmd.script import effects
-from optmd.script.expressions import MOST_NESTED_CALLS, shown
+from optmd.script.calls import MOST_NESTED_CALLS
+from optmd.script.expressions import shown
 from optmd.script.extents import bodies, last_line
 from optmd.script.ledger import Ledger, Trace
 from optmd.script.scope import (
