@@ -73,12 +73,16 @@ def test_changes_to_the_problem(old, new, expected):
     [
         ("cakes = m.addVar()", "cakes = m.addVar()\nm.addConstr(cakes >= 1)", "unrequested-code"),
         ("# opt: goal", "# opt: extra\nm.addConstr(cakes >= 1)\n\n# opt: goal", "unrequested-code"),
-        ("# opt: goal", "# opt: x assumed\n# Why.\nm.addConstr(cakes >= 1)\n\n# opt: goal", "assumption"),
+        (
+            "# opt: goal",
+            "# opt: x assumed\n# Why.\nm.addConstr(cakes >= 1)\n\n# opt: goal",
+            "assumption",
+        ),
         ("m.setObjective(cakes, GRB.MAXIMIZE)", "m.addConstr(cakes >= 1)", "no-objective"),
         ("m.addConstr(cakes <= 8)", "add_rules(m, cakes)", "unreadable"),
         ("# opt: goal", "# opt: cap", "duplicate-id"),
     ],
-)  # fmt: skip
+)
 def test_changes_to_the_script(old, new, expected):
     assert set(codes(script=SCRIPT.replace(old, new))) == {expected, "unverified"}
 

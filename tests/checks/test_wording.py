@@ -10,7 +10,8 @@ from support import PREAMBLE, pair_of
 
 RATES = (
     "We bake loaves and cakes. A loaf takes 0.5 kg of flour and 12 minutes of oven time. "
-    "A cake takes 0.3 kg of flour and 20 minutes of oven time. A loaf earns $2 and a cake earns $3. "
+    "A cake takes 0.3 kg of flour and 20 minutes of oven time. "
+    "A loaf earns $2 and a cake earns $3. "
 )
 VARIABLES = """
 loaves = m.addVar(vtype=GRB.INTEGER)
@@ -61,18 +62,42 @@ BOTH = "We have 40 kg of flour and 600 minutes of oven time available."
         ("Cakes can't drop below 8.", "cakes >= 8", "cakes <= 8"),
         ("They ordered 8 cakes, so we cannot go under that.", "cakes >= 8", "cakes <= 8"),
         ("Cakes cannot exceed loaves.", "cakes <= loaves", "cakes >= loaves"),
-        ("At least 30% of all items must be cakes.", "7 * cakes >= 3 * loaves", "7 * cakes <= 3 * loaves"),
-        ("No day has more than 5 staff.", "staff[d] <= 5 for d in days", "staff[d] >= 5 for d in days"),
-        ("Each day needs 2 staff or more.", "2 - staff[d] <= 0 for d in days", "2 - staff[d] >= 0 for d in days"),
+        (
+            "At least 30% of all items must be cakes.",
+            "7 * cakes >= 3 * loaves",
+            "7 * cakes <= 3 * loaves",
+        ),
+        (
+            "No day has more than 5 staff.",
+            "staff[d] <= 5 for d in days",
+            "staff[d] >= 5 for d in days",
+        ),
+        (
+            "Each day needs 2 staff or more.",
+            "2 - staff[d] <= 0 for d in days",
+            "2 - staff[d] >= 0 for d in days",
+        ),
         ("Use at most 40 kg of flour.", f"{FLOUR} <= 40", f"{FLOUR} <= 400"),
         ("Bake at least 8 cakes.", "8 - cakes <= 0", "9 - cakes <= 0"),
-        ("Each day has at most 5 staff.", "staff[d] <= 5 for d in days", "staff[d] <= 6 for d in days"),
-        ("The oven can run for at most 8 hours.", "12 * loaves + 20 * cakes <= 480", "12 * loaves + 20 * cakes <= 8"),
-        ("At least 30% of all items must be cakes.", "cakes >= 0.3 * (cakes + loaves)", "cakes >= 0.4 * (cakes + loaves)"),
+        (
+            "Each day has at most 5 staff.",
+            "staff[d] <= 5 for d in days",
+            "staff[d] <= 6 for d in days",
+        ),
+        (
+            "The oven can run for at most 8 hours.",
+            "12 * loaves + 20 * cakes <= 480",
+            "12 * loaves + 20 * cakes <= 8",
+        ),
+        (
+            "At least 30% of all items must be cakes.",
+            "cakes >= 0.3 * (cakes + loaves)",
+            "cakes >= 0.4 * (cakes + loaves)",
+        ),
         ("Use at most 40 kg of flour.", f"{FLOUR} <= 40", "0.3 * loaves + 0.5 * cakes <= 40"),
         ("Use at most 40 kg of flour.", f"{FLOUR} <= 40", "0.5 * loaves + 20 * cakes <= 40"),
     ],
-)  # fmt: skip
+)
 def test_the_repair_gives_the_right_code(sentence, right, wrong):
     pair = paired(sentence, constraint(right))
     assert findings(pair) == []
@@ -85,15 +110,39 @@ def test_the_repair_gives_the_right_code(sentence, right, wrong):
         ("Use at most 40 kg of flour.", f"{FLOUR} <= 40", "0.5 * loaves <= 40", "missing-term"),
         ("Bake at most 90 items in total.", "loaves + cakes <= 90", "cakes <= 90", "missing-term"),
         ("Bake at least 8 cakes.", "cakes >= 8", "loaves >= 8", "wrong-coefficient"),
-        ("Bake at least twice as many loaves as cakes.", "cakes <= loaves / 2", "cakes >= 2 * loaves", "wrong-ratio"),
-        ("For every cake, bake at least 3 loaves.", "loaves >= 3 * cakes", "3 * loaves >= cakes", "wrong-ratio"),
-        ("At least 30% of all items must be cakes.", "0.7 * cakes - 0.3 * loaves >= 0", "cakes >= 0.3 * loaves", "wrong-ratio"),
-        ("Loaves must exceed cakes by at least 10.", "loaves >= cakes + 10", "cakes - loaves >= 10", "wrong-ratio"),
-
+        (
+            "Bake at least twice as many loaves as cakes.",
+            "cakes <= loaves / 2",
+            "cakes >= 2 * loaves",
+            "wrong-ratio",
+        ),
+        (
+            "For every cake, bake at least 3 loaves.",
+            "loaves >= 3 * cakes",
+            "3 * loaves >= cakes",
+            "wrong-ratio",
+        ),
+        (
+            "At least 30% of all items must be cakes.",
+            "0.7 * cakes - 0.3 * loaves >= 0",
+            "cakes >= 0.3 * loaves",
+            "wrong-ratio",
+        ),
+        (
+            "Loaves must exceed cakes by at least 10.",
+            "loaves >= cakes + 10",
+            "cakes - loaves >= 10",
+            "wrong-ratio",
+        ),
         ("We must bake more than 8 cakes.", "cakes >= 9", "cakes >= 8", "strictness"),
-        ("Staff are capped.", "staff[d] <= 12 for d in days", "staff[d] <= 17 for d in days", "untraced-number"),
+        (
+            "Staff are capped.",
+            "staff[d] <= 12 for d in days",
+            "staff[d] <= 17 for d in days",
+            "untraced-number",
+        ),
     ],
-)  # fmt: skip
+)
 def test_faults_with_no_certain_repair(sentence, right, wrong, code):
     assert codes(sentence, constraint(right)) == []
     assert codes(sentence, constraint(wrong)) == [code]
@@ -210,11 +259,13 @@ def test_rounding_the_answer_asks_for_no_whole_variable():
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
-    st.sampled_from([("at most", "<="), ("no more than", "<="), ("at least", ">="), ("a minimum of", ">=")]),
+    st.sampled_from(
+        [("at most", "<="), ("no more than", "<="), ("at least", ">="), ("a minimum of", ">=")]
+    ),
     st.sampled_from(["<=", ">="]),
     st.sampled_from([1, 2, 10, -1, 0.5]),
     st.sampled_from(["{a} + {b} {op} {c}", "{a} {op} {c} - {b}", "0 {op} {c} - {a} - {b}"]),
-)  # fmt: skip
+)
 def test_no_rewrite_changes_the_verdict_on_direction(wording, sense, scale, form):
     op = sense if scale > 0 else {"<=": ">=", ">=": "<="}[sense]
     relation = form.format(

@@ -18,11 +18,12 @@ def per_anchor(compute: Callable[[Pair, Anchor], Result]) -> Callable[[Pair, Anc
     @wraps(compute)
     def remembered(pair: Pair, anchor: Anchor) -> Result:
         key = fingerprint(pair, anchor)
-        if key not in results:
+        try:
+            return results[key]
+        except KeyError:
             if len(results) > MAX_REMEMBERED_ANCHORS:
                 results.clear()
-            results[key] = compute(pair, anchor)
-        return results[key]
+        return results.setdefault(key, compute(pair, anchor))
 
     return remembered
 
@@ -50,10 +51,10 @@ class _Fingerprints:
         return self.anchors[anchor]
 
     def _own(self, anchor: Anchor) -> int:
-        block, marker = anchor.block, anchor.block.marker
-        return hash(
-            (
-                (block.code, block.syntax, marker.id, marker.flags, marker.quotes, marker.comments),
+        block, marker, text = anchor.block, anchor.block.marker, self.pair.script.text
+        # With its indent, since the places of its nodes count columns.
+        source = text[text.rfind("\n", 0, block.code_span.start) + 1 : block.code_span.end]
+        return hash(source, block.syntax, marker.id, marker.flags, marker.quotes, marker.comments),
                 tuple(marker.attributes.items()),
                 tuple(passage.status for passage in anchor.passages),
                 tuple((s.text, self.tables.get(s.number)) for s in anchor.sentences),

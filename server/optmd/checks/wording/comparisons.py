@@ -184,6 +184,7 @@ def _counts(phrase: Phrase, at: int) -> bool:
     return phrase.text(at + 1) in ("more", "fewer", "less", "as") or phrase.text(at - 1) == "than"
 
 
+@lru_cache(maxsize=20_000)
 def rule_around(phrase: Phrase, at: int) -> range:
     """The clause, cut at an "and" that starts another rule."""
     clause = phrase.clause(at)

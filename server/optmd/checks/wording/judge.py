@@ -8,6 +8,7 @@ from optmd.checks.guard import guarded
 from optmd.checks.memo import per_anchor
 from optmd.checks.wording.amounts import among, readings
 from optmd.checks.wording.coded import Coded, Figure, coded_in, numbers_in
+from optmd.checks.wording.cues import Limit
 from optmd.checks.wording.goals import goals_of
 from optmd.checks.wording.leanings import leaning
 from optmd.checks.wording.mentions import Family
@@ -74,10 +75,22 @@ def _judge(pair: Pair, anchor: Anchor, scene: Scene) -> Iterator[Verdict | None]
             verdict = _of_objective(coded, scene, family)
         else:
             verdict = _of_constraint(coded, block, scene, family)
-        is_misplaced = verdict and verdict.fault in ("limit", "coefficient")
-        if verdict and is_misplaced and any(_is_mistyped(pair, f) for f in coded.figures):
-            verdict = replace(verdict, fault=None)
-        yield verdict
+        yield (
+            replace(verdict, fault=None)
+            if verdict and _is_excused(pair, verdict, scene)
+            else verdict
+        )
+
+
+def _is_excused(pair: Pair, verdict: Verdict, scene: Scene) -> bool:
+    if verdict.fault in ("limit", "coefficient"):
+        return any(_is_mistyped(pair, figure) for figure in verdict.coded.figures)
+    # A 1 is in most logic on switches, so among several rules it need not be the text's "one".
+    claim, coded = verdict.claim, verdict.coded
+    if isinstance(claim, Limit) and claim.quantity.value == 1:
+        is_mixed = len(coded.left.variables | coded.right.variables) > 1
+        return scene.shared and (is_mixed or claim.phrase.has("negation"))
+    return False
 
 
 def _of_objective(coded: Coded, scene: Scene, family: Family) -> Verdict | None:

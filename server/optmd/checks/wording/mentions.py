@@ -132,16 +132,15 @@ def amounts_in(phrase: Phrase, family: Family) -> tuple[int, ...]:
 
 def last_of_bare_list(phrase: Phrase, at: int) -> int:
     """In "6, 4 and 5 minutes" the words after the last number are those of all three."""
-    for later in phrase.numbers:
-        if later > at and {*map(phrase.text, range(at + 1, later))} in (
-            {","},
-            {"and"},
-            {",", "and"},
-        ):
-            at = later
-    return at
+    while True:
+        later = at + 1 + (phrase.text(at + 1) == ",")
+        later += phrase.text(later) == "and"
+        if later == at + 1 or phrase.text(later) != "#":
+            return at
+        at = later
 
 
+@lru_cache(maxsize=20_000)
 def following(phrase: Phrase, family: Family, at: int) -> range:
     """The words that say what the number counts."""
     at = last_of_bare_list(phrase, at)
@@ -152,6 +151,7 @@ def following(phrase: Phrase, family: Family, at: int) -> range:
     )
 
 
+@lru_cache(maxsize=20_000)
 def preceding(phrase: Phrase, family: Family, at: int) -> range:
     """The words that lead up to the number, or to the list that it is in."""
     earlier = [amount for amount in amounts_in(phrase, family) if amount < at]

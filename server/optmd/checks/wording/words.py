@@ -2,12 +2,14 @@
 
 import re
 import tomllib
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from optmd.limits import MAX_RULE_CHARACTERS
 from optmd.problem.document import Quantity
 from optmd.problem.quantities import quantities_in
 from optmd.text import Span, fold
@@ -115,8 +117,9 @@ class Phrase:
             yield range(first, first + match[0].count(" ") + 1)
 
     def clause(self, at: int) -> range:
-        start = max((end + 1 for end in self._breaks if end < at), default=0)
-        return range(start, next((end for end in self._breaks if end > at), len(self.words)))
+        before, after = bisect_left(self._breaks, at), bisect_right(self._breaks, at)
+        start = self._breaks[before - 1] + 1 if before else 0
+        return range(start, self._breaks[after] if after < len(self._breaks) else len(self.words))
 
     def text(self, at: int) -> str:
         return self.words[at].text if 0 <= at < len(self.words) else ""
@@ -148,6 +151,9 @@ class Phrase:
 
 @lru_cache(maxsize=20_000)
 def phrase_of(source: str) -> Phrase:
+    """A sentence past the limit, such as a pasted table, has no words, so the rules leave it."""
+    if len(source) > MAX_RULE_CHARACTERS:
+        return Phrase(source, ())
     words: list[Word] = []
     position = 0
     for quantity in (*quantities_in(source), None):
