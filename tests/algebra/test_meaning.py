@@ -9,8 +9,11 @@ from optmd.algebra.notation import UNICODE
 from support import script_of
 
 PLANT = """
+# opt: products
 products = ["bolt", "nut"]
+# opt: weeks
 weeks = [1, 2, 3, 4]
+
 sites = ["Hull", "York", "Bury"]
 legs = [(i, j) for i in sites for j in sites if i != j]
 # opt: run_time unit=min/item
@@ -205,6 +208,24 @@ z = m.addVars(jobs, vtype=GRB.BINARY)  # 1 if job j is outsourced
     assert said.gist == (
         "For each job, if the job is not outsourced, then the start time is at least 3."
     )
+
+
+def test_a_comment_does_not_repeat_the_keys():
+    setting = """
+lines, weeks = ["a", "b"], [1, 2]
+x = m.addVars(lines, weeks)  # tonnes made on the line in each week
+y = m.addVars(lines, weeks, vtype=GRB.BINARY)  # 1 if the line is cleaned in that week
+"""
+    said = meaning("m.addConstrs(x['a', t] <= 9 * y['b', t - 1] for t in [2])", setting)
+    assert said.gist.endswith(
+        "the tonnes made for line a in that week are at most 9 if line b is cleaned in the previous"
+        " week (otherwise 0)."
+    )
+
+
+def test_the_maths_defines_a_list_that_no_block_does():
+    said = meaning("peak = [2, 3]\nm.addConstrs(stock['nut', t] >= 1 for t in peak)")
+    assert said.maths.splitlines() == ["stock[‘nut’, t] ≥ 1   ∀ t ∈ peak", "peak = [2, 3]"]
 
 
 def test_large_data_is_summarised():

@@ -5,9 +5,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+from optmd.algebra.comments import key_nouns_in, noun_in
 from optmd.algebra.figures import Figures, is_scalar
-from optmd.algebra.nouns import is_symbolic, key_nouns_in, member_of, singular, spoken, words_of
-from optmd.algebra.terms import declaration_of, parts_of, references_in, shift_of
+from optmd.algebra.nouns import is_symbolic, member_of, noun_for, singular, spoken, words_of
+from optmd.algebra.terms import declaration_of, parts_of, references_in, shift_of, unwrapped
 from optmd.algebra.tree import (
     Arithmetic,
     Call,
@@ -27,7 +28,6 @@ from optmd.algebra.tree import (
 )
 
 MOST_LABELS = 500
-_WRAPPERS = ("list", "tuple", "set", "sorted", "reversed", "frozenset", "gp.tuplelist")
 
 
 class Axis(NamedTuple):
@@ -47,27 +47,28 @@ class Axis(NamedTuple):
         return (named and self.meets(other)) or (bool(self.noun) and self.noun == other.noun)
 
 
-def unwrapped(members: Expr) -> Expr:
-    """`sorted(set(x.keys()))` has the members of `x`."""
-    match members:
-        case Call(function, (inner,), ()) if function in _WRAPPERS:
-            return unwrapped(inner)
-        case Member(inner, "keys" | "tolist" | "to_list", (), ()):
-            return unwrapped(inner)
-    return members
-
-
 class Axes:
     def __init__(self, figures: Figures) -> None:
         self.figures = figures
         self.symbols = figures.symbols
         self._of_symbol: dict[str, tuple[Axis, ...]] = {}
+        self._of_set: dict[Expr, tuple[Axis, ...]] = {}
 
     def of_symbol(self, name: str) -> tuple[Axis, ...]:
         """One axis for each key that the symbol takes."""
         if name not in self._of_symbol:
             self._of_symbol[name] = self._keys(name)
         return self._of_symbol[name]
+
+    def commented_noun(self, name: str) -> str | None:
+        """None also where two symbols have one comment, which would not tell them apart."""
+        about = self.symbols[name].about
+        if not about or sum(symbol.about == about for symbol in self.symbols.values()) > 1:
+            return None
+        return noun_in(about, name, [axis.noun for axis in self.of_symbol(name) if axis.noun])
+
+    def noun(self, name: str) -> str:
+        return self.commented_noun(name) or noun_for(name, self.symbols[name].role == "variable")
 
     def is_pair(self, name: str) -> bool:
         """Whether the first two keys are of one kind, so that their order carries meaning."""
@@ -76,6 +77,11 @@ class Axes:
 
     def of_set(self, members: Expr) -> tuple[Axis, ...]:
         """One axis for a set of labels, and several for a set of tuples."""
+        if members not in self._of_set:
+            self._of_set[members] = self._members(members)
+        return self._of_set[members]
+
+    def _members(self, members: Expr) -> tuple[Axis, ...]:
         plain = unwrapped(members)
         source = self._definition(plain)
         if isinstance(source, Comprehension) and len(parts_of(source.key or source.element)) > 1:
@@ -128,6 +134,9 @@ class Axes:
                 and not is_symbolic(index)
             ):
                 name([index], spoken(spelling))
+        for loop in loops:
+            if isinstance(loop.target, Name):
+                name([loop.target.id], self._group_noun(loop.target, loop.over))
         return indices
 
     def _keys(self, name: str) -> tuple[Axis, ...]:
@@ -164,17 +173,16 @@ class Axes:
                         and part.id not in self.symbols
                     ):
                         axis = axes[place] if len(axes) == len(parts) else Axis()
-                        indices[part.id] = self._of_table(axis, part, clause.over)
+                        indices[part.id] = axis
         return indices
 
-    def _of_table(self, axis: Axis, index: Name, members: Expr) -> Axis:
+    def _group_noun(self, index: Name, members: Expr) -> str | None:
         """The keys of `weekends` are weekends, but those of `members` are not members."""
-        plain = unwrapped(members)
-        if axis.noun or not isinstance(plain, Name) or len(index.spelling) > 2:
-            return axis
-        if plain.id.lower().startswith(index.spelling[0].lower()) and self.groups(plain):
-            return axis._replace(noun=member_of(plain.id) or "group")
-        return axis._replace(noun="group" if self.groups(plain) else None)
+        table = unwrapped(members)
+        if not (isinstance(table, Name) and self.groups(table)):
+            return None
+        is_abbreviated = table.id.lower().startswith(index.spelling.lower())
+        return (is_abbreviated and member_of(table.id)) or "group"
 
     def groups(self, members: Expr) -> bool:
         """Whether this is a table of sets."""

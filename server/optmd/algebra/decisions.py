@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from optmd.algebra.comments import fact_in, with_keys
 from optmd.algebra.nouns import (
     ACTIVE,
     DOERS,
     EVENTS,
     PARTICIPLES,
     STATES,
-    fact_in,
     head_of,
     is_symbolic,
     member_of,
@@ -22,8 +22,6 @@ from optmd.algebra.reach import reach
 from optmd.algebra.scope import Key, Scope, joined
 from optmd.algebra.terms import Reference, declaration_of, parts_of
 from optmd.algebra.tree import Clause, For, Name
-
-_LETTER = re.compile(r"\b[b-z]\b")
 
 
 class _Reading(NamedTuple):
@@ -51,13 +49,8 @@ def fact(scope: Scope, used: Reference, holds: bool = True) -> str:
     """That the variable is on, or off."""
     be = "is" if holds else "is not"
     name, placed = spoken(used.name), scope.placed(used)
-    if stated := _stated(scope, used):
-        stated = re.sub("^that ", "the ", stated)
-        if holds or stated.count(" is ") == 1:
-            return stated.replace(" is ", f" {be} ")
-        return f"it is not so that {stated}"
     verb, thing = verb_in(used.name) or ("", "")
-    if verb and (thing or scope.is_directed(used)):
+    if verb and not (thing and _stated(scope, used)) and (thing or scope.is_directed(used)):
         declared = declaration_of(used.name, scope.symbols)
         whole = declared.sets[0] if declared and len(declared.sets) == 1 else None
         noun = thing or (member_of(whole.id) if isinstance(whole, Name) else None) or "link"
@@ -65,10 +58,14 @@ def fact(scope: Scope, used: Reference, holds: bool = True) -> str:
         return f"the {noun}{'' if is_looped else placed} {be} {PARTICIPLES[verb]}"
     if reading := _reading(scope, used):
         return f"{_definite(reading.subject)} {reading.predicate(holds=holds)}"
+    if stated := _stated(scope, used):
+        if holds or stated.count(" is ") == 1:
+            return stated.replace(" is ", f" {be} ")
+        return f"it is not so that {stated}"
     if name in EVENTS:
         return f"there is {_one(name) if holds else f'no {name}'}{placed}"
     if is_symbolic(used.name):
-        return f"{name}{placed} is {int(holds)}"
+        return f"{scope.symbolic(used) or name + placed} is {int(holds)}"
     return f"“{name}” {be} chosen{placed}"
 
 
@@ -113,32 +110,35 @@ def is_wordless(scope: Scope, used: Reference) -> bool:
 
 
 def _stated(scope: Scope, used: Reference) -> str | None:
-    """The variable's comment. In "1 if exam e is in room r" each key takes its noun's place."""
+    """The variable's comment, with the keys of this use in it."""
     stated = fact_in(scope.symbols[used.name].about)
-    if not stated or not _LETTER.search(stated):
-        return stated and stated + scope.placed(used)
-    for key, axis in zip(scope.keys(used), scope.axes.of_symbol(used.name), strict=False):
-        marked = re.compile(rf"\b{re.escape(axis.noun or '?')} [a-z]\b")
-        if len(marked.findall(stated)) != 1:
-            return None
-        before, after = marked.split(stated)
-        stated = f"{before}{key.words if len(key.words) > 2 else f'{axis.noun} {key.words}'}{after}"
-    return (
-        stated
-        if len(_LETTER.findall(fact_in(scope.symbols[used.name].about) or "")) <= len(used.keys)
-        else None
+    if not stated or scope.is_directed(used):
+        return None
+    keys, axes = scope.keys(used), scope.axes.of_symbol(used.name)
+    words = [key.words if len(key.words) > 2 else f"{key.noun} {key.words}" for key in keys]
+    placed = with_keys(
+        stated, [(axis.noun or "", each) for axis, each in zip(axes, words, strict=False)]
     )
+    if placed is None or len(keys) != len(axes):
+        return None
+    rest = [keys[at] for at in placed[1] if not scope.unsaid(keys[at], used)]
+    return re.sub("^that ", "the ", placed[0]) + joined(rest)
 
 
 def _reading(scope: Scope, used: Reference) -> _Reading | None:
-    if scope.is_directed(used) or _stated(scope, used):
+    if scope.is_directed(used):
         return None
     keys = scope.keys(used)
     things = [key for key in keys if key.preposition == "for"]
     doers = [key for key in things if head_of(key.noun) in DOERS]
     verb, thing = verb_in(used.name) or ("", "")
     state = " ".join(word for word in words_of(used.name) if word != "is")
-    if thing or not things or not (verb or state in STATES):
+    if (
+        thing
+        or not things
+        or not all(key.noun or len(key.words) > 2 for key in things)
+        or not (verb or state in STATES)
+    ):
         return None
     active = verb in ACTIVE and len(doers) == 1 and (len(keys) > 1 or verb == "work")
     subject = doers[0] if active else next((key for key in things if key not in doers), things[0])

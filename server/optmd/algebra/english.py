@@ -1,20 +1,21 @@
 """Statements as English sentences, followed by the values that they rest on."""
 
+import re
 from collections.abc import Sequence
 
 from optmd.algebra import tree
 from optmd.algebra.axes import Axes
+from optmd.algebra.comments import fact_in
 from optmd.algebra.figures import Figures, is_number, unit_words
 from optmd.algebra.loops import tidied
 from optmd.algebra.maths import is_infinite
 from optmd.algebra.normal import inline
 from optmd.algebra.notation import plain
-from optmd.algebra.nouns import is_noun_phrase, is_symbolic, listing, noun_for, spoken
+from optmd.algebra.nouns import is_symbolic, listing, spoken
 from optmd.algebra.phrases import Phrases
 from optmd.algebra.reach import reach
 from optmd.algebra.relations import requirement
 from optmd.algebra.sources import source_of
-from optmd.algebra.symbols import Symbol
 from optmd.algebra.terms import (
     binary,
     parts_of,
@@ -42,13 +43,16 @@ def english_of(statements: Sequence[Statement], figures: Figures) -> tuple[str, 
     sentences = [_Sentence(statement, axes, mentioned).text() for statement in statements]
     told = {s.name for s in statements if isinstance(s, tree.Define | tree.Declare)}
     direct = set(mentioned)
+    said = _content(" ".join(sentences)) | {"if", "whether", "is"}
     notes: list[str] = []
     while len(notes) < MOST_NOTES and (name := next((n for n in mentioned if n not in told), "")):
         told.add(name)
         symbol = figures.symbols[name]
+        if fact_in(symbol.about) and _content(symbol.about) <= said:
+            continue
         if symbol.role == "variable":
-            noun = noun_for(name, symbol.about, decided=True).removeprefix("the ")
-            notes += [f"{noun}: {facts}"] if (facts := ", ".join(_facts(symbol))) else []
+            noun = spoken(name) if fact_in(symbol.about) else axes.noun(name).removeprefix("the ")
+            notes += [f"{noun}: {facts}"] if (facts := ", ".join(_facts(name, axes))) else []
         elif name in direct or symbol.role == "parameter":
             note = _Sentence(inline(symbol.statement, figures.symbols), axes, mentioned)
             notes.append(note.text(MOST_VALUES_IN_A_NOTE))
@@ -60,13 +64,24 @@ def _as_sentence(text: str) -> str:
     return (text if keeps_case else text[0].upper() + text[1:]) + "."
 
 
-def _remark(symbol: Symbol) -> str:
+def _remark(name: str, axes: Axes) -> str:
     """The symbol's comment, unless it already serves as its noun."""
-    return "" if is_noun_phrase(symbol.about) else plain(symbol.about)
+    return "" if axes.commented_noun(name) else plain(axes.symbols[name].about)
 
 
-def _facts(symbol: Symbol) -> list[str]:
-    return list(filter(None, [symbol.unit and f"in {unit_words(symbol.unit)}", _remark(symbol)]))
+def _facts(name: str, axes: Axes) -> list[str]:
+    unit = unit_words(axes.symbols[name].unit)
+    is_news = unit and unit not in axes.noun(name).split()
+    return list(filter(None, [f"in {unit}" if is_news else "", _remark(name, axes)]))
+
+
+def _content(text: str) -> set[str]:
+    return {word for word in re.findall(r"\w+", text) if len(word) > 1} - {
+        "the",
+        "that",
+        "this",
+        "whole",
+    }
 
 
 def _bracketed(*parts: str) -> str:
@@ -94,9 +109,7 @@ class _Sentence:
             case tree.Constraint(tree.Call("define", (entry, element)) as both, clauses) if (
                 used := reference(entry)
             ):
-                what = (
-                    self.phrases.noun(used.name) + self.scope.placed(used) + self.aside(used.name)
-                )
+                what = self.axes.noun(used.name) + self.scope.placed(used) + self.aside(used.name)
                 return self.for_each(clauses, f"{what} is {self.say(element)}", both)
             case tree.Constraint(tree.Call("declare", (entry,)), clauses):
                 return self.for_each(clauses, self.declaration(entry), entry)
@@ -113,7 +126,7 @@ class _Sentence:
         raise TypeError(f"No sentence for {type(self.statement).__name__}.")
 
     def aside(self, name: str, called: str = "") -> str:
-        return _bracketed(called, *_facts(self.symbols[name]))
+        return _bracketed(called, *_facts(name, self.axes))
 
     def for_each(self, clauses: Sequence[tree.Clause], text: str, body: Expr) -> str:
         loops = [clause for clause in clauses if isinstance(clause, tree.For)]
@@ -162,12 +175,15 @@ class _Sentence:
         if declared.obj:
             limits.append(f"counted in the objective at {self.say(declared.obj)}")
         called = "" if flag or spoken(name) in what else Name(name).spelling
-        return f"decide {what}{self.aside(name, called)}: {', '.join(limits)}"
+        aside = self.aside(name, called)
+        if (stated := fact_in(self.symbols[name].about)) and _content(stated) <= _content(what):
+            aside = ""
+        return f"decide {what}{aside}: {', '.join(limits)}"
 
     def definition(self, defined: tree.Define, most: int) -> str:
         name, value = defined.name, defined.value
         symbol = self.symbols[name]
-        noun = self.phrases.noun(name).removeprefix("the ")
+        noun = self.axes.noun(name).removeprefix("the ")
         heading = noun + self.aside(name)
         if source := source_of(value, self.symbols):
             shown = self.figures.summary(Name(name), most=MOST_VALUES_IN_A_NOTE)
@@ -178,7 +194,7 @@ class _Sentence:
         shown = self.figures.summary(Name(name), nouns, most)
         figure = self.figures.value(Name(name))
         if is_number(figure):
-            heading = noun + _bracketed(_remark(symbol))
+            heading = noun + _bracketed(_remark(name, self.axes))
             shown = f"{shown} {unit_words(symbol.unit, figure)}".strip()
         if shown and not tree.names_in(value) and not isinstance(value, tree.Arithmetic):
             return f"{heading}: {shown}"

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from optmd.algebra import tree
-from optmd.algebra.axes import Axes, unwrapped
+from optmd.algebra.axes import Axes
 from optmd.algebra.normal import substitute
-from optmd.algebra.terms import declaration_of, parts_of, with_distinct_indices
+from optmd.algebra.terms import declaration_of, parts_of, unwrapped, with_distinct_indices
 from optmd.algebra.tree import AnyNode, Clause, Collection, Const, Expr, For, Name
 
 

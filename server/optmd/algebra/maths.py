@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from optmd.algebra.notation import Notation, is_unbounded
+from optmd.algebra.terms import unwrapped
 from optmd.algebra.tree import (
     Arithmetic,
     Between,
@@ -36,9 +38,10 @@ from optmd.algebra.tree import (
     Statement,
     Sum,
     Where,
+    walk,
 )
 
-MOST_ITEMS_PRINTED = 8
+MOST_VALUES_PRINTED = 128  # In one list or table, counting keys.
 
 
 class Grip(IntEnum):
@@ -130,7 +133,7 @@ class _Printer:
     def clause(self, clause: Clause) -> str:
         match clause:
             case For(target, over):
-                return self.text(Compare("in", target, over))
+                return self.text(Compare("in", target, unwrapped(over)))
             case Where(test):
                 return self.text(test, Grip.AND)
             case Let(target, value):
@@ -140,7 +143,8 @@ class _Printer:
         return self.write("comma").join(parts)
 
     def listed(self, items: Sequence[Expr]) -> list[str]:
-        if len(items) <= MOST_ITEMS_PRINTED:
+        values = (part for item in items for part in walk(item) if isinstance(part, Const))
+        if len(items) < 5 or next(islice(values, MOST_VALUES_PRINTED, None), None) is None:
             return [self.text(item) for item in items]
         return [self.text(items[0]), self.text(items[1]), self.write("dots"), self.text(items[-1])]
 
@@ -195,9 +199,14 @@ class _Printer:
             case Dictionary(keys, values):
                 entries = [Compare("maps", *entry) for entry in zip(keys, values, strict=True)]
                 return Formula(write("set", self.commas(self.listed(entries))))
-            case Comprehension(_, element, clauses, key):
+            case Comprehension(kind, element, clauses, key):
                 member = Compare("maps", key, element) if key else element
-                return Formula(write("set", write("such", text(member), self.clauses(clauses))))
+                return Formula(
+                    write(
+                        "list" if kind == "list" else "set",
+                        write("such", text(member), self.clauses(clauses)),
+                    )
+                )
             case Sum(body, clauses):
                 reach = self.clauses(clauses)
                 return Formula(write("sum", reach, text(body, Grip.SUMMATION)), Grip.SUMMATION)
@@ -253,9 +262,7 @@ class _Printer:
                 return Formula(self.write(function, self.text(argument)))
             case "square", (argument,):
                 return self.formula(Arithmetic("**", argument, Const(2)))
-            case "list" | "tuple" | "tuplelist" | "set" | "sorted", (argument,) if (
-                not expr.keywords
-            ):
+            case "list" | "tuple" | "tuplelist", (argument,):
                 return self.formula(argument)
             case "sum", (argument,):
                 return Formula(self.write("total", self.text(argument, Grip.ATOM)), Grip.SUMMATION)

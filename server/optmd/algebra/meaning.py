@@ -9,11 +9,12 @@ from optmd.algebra.english import english_of
 from optmd.algebra.evaluate import Evaluator
 from optmd.algebra.figures import Figures
 from optmd.algebra.maths import maths_of
-from optmd.algebra.normal import normal_form
+from optmd.algebra.normal import inline, normal_form
 from optmd.algebra.notation import LATEX, UNICODE
 from optmd.algebra.symbols import Symbols
-from optmd.algebra.tree import Statement
+from optmd.algebra.tree import Define, Statement, names_in
 
+MOST_LOCALS_PRINTED = 8
 Printed = TypeVar("Printed")
 
 
@@ -40,11 +41,25 @@ def meaning_of(
     def normal() -> Sequence[Statement]:
         return normal_form(statements, symbols) or statements
 
-    maths = _attempt(lambda: maths_of(normal(), UNICODE), "")
-    latex = _attempt(lambda: maths_of(normal(), LATEX), "")
+    maths = _attempt(lambda: maths_of(_with_locals(normal(), symbols), UNICODE), "")
+    latex = _attempt(lambda: maths_of(_with_locals(normal(), symbols), LATEX), "")
     figures = Figures(symbols, evaluator, file_values)
     gist, notes = _attempt(lambda: english_of(normal(), figures), (maths.replace("\n", "; "), ""))
     return Meaning(f"{gist} {notes}".strip(), maths, latex, gist)
+
+
+def _with_locals(statements: Sequence[Statement], symbols: Symbols) -> list[Statement]:
+    """Adds the lists and tables that the formulas name and no block of their own defines."""
+    shown = list(statements)
+    told = {statement.name for statement in statements if isinstance(statement, Define)}
+    for statement in shown:
+        for name in names_in(statement):
+            symbol = symbols.get(name)
+            is_untold = symbol and symbol.role == "local" and name not in told
+            if symbol and is_untold and len(shown) < len(statements) + MOST_LOCALS_PRINTED:
+                told.add(name)
+                shown.append(inline(symbol.statement, symbols))
+    return shown
 
 
 def _attempt(printer: Callable[[], Printed], otherwise: Printed) -> Printed:

@@ -21,7 +21,8 @@ ABBREVIATIONS = _pairs(
 PARTICIPLES = _pairs(
     "accept:accepted activate:activated allocate:allocated assign:assigned bake:baked "
     "blend:blended book:booked borrow:borrowed brew:brewed build:built buy:bought carry:carried "
-    "choose:chosen close:closed cover:covered cut:cut deliver:delivered drive:driven eat:eaten "
+    "choose:chosen close:closed commit:committed cover:covered cut:cut deliver:delivered "
+    "drive:driven eat:eaten "
     "employ:employed fire:fired fly:flown fund:funded generate:generated grow:grown haul:hauled "
     "hire:hired hold:held include:included install:installed invest:invested keep:kept "
     "lease:leased lend:lent locate:located make:made move:moved open:open opened:opened "
@@ -55,9 +56,6 @@ _IRREGULAR_SINGULARS = {many: one for one, many in _IRREGULAR_PLURALS.items()}
 _SYMBOLIC = re.compile(
     r"[^\W\d]\d*(_?[a-z\d]{1,2}(?<=[\dijk]))?|_?[a-z]_\w|[a-z](min|max)|mu|rho|tau|phi|sigma|alpha|beta|gamma|delta|theta"
 )
-_FACT = re.compile(r"(?i)(?:whether|(?:= ?)?1 (?:if|when)) ([\w '’-]+?)(?:,? (?:else|0) .*)?\.?")
-# A key in a comment, as in "start time of job j".
-_KEYED = re.compile(r" (?:of|for|in|on|at|to|from|by) ([a-z]{3,}) [b-z]\b")
 _WORD = re.compile(r"[A-Z]+\d*(?![^\W\d_A-Z])|[^\W_][^\W_A-Z]*")
 
 
@@ -93,11 +91,9 @@ def verb_in(name: str) -> tuple[str, str] | None:
     return None
 
 
-def noun_for(name: str, about: str, decided: bool) -> str:
-    """A noun with its article. A comment that is itself a noun says more than the name does."""
-    if is_noun_phrase(about):
-        return "the " + re.sub(r"^(the|a|an) ", "", lowered(_KEYED.sub("", about).rstrip(".")))
-    words = spoken(name)
+def noun_for(name: str, decided: bool) -> str:
+    """A noun with its article."""
+    words = spoken(name).removesuffix(" of")
     if is_symbolic(name):
         return words
     first, last = words.split()[0], words.split()[-1]
@@ -113,32 +109,13 @@ def noun_for(name: str, about: str, decided: bool) -> str:
     return f"the {words}"
 
 
-def is_noun_phrase(about: str) -> bool:
-    about = _KEYED.sub("", about)
-    words = about.lower().split()
-    return (
-        1 < len(words) <= 9
-        and words[0] not in PREPOSITIONS
-        and not re.search(r"[^\w\s'’-]|\d", about.rstrip("."))
-        and not _words("is are if whether when how which must can we not see todo each")
-        & set(words)
-        and not any(len(word) == 1 and word != "a" for word in words)
-    )
-
-
-def key_nouns_in(about: str) -> list[str]:
-    return _KEYED.findall(about)
-
-
 def is_plural(noun: str) -> bool:
-    head = re.split(r" (?:of|per|for|in|on|to) ", noun)[0].split()[-1]
+    words = re.split(r" (?:of|per|for|in|on|to) ", noun)[0].split()
+    is_described = len(words) > 2 and (
+        words[-1].endswith("ed") or words[-1] in PARTICIPLES.values()
+    )
+    head = words[-1 - is_described]
     return singular(head) != head and not is_symbolic(head)
-
-
-def fact_in(about: str) -> str | None:
-    """What a yes-or-no variable stands for, from "whether …" or "1 if …"."""
-    found = _FACT.fullmatch(about)
-    return found[1] if found and not found[1].startswith("to ") else None
 
 
 def member_of(name: str) -> str | None:
@@ -180,7 +157,3 @@ def head_of(noun: str | None) -> str:
 
 def listing(items: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def lowered(text: str) -> str:
-    return text[0].lower() + text[1:] if text[1:2].islower() else text

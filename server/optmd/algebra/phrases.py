@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from optmd.algebra import tree
-from optmd.algebra.axes import Axes, unwrapped
+from optmd.algebra.axes import Axes
 from optmd.algebra.decisions import fact, is_wordless, those_where
 from optmd.algebra.figures import is_number, is_scalar, label, unit_words
 from optmd.algebra.normal import terms_of
-from optmd.algebra.nouns import listing, noun_for
+from optmd.algebra.nouns import listing
 from optmd.algebra.reach import condition, reach
 from optmd.algebra.scope import Scope
 from optmd.algebra.sources import source_of
@@ -20,6 +20,7 @@ from optmd.algebra.terms import (
     product_of,
     reference,
     switch,
+    unwrapped,
 )
 from optmd.algebra.tree import Const, Expr, Name
 
@@ -91,7 +92,9 @@ class Phrases:
                 operands = [*args, *(value for name, value in keywords if name == "constant")]
                 if len(operands) == len(args) + len(keywords):
                     words = listing([self.argument(operand) for operand in operands])
-                    return form.format(words.removeprefix("the ") if function == "len" else words)
+                    return form.format(
+                        re.sub("^(all |the )", "", words) if function == "len" else words
+                    )
         return source_of(expr, self.symbols) or self.scope.maths(expr)
 
     def argument(self, expr: Expr) -> str:
@@ -153,7 +156,9 @@ class Phrases:
         """For one figure in percent that the code divides by 100."""
         if isinstance(expr, Name) and self.unit(expr.id) == "percent":
             value = self.figures.value(expr)
-            return f"{self.noun(expr.id)} ({label(value)}%)" if is_number(value) else None
+            return (
+                f"{self.scope.axes.noun(expr.id)} ({label(value)}%)" if is_number(value) else None
+            )
         return None
 
     def unit(self, name: str) -> str:
@@ -202,18 +207,14 @@ class Phrases:
     def facts(self, flags: Sequence[Flag]) -> str:
         return listing([self.fact(*flag) for flag in flags])
 
-    def noun(self, name: str) -> str:
-        symbol = self.symbols[name]
-        abouts = [other.about for other in self.symbols.values()] if symbol.about else []
-        shared = abouts.count(symbol.about) > 1
-        return noun_for(name, "" if shared else symbol.about, symbol.role == "variable")
-
     def reference(self, used: Reference) -> str:
         """The noun, its keys, and its value where it has just one."""
         unit = self.unit(used.name)
         # "15%" would read as 0.15, and so hide a missing division by 100.
-        words = self.noun(used.name) + (" in percent" if unit == "percent" else "")
-        words += self.scope.placed(used)
+        measured = " in percent" if unit == "percent" else ""
+        words = self.scope.axes.noun(used.name) + measured + self.scope.placed(used)
+        if symbolic := self.scope.symbolic(used):
+            words = symbolic + measured
         value = None if self.scope.holds_an_index(used.node) else self.figures.value(used.node)
         if self.symbols[used.name].role == "definition" or not is_scalar(value):
             self.scope.mentioned.setdefault(used.name)

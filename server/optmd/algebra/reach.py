@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from math import prod
 
 from optmd.algebra import tree
-from optmd.algebra.axes import Axis, unwrapped
+from optmd.algebra.axes import Axis
 from optmd.algebra.maths import one_less
 from optmd.algebra.nouns import TIMES, listing, member_of, plural, spoken
 from optmd.algebra.scope import Scope
-from optmd.algebra.terms import parts_of, reference
+from optmd.algebra.terms import parts_of, reference, unwrapped
 from optmd.algebra.tree import Clause, Const, Expr, For, Name
 
 COMPARISONS = {
@@ -36,6 +36,7 @@ def reach(scope: Scope, clauses: Sequence[Clause], many: bool, brief: bool = Fal
     `brief` leaves out the letters of a pair that nothing else in the sentence uses.
     """
     loops, tests = [], []
+    conditions = sum(not isinstance(clause, For) for clause in clauses)
     for clause in clauses:
         match clause:
             case For(Name(index), over) if index in scope.indices:
@@ -50,9 +51,11 @@ def reach(scope: Scope, clauses: Sequence[Clause], many: bool, brief: bool = Fal
             case For(target, over):
                 loops += _tuples(scope, parts_of(target), unwrapped(over), many, brief)
             case tree.Where(test):
-                tests.append(condition(scope, test, nested=len(clauses) > 2))
+                tests.append(condition(scope, test, nested=conditions > 1))
             case tree.Let(target, value):
                 tests.append(f"{scope.maths(target)} is {scope.say(value)}")
+    if len(tests) == len(loops) == 1 and tests[0].startswith(subject := f"the {loops[0]} is "):
+        return f"{listing(loops)} that is {tests[0].removeprefix(subject)}"
     return listing(loops) + (f" where {listing(tests)}" if tests else "")
 
 
@@ -75,7 +78,9 @@ def _extent(scope: Scope, members: Expr, index: str) -> str:
             if is_whole and whole.is_complete and not scope.is_declaring:
                 return ""
             first = scope.formula(members.args[0]) if len(members.args) == 2 else "0"
-            within = scope.within(whole) if set(whole.labels) - set(axis.labels) else ""
+            within = (
+                scope.within(whole) if axis.noun and set(axis.labels) < set(whole.labels) else ""
+            )
             return f" from {first} to {scope.formula(one_less(stop))}{within}"
         case tree.Index(Name(base), (tree.Slice(start, stop, None),)):
             cut = _CUTS.get(tuple(figures.peek(end) if end else None for end in (start, stop)))
@@ -98,8 +103,13 @@ def _extent(scope: Scope, members: Expr, index: str) -> str:
             return values
         case tree.Collection() if shown:
             return f" among {shown}"
-    if isinstance(members, tree.Index) and not isinstance(members.keys[0], tree.Slice):
-        return f" in {scope.say(members)}"
+    if (
+        (used := reference(members))
+        and used.name in scope.symbols
+        and not isinstance(used.keys[-1], tree.Slice)
+    ):
+        scope.mentioned.setdefault(used.name)
+        return f" in {scope.axes.noun(used.name)}{scope.placed(used, every=True)}"
     return f" in {scope.maths(members)}{values}"
 
 
@@ -153,7 +163,7 @@ def condition(scope: Scope, test: Expr, nested: bool = False) -> str:
         case tree.Not(tree.Logic() | tree.Not() | tree.Compare() as operand):
             return f"it is not so that ({condition(scope, operand)})"
         case tree.Not(operand):
-            return re.sub("true$", "false", condition(scope, operand))
+            return re.sub("true$", "false", re.sub("not 0$", "0", condition(scope, operand)))
         case tree.Compare("in" | "not in" as op, member, tree.Collection(_, items)):
             among = listing([_operand(scope, item) for item in items])
             return f"{_operand(scope, member)} is {'one' if op == 'in' else 'none'} of {among}"
@@ -164,7 +174,7 @@ def condition(scope: Scope, test: Expr, nested: bool = False) -> str:
     if used and used.name in scope.symbols:
         scope.mentioned.setdefault(used.name)
         return f"“{spoken(used.name)}”{scope.placed(used, every=True)} is true"
-    return f"{scope.say(test)} is true"
+    return f"{scope.say(test)} is {'not 0' if isinstance(test, tree.Arithmetic) else 'true'}"
 
 
 def _operand(scope: Scope, expr: Expr, noun: str | None = None) -> str:

@@ -53,7 +53,7 @@ def _subject(phrases: Phrases, expr: Expr) -> str:
 
 def _verb(phrases: Phrases, subject: Expr, op: str) -> str:
     used = reference(subject)
-    if used and used.name in phrases.symbols and is_plural(phrases.noun(used.name)):
+    if used and used.name in phrases.symbols and is_plural(phrases.scope.axes.noun(used.name)):
         return "equal" if op == "==" else COMPARISONS[op].replace("is", "are", 1)
     return "equals" if op == "==" else COMPARISONS[op]
 

@@ -17,6 +17,7 @@ from optmd.algebra.nouns import (
     MUTUAL,
     TIMES,
     head_of,
+    is_symbolic,
     listing,
     member_of,
     words_of,
@@ -63,7 +64,7 @@ class Scope:
         self.spanned = [
             axis
             for used in references_in(statement, self.symbols)
-            if self.symbols[used.name].role == "variable"
+            if self.symbols[used.name].role in ("variable", "definition")
             for axis in axes.of_symbol(used.name)
         ]
         self.has_directions = any(map(self.is_directed, references_in(statement, self.symbols)))
@@ -144,7 +145,11 @@ class Scope:
                 ):
                     return Key(f"the {end} {noun}" + f" ({label(value)})" * is_scalar(value), noun)
             case Const(str() as text):
-                return Key(f"the {label(text)} {noun}" if noun == "shift" else label(text), noun)
+                # A label such as "a" or "3" would not be heard as a name.
+                words = f"{noun} " * bool(noun and len(text) < 3 and not text.isupper()) + label(
+                    text
+                )
+                return Key(f"the {label(text)} {noun}" if noun == "shift" else words, noun)
         if is_number(value):
             # Whoever counts from 1 needs to be told when the code does not.
             within = self.within(axis) if axis.labels[:1] == (0,) else ""
@@ -183,6 +188,15 @@ class Scope:
         if self.is_directed(used):
             start, keys = f" from {self.end(used.keys[0])} to {self.end(used.keys[1])}", keys[2:]
         return start + joined([key for key in keys if every or not self.unsaid(key, used)])
+
+    def symbolic(self, used: Reference) -> str | None:
+        """With no noun anywhere, `x[i, 2]` reads better than any words for it."""
+        is_nameless = not any(key.noun for key in self.keys(used))
+        if not (used.keys and is_symbolic(used.name) and is_nameless) or self.axes.commented_noun(
+            used.name
+        ):
+            return None
+        return formula_of(substitute(used.node, self.letters), UNICODE)
 
     def is_directed(self, used: Reference) -> bool:
         mutual = MUTUAL & set(words_of(used.name))

@@ -1,11 +1,11 @@
 """English for data that is read from a file."""
 
 from optmd.algebra import tree
-from optmd.algebra.axes import unwrapped
 from optmd.algebra.functions import LOADERS
 from optmd.algebra.notation import plain
 from optmd.algebra.nouns import listing
 from optmd.algebra.symbols import Symbols
+from optmd.algebra.terms import unwrapped
 from optmd.algebra.tree import Call, Const, Expr, Member
 
 

@@ -9,18 +9,22 @@ from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import (
     AnyNode,
     Arithmetic,
+    Call,
     Collection,
     Const,
     Declare,
     Expr,
     For,
     Index,
+    Member,
     Name,
     Node,
     children,
     map_children,
     names_in,
 )
+
+_WRAPPERS = ("list", "tuple", "set", "sorted", "reversed", "frozenset", "gp.tuplelist")
 
 
 class Reference(NamedTuple):
@@ -58,6 +62,16 @@ def parts_of(target: Expr) -> tuple[Expr, ...]:
     if isinstance(target, Collection) and target.kind == "tuple":
         return tuple(part for item in target.items for part in parts_of(item))
     return (target,)
+
+
+def unwrapped(members: Expr) -> Expr:
+    """`sorted(set(x.keys()))` has the members of `x`."""
+    match members:
+        case Call(function, (inner,), ()) if function in _WRAPPERS:
+            return unwrapped(inner)
+        case Member(inner, "keys" | "tolist" | "to_list", (), ()):
+            return unwrapped(inner)
+    return members
 
 
 def factors(expr: Expr, power: int = 1) -> list[tuple[int, Expr]]:
