@@ -18,12 +18,6 @@ nurses = ["Ann", "Bo", "Cy"]
 shifts = ["early", "late", "night"]
 sites = ["Hull", "York", "Bury"]
 stores = ["a", "b", "c", "d", "e"]
-
-# opt: km
-km = {(i, j): len(sites) * sites.index(i) + sites.index(j) for i in sites for j in sites}
-# opt: orders
-orders = {t: 10 * t for t in weeks}
-
 stock = m.addVars(weeks)
 overtime = m.addVars(weeks)
 work = m.addVars(nurses, days, shifts, vtype=GRB.BINARY)
@@ -32,6 +26,12 @@ ship = m.addVars(sites, stores)
 lease = m.addVars(sites, vtype=GRB.BINARY)
 drive = m.addVars(sites, sites, vtype=GRB.BINARY)
 x, y, on = m.addVar(), m.addVar(), m.addVar(vtype=GRB.BINARY)
+"""
+TABLES = """
+# opt: km
+km = {(i, j): len(sites) * sites.index(i) + sites.index(j) for i in sites for j in sites}
+# opt: orders
+orders = {t: 10 * t for t in weeks}
 """
 HOURS = """
 # opt: run_time unit=min/item
@@ -46,7 +46,7 @@ make = m.addVars(products)
 """
 
 
-def findings(sentence, code, setting=""):
+def findings(sentence, code, setting=TABLES):
     script = f"{PREAMBLE}{SETTING}{setting}\n# opt: it\n# > {sentence}\n{code}\n"
     problem = "\n\n".join(dict.fromkeys(re.findall(r"# > (.*)", script)))
     pair = pair_of(problem, script)
@@ -64,7 +64,7 @@ def no_rule_fails(caplog):
     assert not caplog.get_records("call")
 
 
-def case(code, sentence, right, slips, same=None, setting=""):
+def case(code, sentence, right, slips, same=None, setting=TABLES):
     return pytest.param(code, sentence, right, slips, same or {}, setting, id=f"{code}: {sentence}")
 
 
@@ -107,6 +107,43 @@ CASES = [
         {},
     ),
     case("wrong-scope", "No nurse works on day 3.", "m.addConstr(work.sum('*', 3, '*') == 0)", {}),
+    case(
+        "wrong-scope",
+        "Each store may be served from any site.",
+        "m.addConstrs(serve.sum('*', j) == 1 for j in stores)",
+        {},
+    ),
+    case(
+        "wrong-scope",
+        "Each site is leased or not, and at most 2 can be.",
+        "m.addConstr(lease.sum() <= 2)",
+        {},
+    ),
+    case(
+        "wrong-scope",
+        "Over the planning horizon, stock stays under 50.",
+        "m.addConstrs(stock[t] <= 50 for t in weeks)",
+        {},
+    ),
+    case(
+        "wrong-scope",
+        "Across all weeks we need 2 hours of overtime.",
+        "m.addConstrs(overtime[t] >= 2 for t in weeks)",
+        {},
+    ),
+    case(
+        "wrong-label",
+        "Hull and York are on offer, but Hull is too dear.",
+        "m.addConstr(lease['Hull'] == 0)",
+        {},
+    ),
+    case(
+        "short-range",
+        "The shed holds 9 in each week.",
+        "m.addConstrs(held[t] <= 9 for t in range(1, 7))",
+        {},
+        setting="held = m.addVars(7)",
+    ),
     case(
         "unused-index",
         "Each site serves a store.",
@@ -312,7 +349,7 @@ m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
             "[i, j] * w[i] * w[j]": "[i, i] * w[i] ** 2",
         },
         setting="# opt: cov\ncov = {(i, j): 0.01 for i in sites for j in sites}\n"
-        "w = m.addVars(sites)",
+        "\nw = m.addVars(sites)",
     ),
     case(
         "may-be-negative",

@@ -41,6 +41,8 @@ def _kind(shape: Shape, term: Term) -> tuple[str, str]:
         used.name for power, factor in term.factors if power > 0 and (used := reference(factor))
     ]
     data = [name for name in names if name in shape.symbols and not shape.is_variable(name)]
+    if any(named_with(name, "forgone") for name in names):
+        return "", ""
     literals = [factor for _, factor in term.factors if isinstance(factor, tree.Const)]
     if all(_is_positive(shape.figures.glance(part)) for part in (*literals, *map(tree.Name, data))):
         for name in data:

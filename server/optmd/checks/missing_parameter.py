@@ -12,7 +12,14 @@ from optmd.algebra.symbols import Symbols
 from optmd.algebra.terms import factors, switch
 from optmd.checks.finding import Finding
 from optmd.checks.memo import fingerprint
-from optmd.checks.structure.passage import around, quoted, siblings, spelled, with_siblings
+from optmd.checks.structure.passage import (
+    around,
+    named_with,
+    quoted,
+    siblings,
+    spelled,
+    with_siblings,
+)
 from optmd.checks.structure.shape import axes_of, rules_of, shapes_of
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, reached, unused, used_by
 from optmd.checks.wording.words import stems_of_name
@@ -66,6 +73,9 @@ def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
     text, axes = quoted(anchor), axes_of(pair)
     said = frozenset().union(*(phrase.stems for phrase in text.phrases))
     taken = [stems_of_name(name) for name in used_by(pair, anchor)]
+    # A variable that holds a total gets its terms from another block.
+    variables = (name for name in used_by(pair, anchor) if axes.symbols[name].role == "variable")
+    is_gathered = any(named_with(name, "aggregates") for name in variables)
     for name, words in _names_within(pair, said):
         if any(words <= other for other in taken):
             continue
@@ -76,7 +86,7 @@ def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
             if is_narrower and not is_qualified and _takes_all(pair, anchor, name):
                 yield name, f"The text speaks of the {spoken(name)}"
             continue
-        hit = None if is_qualified else text.find("added", name=slot)
+        hit = None if is_qualified or is_gathered else text.find("added", name=slot)
         if is_data and anchor.kind == "constraint":
             hit = hit or text.find("bounded_by", name=slot)
         if hit:

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from optmd.algebra import tree
-from optmd.algebra.axes import unwrapped
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.figures import label
 from optmd.algebra.nouns import TIMES, head_of
+from optmd.algebra.terms import reference, unwrapped
 from optmd.checks import wrong_window
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import around, noun_slots, siblings, spelled, with_siblings
@@ -21,7 +21,7 @@ KINDS = ("constraint", "objective")
 
 
 def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return with_siblings(pair, anchor), _has_a_network(pair)
+    return with_siblings(pair, anchor), _has_a_network(pair), _ranges(pair), _opened(pair)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -90,12 +90,37 @@ def _is_explained(pair: Pair, anchor: Anchor, shape: Shape, index: str, value: A
     is_named = noun and (head_of(noun) in TIMES or text.mentions(spelled(noun)))
     if not is_named and (noun or _has_a_network(pair)):
         return True
+    # Stock may have a week 0 that the other variables lack.
+    labels = shape.indices[index].labels
+    is_opened = value == 0 and any(place.used.name in _opened(pair) for place in shape.decided)
+    if is_opened or labels in _ranges(pair):
+        return True
     # The end may have a statement or a term of its own, as the first balance does.
     family = [
         shape for each in (anchor, *siblings(pair, anchor)) for shape in shapes_of(pair, each)
     ]
     fixed = ((other, place) for other in family for place in other.decided if place.role == "fixed")
     return any(other.figures.peek(place.key) == value for other, place in fixed)
+
+
+@lru_cache(maxsize=2)
+def _opened(pair: Pair) -> frozenset[str]:
+    """The variables that an equation or a bound sets at key 0."""
+    found = set()
+    for block in pair.script.blocks:
+        for statement in block.statements:
+            match statement:
+                case tree.Constraint(tree.Compare("==", first, _)) | tree.Setting(first):
+                    if (used := reference(first)) and tree.Const(0) in used.keys:
+                        found.add(used.name)
+    return frozenset(found)
+
+
+@lru_cache(maxsize=2)
+def _ranges(pair: Pair) -> frozenset[tuple[Any, ...]]:
+    axes = axes_of(pair)
+    names = (name for name, symbol in axes.symbols.items() if symbol.role == "variable")
+    return frozenset(axis.labels for name in names for axis in axes.of_symbol(name))
 
 
 @lru_cache(maxsize=2)

@@ -12,7 +12,7 @@ from optmd.algebra.nouns import TIMES, head_of, spoken
 from optmd.algebra.terms import product_of
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.structure.conversions import DECIMAL, converts, slip_between
-from optmd.checks.structure.dimensions import measure_of
+from optmd.checks.structure.dimensions import COUNTED, measure_of
 from optmd.checks.structure.measures import SOME_COUNT, UNKNOWN, Measured, measured
 from optmd.checks.structure.passage import around, known, named_with
 from optmd.checks.structure.shape import Shape, Term, axes_of
@@ -93,7 +93,9 @@ def _compared(anchor: Anchor, shape: Shape, first: Measured, second: Measured) -
         return _finding(first, second, "they are for periods of different lengths")
     is_marked = all(shape.symbols[name].unit for name in first.variables + second.variables)
     clashes = set(ratio.physical) - {"time"} and first.data and second.data and is_marked
-    if clashes and not _is_a_variables_unit(shape, ratio.physical, first, second):
+    # An unknown word may be a measure too, as "pound" is.
+    is_known = not any(name[0] == COUNTED for name in ratio.dimensions)
+    if clashes and is_known and not _is_a_variables_unit(shape, ratio.physical, first, second):
         return _finding(first, second, "they measure different things")
     return None
 
@@ -131,7 +133,8 @@ def _lacking(shape: Shape, short: Measured, other: Measured) -> str:
             and isinstance(figure, int | float)
             and figure != 1
         )
-        is_beside_it = any(axis.labels in keys for axis in shape.axes.of_symbol(name))
+        is_a_rate = len(own) > 1 and isinstance(figure, int | float)
+        is_beside_it = is_a_rate or any(axis.labels in keys for axis in shape.axes.of_symbol(name))
         if is_the_step or (
             is_beside_it and short.data and name not in other.data and not may_last_one_unit
         ):

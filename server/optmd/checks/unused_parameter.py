@@ -1,12 +1,13 @@
 """A figure from the text that never reaches the model."""
 
+import re
 from collections.abc import Iterator
 
 from optmd.algebra.figures import is_number
 from optmd.algebra.nouns import is_symbolic, member_of, spoken
-from optmd.algebra.tree import Name
+from optmd.algebra.tree import Name, names_in
 from optmd.checks.finding import Finding, Severity
-from optmd.checks.structure.passage import known, quoted
+from optmd.checks.structure.passage import known, named_with, quoted
 from optmd.checks.structure.shape import axes_of
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, unused
 from optmd.checks.wording.words import stems_of_name
@@ -22,9 +23,12 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         home = pair.by_id[symbols[name].block or ""]
         spelling = Name(name).spelling
         rule = _rule_that_needs(pair, name, home)
-        if rule and _matters(pair, name):
+        if rule and _is_shadowed(name, rule):
+            message = f"Nothing uses this: in `{rule.id}`, `{spelling}` stands for something else."
+            yield Finding("unused-parameter", "warning", message, home.id)
+        elif rule and _matters(pair, name):
             message = (
-                f"The text brings in {spoken(name)} here, but `{spelling}` is used nowhere in the"
+                f"The text gives the {spoken(name)}, but `{spelling}` is used nowhere in the"
                 " model. A term may be missing, or another parameter may stand in its place."
             )
             yield Finding("unused-parameter", "warning", message, rule.id)
@@ -34,6 +38,14 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
                 f"No constraint or objective uses `{spelling}`, so it has no effect on the plan."
             )
             yield Finding("unused-parameter", severity, message, home.id)
+
+
+def _is_shadowed(name: str, rule: Anchor) -> bool:
+    """As after `low = data["high"]`."""
+    is_typed = re.search(
+        rf"(?<![\w\"']){re.escape(Name(name).spelling)}\b(?![\"'])", rule.block.code
+    )
+    return bool(is_typed) and all(name not in names_in(each) for each in rule.block.statements)
 
 
 def _matters(pair: Pair, name: str) -> bool:
@@ -55,7 +67,7 @@ def _matters(pair: Pair, name: str) -> bool:
 
 
 def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
-    """The one rule that quotes the figure, or failing that, names it."""
+    """The one rule that quotes the figure, or names it; for a cost, the objective."""
     rules = [
         a
         for a in pair.anchors
@@ -68,4 +80,6 @@ def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
         for rule in quoting or rules
         if words and any(words <= phrase.stems for phrase in quoted(rule).phrases)
     ]
-    return next((found[0] for found in (naming, quoting) if len(found) == 1), None)
+    is_money = named_with(name, "costs") or named_with(name, "gains")
+    goals = [rule for rule in rules if is_money and rule.kind == "objective"]
+    return next((found[0] for found in (naming, quoting, goals) if len(found) == 1), None)

@@ -83,7 +83,8 @@ def _named(
     if not is_said:
         message = f"The text speaks of *{absent[0]}*; the code has {label(value)} instead."
         return message, absent[0] if len(absent) == 1 else None
-    for other in absent:
+    # In "we make bolts and nuts, and at least 5 bolts" the list is not what the rule is about.
+    for other in absent if text.mentions(spelled(value)) == 1 else ():
         for first, second in ((value, other), (other, value)):
             if hit := text.find("joined", first=spelled(first), second=spelled(second)):
                 return f"The text says *{hit.quote}*; the code leaves out {other}.", None

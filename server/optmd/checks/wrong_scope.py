@@ -9,6 +9,7 @@ from optmd.algebra.terms import binary, reference
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import (
     Hit,
+    Text,
     around,
     gives,
     known,
@@ -70,6 +71,12 @@ class _Rule:
         self.has_one_variable = len(self.variables) == len(shapes)
         terms = (term for _, side in self.sides for term in multiplied_out(side))
         self.is_weighted = any(term.clauses and len(term.factors) > 1 for term in terms)
+        comparisons = [(shape, each) for shape in shapes for each in shape.comparisons()]
+        self.is_a_ceiling = all(
+            each.op != "=="
+            and not shape.figures.is_decided(each.right if each.op == "<=" else each.left)
+            for shape, each in comparisons
+        )
         self.is_a_ban = any(side == tree.Const(0) for _, side in self.sides)
 
     def of(self, noun: str) -> list[Place]:
@@ -147,7 +154,10 @@ def _totals_them(rule: _Rule, noun: str) -> str | None:
             if axis.noun == noun and 1 < len(axis.labels) <= MOST_NAMED_TOGETHER:
                 names = "|".join(spelled(str(label)) for label in axis.labels)
                 hits += rule.text.all("named_together", name=f"(?:{names})")
-    for hit in hits:
+    # "Across all shifts we need 2" may as well mean on each.
+    if not (rule.is_a_ceiling or (rule.has_one_variable and rule.text.find("adds_up"))):
+        return None
+    for hit in () if rule.context.find("each_alone") else hits:
         is_also_each = any(_share_a_number(each, hit) for each in rule.context.all("each", **slots))
         if rule.owns(hit, after_its_number=True) and not is_also_each:
             return (
@@ -198,16 +208,17 @@ def _limits_each(rule: _Rule, noun: str) -> str | None:
     slots, text = noun_slots(noun), rule.text
     hits = [hit for hit in text.all("each_limit", **slots) if rule.has_the_limit(hit)]
     # With "each table takes 3 hours" the sum is right.
-    if not (
-        rule.is_weighted or rule.context.find("any_total") or rule.context.find("counted", **slots)
-    ):
+    excuses = (rule.context.find(cue, **slots) for cue in ("any_total", "counted", "second_rule"))
+    if not (rule.is_weighted or any(excuses)):
         hits += [hit for hit in text.all("each", **slots) if hit.is_at_an_end]
         hits += text.all("each_person") if head_of(noun) in known("people") else []
         for hit in text.all("each_period"):
             adverb = hit.quote.lower()
             hits += [hit] if _PERIODS.get(adverb, adverb.removesuffix("ly")) == noun else []
+    with_the_limit = [p for p in text.phrases if any(map(Text(p.source).states, rule.numbers))]
     for hit in hits:
-        if rule.owns(hit, after_its_number=False):
+        is_about_it = hit.phrase in with_the_limit or not with_the_limit
+        if is_about_it and rule.owns(hit, after_its_number=False):
             return (
                 f"The text is about each {noun} (*{hit.quote}*); the code adds all"
                 f" {plural(noun)} together."

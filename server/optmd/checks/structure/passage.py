@@ -15,6 +15,7 @@ from optmd.link.anchors import Anchor, Pair
 from optmd.problem.document import Quantity
 
 _WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+_SENTENCE_END = re.compile(r"(?<=[\w%)][.!?]) (?=[A-Z][a-z ])")
 # A sentence shared by more rules than this is a heading for them, and tells none of them apart.
 MOST_SIBLINGS = 12
 
@@ -49,7 +50,9 @@ class Hit(NamedTuple):
 
 class Text:
     def __init__(self, *sources: str) -> None:
-        self.phrases = [phrase_of(source) for source in sources]
+        self.phrases = [
+            phrase_of(part) for source in sources for part in _SENTENCE_END.split(source)
+        ]
 
     def all(self, name: str, /, **slots: str) -> Iterator[Hit]:
         expression = _pattern(name, tuple(slots.items()))
@@ -59,14 +62,15 @@ class Text:
     def find(self, name: str, /, **slots: str) -> Hit | None:
         return next(self.all(name, **slots), None)
 
-    def mentions(self, slot: str) -> bool:
+    def mentions(self, slot: str) -> int:
+        """How many times."""
         expression = re.compile(rf"(?<![^ ]){slot}(?![^ ])")
-        return any(expression.search(phrase.line) for phrase in self.phrases)
+        return sum(len(expression.findall(phrase.line)) for phrase in self.phrases)
 
     def has_label(self, label: str) -> bool:
         """A label of one letter must be a capital, and not the article that opens a sentence."""
         if len(label) > 1:
-            return self.mentions(spelled(label))
+            return bool(self.mentions(spelled(label)))
         return any(
             re.search(rf"[^.]\W{re.escape(label)}\b(?!['’]\w\w|['’]m)", p.source)
             for p in self.phrases

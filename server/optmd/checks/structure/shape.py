@@ -120,7 +120,7 @@ def axes_of(pair: Pair) -> Axes:
     return Axes(Figures(pair.script.symbols, pair.evaluator, file_values=False))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def shapes_of(pair: Pair, anchor: Anchor) -> tuple[Shape, ...]:
     """In normal form, with shared expressions in variables written out."""
     axes = axes_of(pair)

@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     error: EvaluationError | None = None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=2)
 def trials_of(pair: Pair, anchor: Anchor) -> tuple[Trial, ...]:
     symbols = pair.script.symbols
     return tuple(

@@ -62,7 +62,7 @@ def unused(pair: Pair) -> frozenset[str]:
     opaque += [
         each.span.of(script.text) for each in script.irregularities if each.code == "stray-change"
     ]
-    named = set(_WORD.findall(" ".join(opaque)))
+    named = set(_WORD.findall(_NO_USE.sub("", "\n".join(opaque))))
     # Solver settings, reports and helpers may read data, though not decide anything.
     named_elsewhere = named | set(_WORD.findall(_NO_USE.sub("", _scaffolding(script))))
     excused = [
