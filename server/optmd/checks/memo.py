@@ -54,12 +54,11 @@ class _Fingerprints:
         block, marker, text = anchor.block, anchor.block.marker, self.pair.script.text
         # With its indent, since the places of its nodes count columns.
         source = text[text.rfind("\n", 0, block.code_span.start) + 1 : block.code_span.end]
-        return hash(source, block.syntax, marker.id, marker.flags, marker.quotes, marker.comments),
-                tuple(marker.attributes.items()),
-                tuple(passage.status for passage in anchor.passages),
-                tuple((s.text, self.tables.get(s.number)) for s in anchor.sentences),
-            )
-        )
+        code = source, block.syntax
+        said = marker.id, marker.flags, marker.quotes, marker.comments, *marker.attributes.items()
+        statuses = tuple(passage.status for passage in anchor.passages)
+        sentences = tuple((s.text, self.tables.get(s.number)) for s in anchor.sentences)
+        return hash((code, said, statuses, sentences))
 
     def _used(self, statements: Iterable[Statement]) -> int:
         return hash(tuple((repr(s), *map(self._of_symbol, names_in(s))) for s in statements))
