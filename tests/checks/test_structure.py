@@ -358,8 +358,22 @@ m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
         "m.addConstr(stock[1] == gp.abs_(d))",
         {"lb=-GRB.INFINITY": ""},
     ),
-    case("may-be-negative", "The balance can be negative.", "b = m.addVar(lb=-9)", {"lb=-9": ""}),
-    case("may-be-negative", "No balance can be negative.", "b = m.addVar()", {}),
+    case(
+        "may-be-negative",
+        "The balance can be negative.",
+        "balance = m.addVar(lb=-9)",
+        {"lb=-9": ""},
+    ),
+    case("may-be-negative", "No balance can be negative.", "balance = m.addVar()", {}),
+    case(
+        "may-be-negative", "Choose the output; profit may be negative.", "output = m.addVar()", {}
+    ),
+    case(
+        "may-be-negative",
+        "The flow is at least -4.",
+        "flow = m.addVar(lb=-GRB.INFINITY)\nm.addConstr(flow >= -4)",
+        {"lb=-GRB.INFINITY": ""},
+    ),
     case(
         "variable-as-condition",
         "The limit is 5 when on, and else 9.",

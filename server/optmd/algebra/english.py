@@ -60,7 +60,7 @@ def english_of(statements: Sequence[Statement], figures: Figures) -> tuple[str, 
 
 
 def _as_sentence(text: str) -> str:
-    keeps_case = is_symbolic(text.split()[0].rstrip(":,"))
+    keeps_case = is_symbolic(re.split(r"[ :,\[]", text)[0])
     return (text if keeps_case else text[0].upper() + text[1:]) + "."
 
 
@@ -76,12 +76,7 @@ def _facts(name: str, axes: Axes) -> list[str]:
 
 
 def _content(text: str) -> set[str]:
-    return {word for word in re.findall(r"\w+", text) if len(word) > 1} - {
-        "the",
-        "that",
-        "this",
-        "whole",
-    }
+    return set(re.findall(r"\w\w+", text)) - {"the", "that", "this", "whole"}
 
 
 def _bracketed(*parts: str) -> str:

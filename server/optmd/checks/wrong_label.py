@@ -28,7 +28,7 @@ FEW_NUMBERS = 2
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     shapes, others = rules_of(pair, anchor), siblings(pair, anchor)
     fixed = [(shape, place) for shape in shapes for place in shape.decided if place.role == "fixed"]
-    if not fixed or any(other.block.unreadable for other in others):
+    if not 0 < len(fixed) <= MOST_LABELS_SOUGHT or any(other.block.unreadable for other in others):
         return
     family = [*shapes, *(shape for other in others for shape in shapes_of(pair, other))]
     taken = {value for shape in family for value in _labels_in(shape)}

@@ -74,7 +74,7 @@ def first_rows(pair: Pair, statement: Statement, most: int = 40) -> list[Row]:
 def negative_key(pair: Pair, statement: Statement) -> tree.Index | None:
     """An `x[t - 1]` that is `x[-1]` in the first row. Python takes that for a list's last item."""
     body = getattr(statement, "relation", None)
-    with suppress(EvaluationError):
+    with suppress(EvaluationError), pair.evaluator.limited(STEPS_FOR_A_ROW):
         bound = next(pair.evaluator.bindings(getattr(statement, "clauses", ())), None)
         pending = [body] if body and bound else []
         while pending and bound:

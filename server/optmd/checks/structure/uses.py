@@ -62,14 +62,15 @@ def unused(pair: Pair) -> frozenset[str]:
     opaque += [
         each.span.of(script.text) for each in script.irregularities if each.code == "stray-change"
     ]
-    named = set(_WORD.findall(_NO_USE.sub("", "\n".join(opaque))))
-    # Solver settings, reports and helpers may read data, though not decide anything.
-    named_elsewhere = named | set(_WORD.findall(_NO_USE.sub("", _scaffolding(script))))
+    # Solver settings and reports may read data. Printing a variable is no use of it.
+    named_elsewhere = set(
+        _WORD.findall(_NO_USE.sub("", "\n".join([*opaque, _scaffolding(script)])))
+    )
     excused = [
-        tree.Name(name)
-        for name in idle
-        if tree.Name(name).spelling
-        in (named if script.symbols[name].role == "variable" else named_elsewhere)
+        symbol
+        for symbol in map(tree.Name, idle)
+        if symbol.spelling in named_elsewhere
+        if opaque or script.symbols[symbol.id].role != "variable"
     ]
     return frozenset(idle) - reached(excused, script.symbols)
 
