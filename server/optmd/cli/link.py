@@ -1,7 +1,5 @@
 """The link command, which adopts an existing script."""
 
-import json
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +12,6 @@ from optmd.cli.options import Format, FormatOption, LlmOption
 from optmd.cli.report import Report, say
 from optmd.errors import OptmdError
 from optmd.problem.read import read_problem
-from optmd.text import newline_of
 from optmd.workspace import pairs
 from optmd.workspace.files import read_text, write_text
 
@@ -39,7 +36,7 @@ def link(
         if proposal.script is not None:
             write_text(script, opened.pair.script.text, proposal.script)
         if proposal.problem is not None:
-            write_text(file, problem_text, _naming(proposal.problem, file, script))
+            write_text(file, problem_text, pairs.naming_script(proposal.problem, file, script))
             say(
                 f"Drafted {file} from the code. It is only as right as the code: read it.", err=True
             )
@@ -66,32 +63,17 @@ def _opened(file: Path, script: Path) -> pairs.Opened:
     return pairs.Opened(file, script, root, pair, True)
 
 
-def _entry(file: Path, script: Path) -> str:
-    relative = Path(os.path.relpath(script, file.parent)).as_posix()
-    return f"script: {json.dumps(relative, ensure_ascii=False)}"
-
-
-def _naming(text: str, file: Path, script: Path) -> str:
-    """The problem, with front matter that names the script unless it has the usual path."""
-    usual = file.with_name(file.name[: -len(pairs.PROBLEM_SUFFIX)] + pairs.SCRIPT_SUFFIX)
-    if usual.resolve() == script.resolve():
-        return text
-    newline, entry = newline_of(text), _entry(file, script)
-    if read_problem(text).front_matter:
-        return text.replace(newline, newline + entry + newline, 1)
-    return newline.join(["---", entry, "---", "", text])
-
-
 def _make_findable(file: Path, script: Path, root: Path) -> None:
     """A script beside the problem is found by its header. The problem is changed only if agreed."""
     text = read_text(file) or ""
     problem = read_problem(text)
     if pairs.script_path_for(file, problem, root).resolve() == script.resolve():
         return
-    need = f"optmd finds {script} only if the front matter of {file} has `{_entry(file, script)}`."
+    entry = pairs.script_entry(file, script)
+    need = f"optmd finds {script} only if the front matter of {file} has `{entry}`."
     can_ask = sys.stdin.isatty() and not problem.script_path
     if can_ask and typer.confirm(f"{need} Add it?", default=True, err=True):
-        write_text(file, text, _naming(text, file, script))
+        write_text(file, text, pairs.naming_script(text, file, script))
     else:
         say(
             f"{need} Put that line at its top, between two lines of ---.", err=True, colour="yellow"

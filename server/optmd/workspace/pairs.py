@@ -1,5 +1,6 @@
 """Which script goes with which problem, and the two opened together."""
 
+import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from optmd.problem.locate import locate
 from optmd.problem.read import read_problem
 from optmd.script.document import Script
 from optmd.script.read import read_script
+from optmd.text import newline_of
 from optmd.workspace.files import read_text
 
 PROBLEM_SUFFIX = ".opt.md"
@@ -105,6 +107,22 @@ def problem_path_for(script_path: Path, script: Script, root: Path) -> Path | No
             if own.resolve() == script_path.resolve():
                 return path
     return None
+
+
+def script_entry(file: Path, script: Path) -> str:
+    relative = Path(os.path.relpath(script, file.parent)).as_posix()
+    return f"script: {json.dumps(relative, ensure_ascii=False)}"
+
+
+def naming_script(text: str, file: Path, script: Path) -> str:
+    """The problem, with front matter that names the script unless it has the usual path."""
+    usual = file.with_name(file.name[: -len(PROBLEM_SUFFIX)] + SCRIPT_SUFFIX)
+    if usual.resolve() == script.resolve():
+        return text
+    newline, entry = newline_of(text), script_entry(file, script)
+    if read_problem(text).front_matter:
+        return text.replace(newline, newline + entry + newline, 1)
+    return newline.join(["---", entry, "---", "", text])
 
 
 def open_pair(

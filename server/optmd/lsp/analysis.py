@@ -1,0 +1,115 @@
+"""One version of a pair, with everything that is known about it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from optmd.algebra.meaning import Meaning, meaning_of
+from optmd.checks.finding import Finding
+from optmd.checks.memo import per_anchor
+from optmd.link.anchors import Anchor, Pair, State
+from optmd.lsp.documents import Document
+from optmd.solver.answer import Answer
+from optmd.text import Span
+from optmd.workspace.pairs import open_pair
+
+# What a sentence is most likely to be asked about comes first.
+_KINDS = ("constraint", "objective", "variable", "definition", "parameter")
+
+
+@dataclass(frozen=True)
+class Sources:
+    problem: Document
+    script: Document
+    root: Path
+    trouble: str | None = None  # Why one of the two cannot be found or read.
+
+    def open(self) -> Pair:
+        problem, script = self.problem, self.script
+        return open_pair(problem.path, problem.text, script.text, self.root, script.path)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    sources: Sources
+    pair: Pair
+    data_version: Hashable
+    findings: list[Finding]
+    answer: Answer | None = None  # Only while it is the answer for these very texts and data.
+    readings: Mapping[str, str] = field(default_factory=dict)  # An LLM's, of unreadable blocks.
+
+    @property
+    def problem(self) -> Document:
+        return self.sources.problem
+
+    @property
+    def script(self) -> Document:
+        return self.sources.script
+
+    @property
+    def contents(self) -> Hashable:
+        return self.problem.text, self.script.text, self.data_version
+
+    @cached_property
+    def findings_by_anchor(self) -> Mapping[str | None, list[Finding]]:
+        groups = defaultdict(list)
+        for finding in self.findings:
+            groups[finding.anchor].append(finding)
+        return groups
+
+    def state(self, anchor: Anchor) -> State:
+        return anchor.state(any(f.objects for f in self.findings_by_anchor.get(anchor.id, ())))
+
+    def meaning(self, anchor: Anchor) -> Meaning:
+        if construct := anchor.block.unreadable:
+            if reading := self.readings.get(anchor.id):
+                return Meaning(f"An LLM's reading, which may be wrong: {reading}", "", "")
+            return Meaning(f"optmd cannot read {construct}.", "", "")
+        return _meaning(self.pair, anchor)
+
+    def partner(self, document: Document) -> Document:
+        return self.script if document is self.problem else self.problem
+
+    def span_in(self, document: Document, finding: Finding) -> Span | None:
+        if document is self.script:
+            return finding.script_span
+        if finding.problem_span or finding.script_span:
+            return finding.problem_span
+        return Span(0, len(document.lines[0]))
+
+    def home_in(self, document: Document, anchor: Anchor) -> Span | None:
+        return anchor.span if document is self.problem else anchor.block.code_span
+
+    def anchors_at(self, document: Document, span: Span) -> list[Anchor]:
+        """The anchors that a selection touches, the likeliest first."""
+        if document is self.script:
+            return [a for a in self.pair.anchors if touches(span, _without_line_end(a.block.span))]
+        # A table is quoted by its header, but any of its cells leads to the same anchors.
+        headers = [t.header.span for t in self.pair.problem.tables if touches(span, t.span)]
+        found = {
+            anchor: None
+            for part in (span, *headers)
+            for anchor in self.pair.anchors
+            for passage in anchor.passages
+            if passage.span and touches(part, passage.span)
+        }
+        return sorted(
+            found, key=lambda a: (not (a.span and touches(span, a.span)), _KINDS.index(a.kind))
+        )
+
+
+@per_anchor
+def _meaning(pair: Pair, anchor: Anchor) -> Meaning:
+    statements = anchor.block.statements
+    return meaning_of(statements, pair.script.symbols, pair.evaluator, file_values=True)
+
+
+def touches(first: Span, second: Span) -> bool:
+    """A cursor at either end of a span is on it."""
+    return first.start <= second.end and second.start <= first.end
+
+
+def _without_line_end(span: Span) -> Span:
+    return Span(span.start, span.end - 1)

@@ -1,0 +1,256 @@
+"""The commands of `workspace/executeCommand`. Each takes the URI of either file first.
+
+What they need of the lower layers is imported on the jobs' thread, where nobody waits for it.
+"""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from optmd.align.session import Proposal, Session
+from optmd.checks.finding import Finding
+from optmd.errors import OptmdError
+from optmd.link.anchors import Pair
+from optmd.llm.interface import LlmError
+from optmd.lsp.analysis import Sources
+from optmd.lsp.documents import Document
+from optmd.lsp.editor import Editor
+from optmd.lsp.edits import changes_in
+from optmd.lsp.following import Follower
+from optmd.lsp.jobs import Cancelled, Jobs, Report
+from optmd.lsp.work import Action, Work
+from optmd.solver import wording
+from optmd.solver.answer import Answer, figure
+from optmd.workspace import pairs
+
+SHOWN_VALUES = 8
+SHOWN_NOTES = 4
+
+
+class Commands:
+    def __init__(self, editor: Editor, jobs: Jobs, follower: Follower) -> None:
+        self._editor = editor
+        self._jobs = jobs
+        self._follower = follower
+        self._work = Work(editor, jobs)
+        self._automatic: set[str] = set()  # Files whose save in progress is an auto-save.
+        self._saved: dict[str, Document] = {}  # The last save of each problem that awaits its sync.
+        self.handlers: dict[str, Callable[..., Awaitable[Any]]] = {
+            "optmd.sync": self.sync,
+            "optmd.solve": self.solve,
+            "optmd.fixAll": self.fix_all,
+            "optmd.regenerate": self.regenerate,
+            "optmd.verify": self.verify,
+            "optmd.addMissing": self.add_missing,
+            "optmd.reword": self.reword,
+            "optmd.debug": self.debug,
+            "optmd.secondOpinion": self.second_opinion,
+            "optmd.link": self.link,
+            "optmd.cancel": self.cancel,
+        }
+
+    async def execute(self, params: types.ExecuteCommandParams) -> Any:
+        arguments = list(params.arguments or ())
+        try:
+            handler = self.handlers[params.command]
+            inspect.signature(handler).bind(*arguments)
+        except (KeyError, TypeError) as error:
+            raise JsonRpcInvalidParams(f"{params.command} is not such a command: {error}") from None
+        return await self._attempt(params.command, handler, arguments)
+
+    async def _attempt(
+        self, command: str, handler: Callable[..., Awaitable[Any]], arguments: list[Any]
+    ) -> Any:
+        editor = self._editor
+        try:
+            if not editor.options.trusted:
+                raise OptmdError("optmd runs nothing in an untrusted workspace. Trust it first.")
+            return await handler(*arguments)
+        except Cancelled:
+            pass
+        except OptmdError as error:
+            if isinstance(error, LlmError) and editor.options.extension:
+                editor.notify_extension(
+                    "llmFailed", message=str(error), command=command, args=arguments
+                )
+            else:
+                editor.tell(str(error), types.MessageType.Error)
+        finally:
+            self._follower.publish()
+        return None
+
+    def will_save(self, params: types.WillSaveTextDocumentParams) -> None:
+        self._automatic.discard(params.text_document.uri)
+        if params.reason != types.TextDocumentSaveReason.Manual:
+            self._automatic.add(params.text_document.uri)
+
+    async def saved(self, params: types.DidSaveTextDocumentParams) -> None:
+        uri, options = params.text_document.uri, self._editor.options
+        by_hand = uri not in self._automatic
+        self._automatic.discard(uri)
+        found = self._editor.find(uri)
+        is_problem = found and found[1] is found[0].problem
+        if found and is_problem and by_hand and options.trusted and options.sync_on_save:
+            self._saved[uri] = found[1]
+            await self._attempt("optmd.sync", self._sync_saved, [uri])
+
+    async def _sync_saved(self, uri: str) -> None:
+        async with self._work.turn(uri):
+            # Saves that queued up are served by one sync, of what was saved and not typed since.
+            if problem := self._saved.pop(uri, None):
+                await self._sync(replace(self._editor.analysis(uri).sources, problem=problem))
+
+    async def sync(self, uri: str) -> None:
+        async with self._work.turn(uri):
+            if not await self._sync(self._editor.analysis(uri).sources):
+                self._editor.tell("Sync found nothing to change.")
+
+    async def _sync(self, sources: Sources) -> bool:
+        async def action(pair: Pair, session: Session) -> Proposal:
+            from optmd.align.sync import sync
+
+            return await sync(pair, session)
+
+        name = sources.script.path.name
+        proposal = await self._work.change(f"Syncing {name}", sources, action, undoable=False)
+        if not sources.script.exists:
+            self._editor.tell(f"Wrote {name}.")
+        return any(changes_in(proposal, sources))
+
+    async def fix_all(self, uri: str) -> None:
+        await self._fix("Fixing", uri, "fix")
+
+    async def regenerate(self, uri: str, anchor: str, hint: str = "") -> None:
+        await self._fix(f"Regenerating {anchor}", uri, "regenerate", anchor, hint)
+
+    async def verify(self, uri: str, anchor: str = "") -> None:
+        await self._fix("Verifying", uri, "verify", [anchor] if anchor else None)
+
+    async def reword(self, uri: str, anchor: str) -> None:
+        await self._fix("Rewording the sentence", uri, "reword", anchor)
+
+    async def debug(self, uri: str, anchor: str) -> None:
+        answer = self._editor.analysis(uri).answer
+        if not (answer and answer.failure):
+            raise OptmdError("The files have changed since the script failed. Solve again.")
+        await self._fix(f"Debugging {anchor}", uri, "debug", anchor, answer.failure.redacted)
+
+    async def add_missing(self, uri: str, digest: str) -> None:
+        async def action(pair: Pair, session: Session) -> Proposal:
+            from optmd.align.actions import add_missing
+
+            numbers = [each.number for each in pair.problem.sentences if each.digest == digest]
+            if not numbers:
+                raise OptmdError("That sentence has changed. Pick the fix again.")
+            return await add_missing(pair, session, numbers)
+
+        await self._edit("Adding what is missing", uri, action)
+
+    async def _fix(self, title: str, uri: str, name: str, *arguments: object) -> None:
+        async def action(pair: Pair, session: Session) -> Proposal:
+            from optmd.align import actions
+
+            proposal: Proposal = await getattr(actions, name)(pair, session, *arguments)
+            return proposal
+
+        await self._edit(title, uri, action)
+
+    async def _edit(self, title: str, uri: str, action: Action[Proposal]) -> None:
+        async with self._work.turn(uri):
+            sources = self._editor.analysis(uri).sources
+            proposal = await self._work.change(title, sources, action, undoable=True)
+        if not (proposal.failure or any(changes_in(proposal, sources))):
+            self._editor.tell(" ".join(proposal.notes) or "There was nothing to change.")
+
+    async def second_opinion(self, uri: str, anchor: str) -> None:
+        async def action(pair: Pair, session: Session) -> tuple[list[Finding], dict[str, str]]:
+            from optmd.align.deep import deep_findings
+            from optmd.align.direct import anchor_named
+            from optmd.align.opinion import second_opinion
+
+            if anchor_named(pair, anchor).block.unreadable:
+                return await deep_findings(pair, session, [anchor])
+            return await second_opinion(pair, [anchor], session), {}
+
+        analysis = self._editor.analysis(uri)
+        title = f"Getting a second opinion on {anchor}"
+        findings, readings = await self._work.run(title, analysis.sources, action)
+        self._editor.pairs.record_opinion(analysis, anchor, findings, readings)
+        said = [*(f"The LLM reads it as: {each}" for each in readings.values())]
+        said += [finding.message for finding in findings]
+        self._editor.tell(" ".join(said) or f"No second opinion on {anchor} could be had.")
+
+    async def link(self, script_uri: str, problem_uri: str = "") -> None:
+        """With no problem named, the one beside the script is used, or drafted."""
+
+        async def action(pair: Pair, session: Session) -> Proposal:
+            from optmd.align.adopt import adopt
+
+            proposal = await adopt(pair, session)
+            if proposal.problem is None:
+                return proposal
+            named = pairs.naming_script(proposal.problem, problem.path, script.path)
+            return replace(proposal, problem=named)
+
+        editor, found = self._editor, self._editor.find(script_uri)
+        script = editor.document(script_uri)
+        stem = script.path.name.removesuffix(pairs.SCRIPT_SUFFIX).removesuffix(".py")
+        if problem_uri:
+            problem = editor.document(problem_uri)
+        elif found:
+            problem = found[0].problem
+        else:
+            problem = editor.documents.get(script.path.with_name(stem + pairs.PROBLEM_SUFFIX))
+        sources = Sources(problem, script, editor.pairs.root_of(script.path))
+        proposal = await self._work.change(f"Linking {script.path.name}", sources, action, False)
+        notes = list(proposal.notes)
+        if proposal.problem is not None:
+            notes.insert(0, f"Drafted {problem.path.name}, only as right as the code: read it.")
+        elif not editor.find(script_uri):
+            entry = pairs.script_entry(problem.path, script.path)
+            notes.insert(0, f"Put `{entry}` in the front matter of {problem.path.name}.")
+        editor.tell(wording.shortened(notes, SHOWN_NOTES, " "))
+
+    async def solve(self, uri: str) -> dict[str, Any]:
+        editor = self._editor
+        async with self._work.turn(uri):
+            if not editor.analysis(uri).script.text.strip():
+                await self._sync(editor.analysis(uri).sources)
+            analysis = editor.analysis(uri)
+
+        async def job(report: Report) -> Answer:
+            from optmd.solver import run
+
+            return await run.solve(
+                analysis.sources.open(),
+                analysis.script.path,
+                run.Options(editor.options.python, editor.options.time_limit),
+                lambda progress: report(wording.progress_line(progress)),
+            )
+
+        answer = await self._jobs.run(f"Solving {analysis.problem.path.name}", job)
+        editor.pairs.record_answer(analysis, answer)
+        editor.log(answer.log)
+        if editor.options.extension:
+            editor.notify_extension("solved", uri=analysis.problem.uri)
+        else:
+            editor.tell(f"{editor.pairs.results(analysis).caution} {_summary(answer)}".strip())
+        return {
+            "status": answer.status,
+            "objective": answer.objective,
+            "variables": answer.variables,
+        }
+
+    async def cancel(self, uri: str = "") -> None:
+        self._saved.clear()
+        self._jobs.cancel()
+
+
+def _summary(answer: Answer) -> str:
+    values = [f"{name} = {figure(value)}" for name, value in answer.variables.items() if value]
+    plan = wording.shortened(values, SHOWN_VALUES)
+    return " ".join([wording.headline(answer), *wording.explanation(answer), plan]).strip()

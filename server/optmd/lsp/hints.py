@@ -1,0 +1,43 @@
+"""After a solve: slack, shadow prices and values, at the end of each sentence and block."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from optmd.lsp.analysis import touches
+from optmd.lsp.editor import Editor
+from optmd.solver import wording
+from optmd.solver.answer import Answer, figure, label_of
+
+MOST_VALUES = 3
+
+
+def inlay_hints(ls: Editor, params: types.InlayHintParams) -> list[types.InlayHint] | None:
+    found = ls.find(params.text_document.uri)
+    if not found or not (answer := found[0].answer):
+        return None
+    analysis, document = found
+    visible, hints = document.span(params.range), defaultdict(list)
+    for name, hint in _hints(answer):
+        anchor = analysis.pair.by_id.get(name or "")
+        span = anchor and analysis.home_in(document, anchor)
+        if span and touches(span, visible):
+            hints[span.end].append(hint)
+    return [
+        types.InlayHint(position=document.position(end), label="; ".join(texts), padding_left=True)
+        for end, texts in hints.items()
+    ]
+
+
+def _hints(answer: Answer) -> Iterator[tuple[str | None, str]]:
+    for tightness in answer.tightness:
+        if tightness.rows:
+            yield tightness.anchor, wording.hint(tightness, answer.objective_unit)
+    for decision in answer.plan:
+        if len(decision.values) <= MOST_VALUES:
+            for key, value in decision.values.items():
+                yield decision.anchor, f"{label_of(decision.name, key)} = {figure(value)}"
+    if answer.objective is not None:
+        total = wording.amount(answer.objective, answer.objective_unit)
+        yield answer.objective_anchor, f"{answer.objective_anchor} = {total}"

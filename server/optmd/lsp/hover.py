@@ -1,0 +1,80 @@
+"""The same card on a sentence and on its code: meaning, maths, code, state and result."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from optmd.link.anchors import Anchor
+from optmd.link.seals import reason_for
+from optmd.lsp.analysis import Analysis
+from optmd.lsp.editor import Editor
+from optmd.lsp.markup import fenced, plain, table
+from optmd.solver import wording
+from optmd.solver.answer import Answer
+from optmd.solver.tables import tables_of
+from optmd.text import Span
+
+MOST_CARDS = 4
+MOST_LINES = 12
+_CHECKERS = {"user": "accepted by you", "text": "every value traced to the text"}
+
+
+def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
+    if not (found := ls.find(params.text_document.uri)):
+        return None
+    analysis, document = found
+    offset = document.offset(params.position)
+    anchors = analysis.anchors_at(document, Span(offset, offset))
+    if not anchors:
+        return None
+    quoting = document is analysis.script
+    cards = ["\n\n".join(_card(analysis, anchor, quoting)) for anchor in anchors[:MOST_CARDS]]
+    if rest := anchors[MOST_CARDS:]:
+        cards.append(plain(f"Also here: {wording.shortened([a.id for a in rest], 10)}."))
+    formats = ls.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
+    kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else formats[0]
+    return types.Hover(contents=types.MarkupContent(kind, "\n\n---\n\n".join(cards)))
+
+
+def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
+    meaning = analysis.meaning(anchor)
+    yield f"**{plain(anchor.id)}** · {anchor.kind} · {_standing(analysis, anchor)}"
+    if quoting and anchor.sentences:
+        yield "> " + plain(" ".join(sentence.text for sentence in anchor.sentences))
+    yield plain(meaning.english)
+    if anchor.assumed:
+        yield plain(f"Assumed: {reason_for(anchor.block.marker)}")
+    # A parameter's maths would only repeat its code.
+    if meaning.maths and anchor.kind != "parameter":
+        yield fenced(_shortened(meaning.maths))
+    yield fenced(_shortened(anchor.block.code), "python")
+    if analysis.answer:
+        yield from _result(analysis.answer, anchor)
+
+
+def _standing(analysis: Analysis, anchor: Anchor) -> str:
+    state, seal = analysis.state(anchor), anchor.seal
+    if seal and anchor.sealed and state in ("aligned", "unreadable"):
+        return f"{state}, {_CHECKERS.get(seal.who) or f'checked by {plain(seal.who)}'}"
+    if state == "unverified":
+        return "unverified, changed since it was checked" if seal else "unverified, never checked"
+    return f"**{state}**"
+
+
+def _result(answer: Answer, anchor: Anchor) -> Iterator[str]:
+    if anchor.id == answer.objective_anchor and answer.objective is not None:
+        yield plain(wording.headline(answer))
+    for tightness in answer.tightness:
+        if tightness.anchor == anchor.id and tightness.rows:
+            lines = map(plain, wording.tightest(tightness, answer.objective_unit))
+            yield "In the plan: " + "  \n".join(lines)
+    own = tuple(decision for decision in answer.plan if decision.anchor == anchor.id)
+    for plan in tables_of(Answer(answer.status, plan=own)):
+        yield table(plan.columns, plan.rows[:MOST_LINES])
+        if plan.footnote or len(plan.rows) > MOST_LINES:
+            yield "Some rows are left out."
+
+
+def _shortened(text: str) -> str:
+    lines = text.split("\n")
+    return "\n".join([*lines[:MOST_LINES], "…"]) if len(lines) > MOST_LINES + 1 else text

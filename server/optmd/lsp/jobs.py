@@ -1,0 +1,93 @@
+"""Slow work, with progress and cancel. It runs on its own thread, so typing never waits for it."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from optmd.lsp.editor import Editor
+
+Report = Callable[[str], None]
+Result = TypeVar("Result")
+SECONDS_TO_STOP = 2
+
+
+class Cancelled(Exception):
+    """The user stopped the job, and needs no message about it."""
+
+
+class Jobs:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._running: set[asyncio.Future[Any]] = set()
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        threading.Thread(target=loop.run_forever, name="jobs", daemon=True).start()
+        return loop
+
+    async def run(
+        self, title: str, work: Callable[[Report], Coroutine[Any, Any, Result]]
+    ) -> Result:
+        connection, token = asyncio.get_running_loop(), uuid4().hex
+        progress = self._editor.work_done_progress
+
+        def show(message: str) -> None:
+            if token in progress.tokens:
+                progress.report(token, types.WorkDoneProgressReport(message=message))
+
+        def report(message: str) -> None:
+            connection.call_soon_threadsafe(show, message)
+
+        async with self._progress(token, title):
+            job = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work(report), self._loop))
+            self._running.add(job)
+            if token in progress.tokens:
+                progress.tokens[token].add_done_callback(lambda _: job.cancel())
+            try:
+                await asyncio.wait([job])
+            finally:
+                self._running.remove(job)
+                job.cancel()  # For when it is the client's request that was cancelled.
+        if job.cancelled():
+            self._editor.log(f"{title}: cancelled.")
+            raise Cancelled
+        return job.result()
+
+    @asynccontextmanager
+    async def _progress(self, token: str, title: str) -> AsyncIterator[None]:
+        progress = self._editor.work_done_progress
+        self._editor.log(title)
+        if self._editor.supports("window.work_done_progress"):
+            with suppress(JsonRpcException):
+                await progress.create_async(token)
+                progress.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=True))
+        try:
+            yield
+        finally:
+            if token in progress.tokens:
+                progress.end(token, types.WorkDoneProgressEnd())
+
+    def cancel(self) -> None:
+        for job in self._running:
+            job.cancel()
+
+    def stop(self) -> None:
+        """Waits for each job to clean up, so that no solver outlives the server."""
+
+        async def cancel_all() -> None:
+            tasks = asyncio.all_tasks() - {asyncio.current_task()}
+            for task in tasks:
+                if not task.cancelling():
+                    task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+        with suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(cancel_all(), self._loop).result(SECONDS_TO_STOP)

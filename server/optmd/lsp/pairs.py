@@ -1,0 +1,158 @@
+"""Finds the pair that a file belongs to, and analyses it again only when something has changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from optmd.checks.finding import Finding
+from optmd.checks.memo import fingerprint
+from optmd.checks.run import check
+from optmd.errors import OptmdError
+from optmd.link.anchors import Pair
+from optmd.lsp.analysis import Analysis, Sources
+from optmd.lsp.documents import Document, Documents, Stamp, identity, stamp_of
+from optmd.problem.read import read_problem
+from optmd.script.read import read_script
+from optmd.solver.answer import Answer
+from optmd.solver.findings import findings_of
+from optmd.text import Span
+from optmd.workspace.pairs import is_problem, problem_path_for, root_for, script_path_for
+
+
+class Opinion(NamedTuple):
+    fingerprint: int  # Of the anchor when it was given.
+    findings: list[Finding]
+    reading: str | None
+
+
+@dataclass
+class Results:
+    """What slow work has found about a pair. It is kept in memory only."""
+
+    answer: Answer | None = None
+    solved: Hashable = None  # The contents that the answer is for.
+    caution: str = ""  # To be read beside the answer.
+    opinions: dict[str, Opinion] = field(default_factory=dict)
+
+
+class _Surroundings(NamedTuple):
+    """Everything outside an analysis whose change would outdate it."""
+
+    files: list[Document | Stamp]
+    folders: list[Stamp]  # A file that is renamed into one may become the partner.
+    data: Hashable
+
+
+class Pairs:
+    def __init__(self, documents: Documents, folders: Callable[[], Iterable[Path]]) -> None:
+        self._documents = documents
+        self._folders = folders
+        self._analyses: dict[str, tuple[Analysis, _Surroundings]] = {}
+        self._results: dict[str, Results] = defaultdict(Results)
+
+    def of(self, document: Document) -> Analysis | None:
+        """None for a file that is not half of a pair."""
+        for analysis, surroundings in self._analyses.values():
+            is_half = document in (analysis.problem, analysis.script)
+            if is_half and surroundings == self._surroundings(analysis.sources, analysis.pair):
+                return analysis
+        if is_problem(document.path):
+            return self._of_problem(document)
+        return self._of_script(document)
+
+    def open(self) -> list[Analysis]:
+        """Those with a file in the editor. The others are forgotten."""
+        found = [self.of(document) for document in self._documents.buffers.values()]
+        self._analyses = {key: each for key, each in self._analyses.items() if each[0] in found}
+        return [analysis for analysis, _ in self._analyses.values()]
+
+    def results(self, analysis: Analysis) -> Results:
+        return self._results[identity(analysis.problem.path)]
+
+    def record_answer(self, solved: Analysis, answer: Answer) -> None:
+        results = self.results(solved)
+        earlier = findings_of(solved.answer, solved.pair) if solved.answer else []
+        results.answer, results.solved = answer, solved.contents
+        count = sum(finding.serious and finding not in earlier for finding in solved.findings)
+        findings = "1 finding is" if count == 1 else f"{count} findings are"
+        results.caution = f"{findings} open: the code may not say what the text says." * bool(count)
+        self._analyses.clear()
+
+    def record_opinion(
+        self, judged: Analysis, anchor: str, findings: list[Finding], readings: Mapping[str, str]
+    ) -> None:
+        mark = fingerprint(judged.pair, judged.pair.by_id[anchor])
+        self.results(judged).opinions[anchor] = Opinion(mark, findings, readings.get(anchor))
+        self._analyses.clear()
+
+    def root_of(self, path: Path) -> Path:
+        folders = [folder for folder in self._folders() if path.is_relative_to(folder)]
+        return min(folders, key=lambda folder: len(folder.parts)) if folders else root_for(path)
+
+    def _of_problem(self, problem: Document) -> Analysis:
+        root = self.root_of(problem.path)
+        try:
+            path = script_path_for(problem.path, read_problem(problem.text), root)
+            return self._analyse(Sources(problem, self._documents.get(path), root))
+        except OptmdError as error:
+            script = self._documents.made_up(problem.path.with_suffix(".py"), None)
+            return self._analyse(Sources(problem, script, root, trouble=str(error)))
+
+    def _of_script(self, script: Document) -> Analysis | None:
+        if script.path.suffix != ".py" or "# opt" not in script.text:
+            return None
+        read, root = read_script(script.text), self.root_of(script.path)
+        if path := problem_path_for(script.path, read, root):
+            try:
+                analysis = self.of(self._documents.get(path))
+            except OptmdError as error:
+                problem = self._documents.made_up(path, None)
+                return self._analyse(Sources(problem, script, root, trouble=str(error)))
+            # An unsaved `script:` line may have just pointed the problem elsewhere.
+            return analysis if analysis and analysis.script is script else None
+        path = script.path.parent / (read.problem_path or "")
+        if path.exists():
+            return None
+        trouble = f"{path.name} is gone, so nothing checks this script. Restore it, or link again."
+        return self._analyse(Sources(self._documents.made_up(path, None), script, root, trouble))
+
+    def _analyse(self, sources: Sources) -> Analysis:
+        pair = sources.open()
+        surroundings = self._surroundings(sources, pair)
+        findings = _findings(sources, pair)
+        analysis = self._with_results(Analysis(sources, pair, surroundings.data, findings))
+        self._analyses[identity(sources.script.path)] = analysis, surroundings
+        return analysis
+
+    def _surroundings(self, sources: Sources, pair: Pair) -> _Surroundings:
+        paths = (sources.problem.path, sources.script.path)
+        return _Surroundings(
+            [self._documents.buffers.get(identity(path)) or stamp_of(path) for path in paths],
+            [stamp_of(path.parent) for path in paths],
+            getattr(pair.evaluator.load, "version", None),
+        )
+
+    def _with_results(self, analysis: Analysis) -> Analysis:
+        results, pair = self.results(analysis), analysis.pair
+        answer = results.answer if results.solved == analysis.contents else None
+        findings = [*analysis.findings, *(findings_of(answer, pair) if answer else ())]
+        readings: dict[str, str] = {}
+        for name, opinion in results.opinions.items():
+            anchor = pair.by_id.get(name)
+            if anchor and fingerprint(pair, anchor) == opinion.fingerprint:
+                findings += [
+                    replace(finding, problem_span=anchor.span, script_span=anchor.block.code_span)
+                    for finding in opinion.findings
+                    if finding.code not in (f.code for f in analysis.findings if f.anchor == name)
+                ]
+                readings |= {name: opinion.reading} if opinion.reading else {}
+        return replace(analysis, findings=findings, answer=answer, readings=readings)
+
+
+def _findings(sources: Sources, pair: Pair) -> list[Finding]:
+    if sources.trouble:
+        top = None if sources.problem.exists else pair.script.header_line or Span(0, 0)
+        return [Finding("unusable-file", "error", sources.trouble, script_span=top)]
+    return check(pair)
