@@ -8,7 +8,9 @@ from optmd.link.anchors import Pair
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     for anchor in pair.anchors:
-        if (seal := anchor.seal) and not seal.holds and not anchor.stale:
+        # Half-typed code has its syntax error, and may yet turn out unchanged.
+        is_half_typed = pair.script.obstacle and anchor.block.unreadable
+        if (seal := anchor.seal) and not (seal.holds or anchor.stale or is_half_typed):
             who = {"user": "you accepted it", "text": "it was traced to the text"}
             since = who.get(seal.who, f"{seal.who} checked it")
             message = f"`{anchor.id}` has changed since {since}. Run `optmd verify`, or accept it."

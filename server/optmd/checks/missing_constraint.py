@@ -12,6 +12,7 @@ from optmd.checks.wording.coded import Coded, coded_in, numbers_in, numbers_of
 from optmd.checks.wording.comparisons import Comparison, comparisons_of, rule_around
 from optmd.checks.wording.cues import Limit, limits_of
 from optmd.checks.wording.judge import numbers_used, verdicts
+from optmd.checks.wording.mentions import mentioned
 from optmd.checks.wording.scene import LARGEST_FAMILY, stage_of
 from optmd.checks.wording.telling import amount, rule_of
 from optmd.checks.wording.verdict import Verdict
@@ -71,10 +72,25 @@ class _Model:
         self, claim: Limit | Comparison, anchors: Sequence[Anchor], placed: Sequence[Verdict]
     ) -> bool:
         # A short row stands for the one claim that it matched; other code may hold several.
-        spent = {verdict.coded for verdict in placed if _is_one_rule(verdict.coded)}
+        spent = {
+            verdict.coded
+            for verdict in placed
+            if _is_one_rule(verdict.coded)
+            and (
+                claim.quantity is None
+                or isinstance(claim, Limit)
+                or (verdict.claim and verdict.claim.cue)
+            )
+        }
         if claim.quantity is None:
-            return not placed or len(spent) < len(placed)
-        pools = [self.bounds]
+            assert isinstance(claim, Comparison)
+            family, sides = stage_of(self.pair).family, (claim.subject, claim.object)
+            is_clear = all(mentioned(claim.phrase, family, side) for side in sides)
+            return not is_clear or len(spent) < len(placed)
+        # "At most 24%: $w \le 0.24$" says one thing twice.
+        said = (v.claim.quantity for v in placed if v.claim and v.claim.quantity)
+        restated = (v for q in said if q.form != claim.quantity.form for v in q.readings)
+        pools = [self.bounds, frozenset(restated)]
         if _is_a_rate(claim) or (isinstance(claim, Limit) and not claim.stated):
             pools.append(numbers_used(self.pair))
         for anchor in anchors:
@@ -88,6 +104,8 @@ class _Model:
             if is_open:
                 pools.append(numbers_in(self.pair, anchor))
         values = readings(claim.quantity)
+        if claim.quantity.form == "share":
+            values = (*values, *(round(1 + sign * min(values), 12) for sign in (1, -1)))
         rounded = {round(value, places) for value in values for places in range(2, 18)}
         return not all(map({v for v in rounded if among(v, values)}.isdisjoint, pools))
 

@@ -49,10 +49,10 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
 def _is_negated(objective: Coded, goal: Goal) -> bool | None:
     """Minimising cost less revenue is a way to maximise profit. None where it is unclear."""
     added, taken = objective.left, objective.right
-    if not added.variables:
-        return True
     if taken.variables and _worth(added) != _worth(taken):
         return (_worth(added) > _worth(taken)) != (goal.sense == "max")
+    if not added.variables:
+        return None if added.terms else True
     if objective.terms and max(objective.terms.values()) < 0:
         return None if any(figure.name for figure in objective.figures) else True
     # With sales fixed, the most profit is the least cost.

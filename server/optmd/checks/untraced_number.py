@@ -39,7 +39,12 @@ def _literals(coded: Coded) -> Iterator[Figure]:
     """Not a big-M or a change of units, which have rules of their own."""
     for figure in coded.figures:
         is_big_m = figure.switched and coded.sense not in ("min", "max")
-        if figure.name is None and not is_big_m and figure.values[0] not in UNIT_FACTORS:
+        if (
+            figure.is_scalar
+            and not figure.name
+            and not is_big_m
+            and figure.values[0] not in (10, *UNIT_FACTORS)
+        ):
             yield figure
 
 

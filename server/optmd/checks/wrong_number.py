@@ -49,7 +49,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
 
 def _written_like(quantity: Quantity, value: float) -> str:
     if quantity.form == "share":
-        return f"{label(value * 100)}%"
+        return f"{label(round(value * 100, 4))}%"
     if quantity.form == "multiple":
         return f"{label(value)} times"
     currency = re.match(r"[^\d.-]*(?=\d)", quantity.text)

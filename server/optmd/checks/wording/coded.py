@@ -31,10 +31,12 @@ class Figure:
     weighs: bool  # It multiplies a variable.
     switched: bool = False  # That variable is a yes or no.
     name: str | None = None
+    borrowed: bool = False  # It is part of a formula that the block only refers to.
 
     @property
     def is_scalar(self) -> bool:
-        return isinstance(self.node, tree.Const | tree.Name) and len(self.values) == 1
+        is_named = isinstance(self.node, tree.Const | tree.Name)
+        return is_named and len(self.values) == 1 and not self.borrowed
 
 
 class Side(NamedTuple):
@@ -55,6 +57,7 @@ class Coded:
     right: Side
     units: frozenset[str]  # Those that its symbols declare.
     figures: tuple[Figure, ...]
+    conditions: frozenset[float]  # The numbers in its filters and ranges.
     repeats: bool  # It stands in a loop.
     # The first row, if it is short and linear: `terms sense limit`.
     terms: Mapping[Var, float] | None
@@ -87,7 +90,8 @@ class Coded:
 
 @per_anchor
 def coded_in(pair: Pair, anchor: Anchor) -> tuple[Coded, ...]:
-    return tuple(each for s in anchor.block.statements for each in _Reader(pair).statement(s))
+    reader = _Reader(pair, anchor.block.statements)
+    return tuple(each for s in anchor.block.statements for each in reader.statement(s))
 
 
 @per_anchor
@@ -101,8 +105,12 @@ def numbers_of(pair: Pair, nodes: tuple[tree.Node, ...]) -> frozenset[float]:
 
 
 class _Reader:
-    def __init__(self, pair: Pair) -> None:
+    def __init__(self, pair: Pair, block: Sequence[tree.Statement] = ()) -> None:
         self.symbols, self.evaluator = pair.script.symbols, pair.evaluator
+        parts = [part for statement in block for part in tree.walk(statement)]
+        named = (self.symbols.get(part.id) for part in parts if isinstance(part, tree.Name))
+        values = (s.statement.value for s in named if s and isinstance(s.statement, tree.Define))
+        self.own = {part.origin for part in (*parts, *values)}
 
     def statement(self, source: tree.Statement) -> Iterator[Coded]:
         if isinstance(source, tree.Define | tree.Declare):
@@ -120,7 +128,9 @@ class _Reader:
                 if isinstance(relation, tree.Implies) and isinstance(written, tree.Implies):
                     relation, written = relation.consequence, written.consequence
                 for sense, left, right in _comparisons(relation):
-                    coded = self._coded(written, sense, left, right, clauses)
+                    coded = self._with_written_names(
+                        self._coded(written, sense, left, right, clauses)
+                    )
                     yield replace(coded, terms=None) if is_indicator else coded
 
     def _coded(
@@ -134,6 +144,7 @@ class _Reader:
         signed = [term for term in terms_of(left) + terms_of(right, -1) if term[1] != tree.Const(0)]
         difference = tree.Arithmetic("-", left, right)
         body = self._first_row(difference, clauses)
+        inner = (part for part in tree.walk(difference) if isinstance(part, tree.For | tree.Where))
         return Coded(
             source,
             sense,
@@ -141,10 +152,24 @@ class _Reader:
             self._side(tuple(term for sign, term in signed if sign < 0)),
             frozenset(self.symbols[n].unit for n in tree.names_in(difference) if n in self.symbols),
             tuple(figure for sign, term in signed for figure in self._figures(term, sign)),
+            frozenset(self.numbers((*clauses, *inner), set())),
             any(isinstance(clause, tree.For) for clause in clauses),
             body.linear if body and body.is_linear else None,
             -body.constant if body else 0.0,
         )
+
+    def _with_written_names(self, coded: Coded) -> Coded:
+        """The name of a shared expression, such as `shipped`, is lost when it is written out."""
+        if not isinstance(written := coded.source, tree.Compare):
+            return coded
+        signed = terms_of(written.left) + terms_of(written.right, -1)
+        left, right = (
+            side._replace(
+                words=side.words | self._side(tuple(t for s, t in signed if s == sign)).words
+            )
+            for side, sign in ((coded.left, 1), (coded.right, -1))
+        )
+        return replace(coded, left=left, right=right)
 
     def _side(self, terms: tuple[tree.Expr, ...]) -> Side:
         names, labels = set(), set()
@@ -180,7 +205,8 @@ class _Reader:
     ) -> Iterator[Figure]:
         match expr:
             case tree.Const(int() | float() as value) if value:
-                yield Figure(expr, (abs(value),), side if value > 0 else -side, weighs, switched)
+                sign, borrowed = side if value > 0 else -side, expr.origin not in self.own
+                yield Figure(expr, (abs(value),), sign, weighs, switched, borrowed=borrowed)
             case tree.Negate() | tree.Arithmetic("+" | "-") if not switch(expr, self.symbols):
                 for sign, term in terms_of(expr):
                     yield from self._figures(term, side * sign, weighs, switched)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from optmd.checks.wording.cues import (
+    OPPOSITE,
     Cue,
     Limit,
     cues_of,
@@ -50,7 +51,13 @@ class Comparison:
     @property
     def is_share(self) -> bool:
         """The object may be a whole of which the subject is a part."""
-        return self.quantity is not None and self.quantity.form == "share" and self.factor < 1
+        return self.quantity is not None and self.quantity.form == "share" and not self.is_change
+
+    @property
+    def is_change(self) -> bool:
+        """As in "20% more than" and "20% less than"."""
+        quantity = self.quantity
+        return quantity is not None and quantity.unit == "%" and len(quantity.readings) > 2
 
     @property
     def factor(self) -> float:
@@ -74,7 +81,20 @@ class Comparison:
 @lru_cache(maxsize=20_000)
 def comparisons_of(phrase: Phrase) -> tuple[Comparison, ...]:
     found = [*_with_factor(phrase), *_without_factor(phrase), *_for_every(phrase)]
-    return tuple(each for each in found if each.cue.sense != "?")
+    return tuple(
+        # "At least 20% less" is at most 0.8 times.
+        replace(each, cue=replace(each.cue, sense=OPPOSITE[each.cue.sense]))
+        if each.is_change and each.factor < 1
+        else each
+        for each in found
+        if each.cue.sense != "?" and not (each.is_share and _is_of_the_rest(each))
+    )
+
+
+def _is_of_the_rest(share: Comparison) -> bool:
+    """As in "60% must not be corn"."""
+    words = range(share.words.stop, share.phrase.clause(share.words.stop).stop)
+    return share.phrase.has("negation", words) or share.phrase.has("exception", words)
 
 
 def _with_factor(phrase: Phrase) -> Iterator[Comparison]:
@@ -148,8 +168,12 @@ def _without_factor(phrase: Phrase) -> Iterator[Comparison]:
         is_adverb = phrase.text(cue.words.start) == "at" and phrase.text(rest.start - 1).startswith(
             ("max", "min")
         )
+        # In "10 units less than" the number is the limit.
+        lead = range(cue.words.start - 2, cue.words.start + 1)
+        is_offset = any(at in lead for at in phrase.numbers) and not phrase.has("verb", lead)
         if not (
-            is_doubled
+            is_offset
+            or is_doubled
             or is_adverb
             or refers_back(phrase, cue)
             or phrase.text(rest.start) == "#"

@@ -72,7 +72,8 @@ def cues_of(phrase: Phrase) -> tuple[Cue, ...]:
             continue
         if kind == "noun" and _is_a_name_or_unit(phrase, words):
             continue
-        if is_conditional(phrase, words.start):
+        is_waived = phrase.has("waiver", range(phrase.clause(words.start).start, words.start))
+        if is_waived or is_conditional(phrase, words.start):
             cues.append(Cue(words, "?"))
         elif kind in ("plain", "noun"):
             cues.append(Cue(words, sense, is_noun=kind == "noun"))
@@ -93,6 +94,8 @@ def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
         # The "not" of "cannot" and "can't" is quoted with its verb.
         first -= first > 0 and phrase.words[first - 1].span.end == phrase.words[first].span.start
         return Cue(range(first, cue.words.stop), OPPOSITE[cue.sense], strict=False)
+    if phrase.has("refusal", range(cue.words.stop, phrase.clause(start).stop)):
+        return Cue(cue.words, OPPOSITE[cue.sense])
     denied_elsewhere = phrase.has("negation", range(cue.words.stop, phrase.clause(start).stop)) or (
         phrase.has("negation", range(1)) and not after
     )
@@ -207,7 +210,8 @@ def _range_end(phrase: Phrase, at: int) -> Cue | None:
     """ "2 to 3 markers" suggests a least and a most."""
     for words in phrase.matches(_RANGE):
         low, high = words.start, words.stop - 1
-        if at in (low, high) and phrase.amount(low).value < phrase.amount(high).value:
+        is_rising = phrase.amount(low).value < phrase.amount(high).value
+        if at in (low, high) and is_rising and phrase.text(low - 1) != "from":
             return Cue(words, ">=" if at == low else "<=", "implied")
     return None
 
@@ -222,15 +226,25 @@ def _implied(phrase: Phrase, previous: int, at: int) -> Cue | None:
             last = later
     after = range(at + 1, next((n for n in phrase.numbers if n > last), len(phrase.words)))
     after = range(after.start, min(after.stop, phrase.clause(last).stop))
-    if phrase.has("negation", before):
+    # In "a 40 hour week" the number only describes.
+    if phrase.has("negation", before) or (
+        phrase.text(at - 1) in ("a", "an") and phrase.amount(at).unit.isalpha()
+    ):
         return None
+    cue = _nearest_implied(phrase, before, after)
+    # What is demanded to be available is a floor.
+    is_demanded = cue is not None and cue.sense == "<=" and phrase.has("obligation", before)
+    return None if is_demanded else cue
+
+
+def _nearest_implied(phrase: Phrase, before: range, after: range) -> Cue | None:
     found = [
         Cue(words, sense, "owned" if kind == "owned" else "implied")
         for kind in ("implied", "owned")
         for sense in VOCABULARY["cues"][kind]
         for words in phrase.find(f"cues.{kind}.{sense}", before)
         if kind != "owned"
-        or {*map(phrase.text, range(words.stop, at))} <= word_set("fillers") | {"got"}
+        or {*map(phrase.text, range(words.stop, before.stop))} <= word_set("fillers") | {"got"}
     ]
     nearest = max(found, key=lambda cue: (cue.words.stop, len(cue.words)), default=None)
     if nearest is None or nearest.strength == "owned":

@@ -48,7 +48,10 @@ def _by_number(coded: Coded, block: Sequence[Coded], scene: Scene) -> Iterator[V
 
 def _stands_for(coded: Coded, figure: Figure, limit: Limit, scene: Scene) -> bool:
     quantity = limit.quantity
-    values = readings(quantity) if figure.name else quantity.readings
+    # The 0.8 of "20% less" leans the other way from the 20.
+    values = (
+        quantity.readings[:2] if quantity.unit == "%" or not figure.name else readings(quantity)
+    )
     if quantity.value <= 0 or not any(among(value, figure.values) for value in values):
         return False
     if not all(among(value, scene.spoken) for value in figure.values):
@@ -60,7 +63,8 @@ def _stands_for(coded: Coded, figure: Figure, limit: Limit, scene: Scene) -> boo
     if not figure.name and coded.may_be_scaled(figure, scene.spoken):
         return False
     is_alone = all(other.weighs for other in coded.figures)
-    return limit.is_factor or (figure.switched and is_alone and limit.stated)
+    is_average = limit.stated and limit.phrase.has("average")
+    return limit.is_factor or is_average or (figure.switched and is_alone and limit.stated)
 
 
 def _objects(coded: Coded, block: Sequence[Coded], limit: Limit, sense: str) -> bool:
@@ -113,11 +117,14 @@ def _by_sides(coded: Coded, scene: Scene) -> list[Verdict]:
 
 
 def _sense_of_switch(coded: Coded, claim: Comparison, scene: Scene) -> str | None:
-    """After "only if", a switch must open a ceiling, whatever the names."""
+    """After "only if", a switch must open a ceiling for the thing that it allows."""
     is_a_link = len(coded.left.terms) == len(coded.right.terms) == 1 and not scene.limits
-    if is_a_link and claim.phrase.has("implication", claim.cue.words):
-        return next((coded.bound_by(f) for f in coded.figures if f.switched), None)
-    return None
+    switched = next((figure for figure in coded.figures if figure.switched), None)
+    if not (is_a_link and switched and claim.phrase.has("implication", claim.cue.words)):
+        return None
+    amount = coded.right if switched.side > 0 else coded.left
+    is_the_subject = amount.words & _stems(claim.phrase, claim.subject)
+    return coded.bound_by(switched) if is_the_subject else None
 
 
 def _sense_by_sides(coded: Coded, claim: Comparison) -> str | None:

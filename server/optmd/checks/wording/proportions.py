@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import isclose
 
 from optmd.algebra.polynomial import Var
-from optmd.checks.wording.amounts import same
+from optmd.checks.wording.amounts import among, same
 from optmd.checks.wording.coded import Coded
 from optmd.checks.wording.comparisons import Comparison
 from optmd.checks.wording.cues import OPPOSITE
@@ -20,6 +20,10 @@ _NEAREST_FIRST = (None, "direction", "reversed", "base", "limit", "missing")
 
 
 def proportion(coded: Coded, scene: Scene, family: Family) -> Verdict | None:
+    # A share of a switch, or of another kind of variable, is no share of a total.
+    kinds = {var.name for var in coded.terms or () if var.key}
+    if len(kinds) > 1 or (coded.is_two_sided and any(figure.switched for figure in coded.figures)):
+        return None
     verdicts = [
         verdict
         for claim in scene.comparisons
@@ -95,7 +99,15 @@ def _judge(
     other_base = rest if subject < base else base | subject
     if claim.is_share and _sense(coded, subject, other_base, factor):
         return replace(verdict, fault="base", variables=tuple(v for v in terms if v in other_base))
-    if terms.keys() == subject | base and claim.quantity and claim.per in (None, 1):
+    has_factor = claim.quantity and any(
+        among(f.values[0], claim.quantity.readings) for f in coded.figures
+    )
+    if (
+        terms.keys() == subject | base
+        and claim.quantity
+        and not has_factor
+        and claim.per in (None, 1)
+    ):
         inside, outside = terms[next(iter(subject))], terms[next(iter(rest))] if rest else 0
         found = outside / (outside - inside or 1) if subject < base else -outside / inside
         if found > 0 and (sense := _sense(coded, subject, base, found)):

@@ -85,7 +85,9 @@ class Stage:
         self._names: dict[Var, frozenset[str]] = {}
         symbols = pair.script.symbols
         declared = (declaration_of(name, symbols) for name in symbols)
-        self.scalars = [Var(each.name) for each in declared if each and not each.sets]
+        scalars = [Var(each.name) for each in declared if each and not each.sets]
+        # In a small model, a sentence may be about any of the single variables.
+        self.family = self._family(scalars if len(scalars) <= LARGEST_FAMILY else ())
 
     def phrase(self, sentence: Sentence) -> Phrase:
         return self.phrases[sentence.number - 1]
@@ -103,16 +105,11 @@ class Stage:
             for sentence in passage.sentences
             if passage.span and sentence.kind != "table"
         )
-        members = _members(self.pair, anchor)
-        is_small = len(self.scalars) <= LARGEST_FAMILY
         families = tuple(
-            tuple(
-                (var, self._name(var))
-                for var in (
-                    self.scalars if is_small and own and not any(v.key for v in own) else own
-                )
-            )
-            for own in members
+            self.family
+            if self.family and own and not any(v.key for v in own)
+            else self._family(own)
+            for own in _members(self.pair, anchor)
         )
         sentences = anchor.sentences
         around: list[Phrase] = []
@@ -136,6 +133,9 @@ class Stage:
         """In a long problem, only sentences that name a variable in full."""
         names = {name for family in families for _, name in family}
         return [phrase for phrase in phrases if any(map(phrase.stems.issuperset, names))]
+
+    def _family(self, members: Iterable[Var]) -> Family:
+        return tuple((var, self._name(var)) for var in members)
 
     def _name(self, var: Var) -> frozenset[str]:
         if var not in self._names:

@@ -53,7 +53,11 @@ def _is_in_its_place(coded: Coded, figure: Figure, limit: Limit, scene: Scene) -
 
 def stray_price(objective: Coded, scene: Scene) -> Verdict | None:
     """A price in the objective's passage was mistyped, or its term was left out."""
-    literals = [f for f in objective.figures if not f.name and f.values[0] not in UNIT_FACTORS]
+    literals = [
+        f
+        for f in objective.figures
+        if f.is_scalar and not f.name and f.values[0] not in UNIT_FACTORS
+    ]
     strays = [figure for figure in literals if not among(figure.values[0], scene.spoken)]
     values = [value for figure in objective.figures for value in figure.values]
     others = [*scene.spoken, *(v for f in objective.figures if f.name for v in f.values)]

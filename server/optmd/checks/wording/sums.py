@@ -169,11 +169,15 @@ class Sum:
             or not ((limit.phrase, limit.at) in owned or limit.quantity.value in terms.values())
         ]
         best = self._best(options, terms)
-        if not best or self._fit(best[0], terms) <= _MISFIT:
+        if (
+            not best
+            or self._fit(best[0], terms) <= _MISFIT
+            or best[0].quantity.value in self.coded.conditions
+        ):
             return None
         if self.is_difference and not best[0].stated:
             return None
-        if len(self.constants) != 1 or not self.constants[0].is_scalar:
+        if [(f.is_scalar, f.values) for f in self.constants] != [(True, (self.size,))]:
             return None
         if any(self._may_be_worked_out(limit, self.size) for limit in best):
             return None
@@ -262,7 +266,7 @@ class Sum:
         )
 
     def _count_fault(self, verdict: Verdict, limit: Limit, terms: Terms) -> Verdict | None:
-        if not is_count(terms):
+        if not is_count(terms) or limit.phrase.has("exception"):
             return None
         phrase, named, peers = limit.phrase, self._named(limit), peers_of(terms, self.rates.rates)
         rule = rule_around(phrase, limit.at)
@@ -309,10 +313,15 @@ class Sum:
             return False
         if is_complement(limit, frozenset().union(*(words for _, words in self.family))):
             return False
+        if cue.strength != "owned":
+            return True
+        if is_count(self.terms):
+            is_money = not limit.quantity.text[0].isalnum()
+            return is_money or limit.phrase.has("resources", range(limit.at + 1, limit.at + 3))
         # "The school has 200 pupils" is a floor on the seats, not a ceiling.
         topic = self._topic(limit)
         related = (r for r in self.rates.rates if r.owner and affinity(topic, r.topic) >= 1)
-        return cue.strength != "owned" or not any(r.phrase.has("carrying") for r in related)
+        return not any(r.phrase.has("carrying") for r in related)
 
 
 def _values(limit: Limit) -> Iterator[float]:

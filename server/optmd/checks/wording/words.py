@@ -62,7 +62,7 @@ def pattern(path: str) -> re.Pattern[str]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Crude, but the same for "loaves" and "loaf", or "opened" and "opening"."""
-    word = re.sub(r"(?<=[al])ves$", "f", word.lower())
+    word = re.sub(r"(?<=[al])ves$", "f", word.lower()).removesuffix("imum")
     shorter = _SUFFIX.sub("", word)
     return re.sub(r"([bgmnpt])\1$", r"\1", shorter) if word.endswith(("ing", "ed")) else shorter
 
