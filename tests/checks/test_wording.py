@@ -60,6 +60,7 @@ BOTH = "We have 40 kg of flour and 600 minutes of oven time available."
         ("Use exactly 40 kg of flour.", f"{FLOUR} == 40", f"{FLOUR} <= 40"),
         ("There are 40 kg of flour available.", f"{FLOUR} <= 40", f"{FLOUR} >= 40"),
         ("Batches of over 8 cakes are not allowed.", "cakes <= 8", "cakes >= 8"),
+        ("We may not have more than 8 cakes.", "cakes <= 8", "cakes >= 8"),
         ("Cakes can't drop below 8.", "cakes >= 8", "cakes <= 8"),
         ("They ordered 8 cakes, so we cannot go under that.", "cakes >= 8", "cakes <= 8"),
         ("Cakes cannot exceed loaves.", "cakes <= loaves", "cakes >= loaves"),

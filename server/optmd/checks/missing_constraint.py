@@ -8,7 +8,7 @@ from optmd.algebra import tree
 from optmd.checks.finding import Finding
 from optmd.checks.memo import per_anchor
 from optmd.checks.wording.amounts import among, readings
-from optmd.checks.wording.coded import Coded, coded_in, numbers_in, numbers_of
+from optmd.checks.wording.coded import coded_in, numbers_in, numbers_of
 from optmd.checks.wording.comparisons import Comparison, comparisons_of, rule_around
 from optmd.checks.wording.cues import Limit, limits_of
 from optmd.checks.wording.judge import numbers_used, verdicts
@@ -71,17 +71,7 @@ class _Model:
     def accounts_for(
         self, claim: Limit | Comparison, anchors: Sequence[Anchor], placed: Sequence[Verdict]
     ) -> bool:
-        # A short row stands for the one claim that it matched; other code may hold several.
-        spent = {
-            verdict.coded
-            for verdict in placed
-            if _is_one_rule(verdict.coded)
-            and (
-                claim.quantity is None
-                or isinstance(claim, Limit)
-                or (verdict.claim and verdict.claim.cue)
-            )
-        }
+        spent = {verdict.coded for verdict in placed if _is_spent(verdict, claim)}
         if claim.quantity is None:
             assert isinstance(claim, Comparison)
             family, sides = stage_of(self.pair).family, (claim.subject, claim.object)
@@ -146,9 +136,17 @@ def _is_a_rule_of_its_own(comparison: Comparison) -> bool:
     return comparison.cue.strength == "stated" and not has_number
 
 
-def _is_one_rule(coded: Coded) -> bool:
-    is_short = 0 < len(coded.terms or ()) <= LARGEST_FAMILY and not coded.repeats
-    return is_short and sum(not figure.weighs for figure in coded.figures) <= 1
+def _is_spent(verdict: Verdict, claim: Limit | Comparison) -> bool:
+    """A short row stands for the one claim that it matched; other code may hold several."""
+    coded = verdict.coded
+    if not 0 < len(coded.terms or ()) <= LARGEST_FAMILY or coded.repeats:
+        return False
+    if isinstance(claim, Comparison) and isinstance(verdict.claim, Limit):
+        # "At most twice B, plus 10" is one rule with both a factor and a limit.
+        rule = rule_around(claim.phrase, claim.words.start)
+        if verdict.claim.cue is None or (verdict.claim.at in rule and coded.is_two_sided):
+            return False
+    return sum(not figure.weighs for figure in coded.figures) <= 1
 
 
 def _is_a_rate(claim: Limit | Comparison) -> bool:

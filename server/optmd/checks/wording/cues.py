@@ -88,7 +88,8 @@ def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
     start = cue.words.start
     scope = range(subject_start(phrase, start, after), start)
     if negations := phrase.find("patterns.negation", scope):
-        if len(negations) > 1 or phrase.text(negations[0].stop) in ("need", "have", "only"):
+        is_double = sum(phrase.text(words.start) != "nor" for words in negations) > 1
+        if is_double or phrase.text(negations[0].stop) == "only":
             return Cue(cue.words, "?")
         first = negations[0].start if negations[0].stop >= start - 1 else start
         # The "not" of "cannot" and "can't" is quoted with its verb.
@@ -188,6 +189,8 @@ def _cue_before(phrase: Phrase, previous: int, at: int) -> Cue | None:
 
 
 def _cue_after(phrase: Phrase, at: int, following: int) -> Cue | None:
+    if (symbol := phrase.text(at + 1)) in ("<=", ">=") and phrase.text(at - 1) not in ("+", "-"):
+        return Cue(range(at + 1, at + 2), OPPOSITE[symbol])
     near = range(at + 1, min(at + 1 + _LONGEST_UNIT, following))
     for sense in ("<=", ">="):
         for words in phrase.find(f"cues.after.{sense}", near):

@@ -110,10 +110,18 @@ def _by_sides(coded: Coded, scene: Scene) -> list[Verdict]:
     verdicts = [
         Verdict(coded, claim, "direction" if opposes(claim.cue, sense) else None, sense)
         for claim in scene.comparisons
-        if not claim.per and "==" not in (coded.sense, claim.cue.sense)
+        if not claim.per
+        and "==" not in (coded.sense, claim.cue.sense)
+        and _has_factor(coded, claim)
         if (sense := _sense_of_switch(coded, claim, scene) or _sense_by_sides(coded, claim))
     ]
     return [verdict for verdict in verdicts if not verdict.fault] or verdicts
+
+
+def _has_factor(coded: Coded, claim: Comparison) -> bool:
+    """Code with 5% where the text has 95% bounds the rest, from the other side."""
+    values = [value for figure in coded.figures for value in figure.values]
+    return claim.quantity is None or any(among(v, claim.quantity.readings) for v in values)
 
 
 def _sense_of_switch(coded: Coded, claim: Comparison, scene: Scene) -> str | None:

@@ -124,9 +124,7 @@ def amounts_in(phrase: Phrase, family: Family) -> tuple[int, ...]:
     """The numbers that are no part of a variable's name."""
     named = {at for mention in mentions_in(phrase, family) for at in mention.words}
     # The "one" of "a large one" is a pronoun.
-    named |= {
-        at + 1 for at in named if phrase.words[at + 1 :][:1] and phrase.words[at + 1].stem == "one"
-    }
+    named |= {at for at in phrase.numbers if at - 1 in named and phrase.words[at].stem == "one"}
     return tuple(at for at in phrase.numbers if at not in named)
 
 

@@ -1,7 +1,6 @@
 """Sets a short row with no constant against the comparisons that its passage makes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from math import isclose
 
 from optmd.algebra.polynomial import Var
@@ -11,7 +10,7 @@ from optmd.checks.wording.comparisons import Comparison
 from optmd.checks.wording.cues import OPPOSITE
 from optmd.checks.wording.mentions import Family, mentioned, peers_of, rates_among
 from optmd.checks.wording.scene import Scene
-from optmd.checks.wording.verdict import Verdict, opposes
+from optmd.checks.wording.verdict import Fault, Verdict, opposes
 
 Terms = Mapping[Var, float]
 Group = frozenset[Var]
@@ -73,55 +72,64 @@ def _judge(
     terms, factor = coded.terms or {}, claim.factor
     if subject == base:
         return None
-    verdict = Verdict(coded, claim, variables=(*subject, *(base - subject)))
     # "Twice more than" is read by some as three times as many.
     is_loose = claim.at is not None and claim.phrase.text(claim.at + 1) == "more" and factor > 1
     for each in (factor, factor + 1) if is_loose else (factor,):
         if sense := _sense(coded, subject, base, each):
+            # A strict comparison may take a margin of up to one.
             if abs(coded.limit) > claim.cue.strict * max(map(abs, terms.values())):
                 return None
-            verdict = replace(verdict, on_the_left=terms[next(iter(subject))] > 0)
-            return replace(
-                verdict, sense=sense, fault="direction" if opposes(claim.cue, sense) else None
-            )
+            fault: Fault | None = "direction" if opposes(claim.cue, sense) else None
+            return Verdict(coded, claim, fault, sense, on_the_left=terms[next(iter(subject))] > 0)
     is_known = any(mentioned(claim.phrase, family, part) for part in (claim.subject, claim.object))
     if coded.limit or _has_rates(coded, claim) or (len(terms) > 1 and not is_known):
         return None
-    is_one_sided = len({value > 0 for value in terms.values()}) == 1
-    if terms.keys() < subject | base and (
-        is_one_sided or _sense(coded, subject, frozenset(terms), factor)
+    return _misshapen(coded, claim, subject, base) or _wrong_factor(coded, claim, subject, base)
+
+
+def _misshapen(coded: Coded, claim: Comparison, subject: Group, base: Group) -> Verdict | None:
+    """The row has the text's factor, on the wrong things."""
+    present, factor = frozenset(coded.terms or ()), claim.factor
+    if present < subject | base and (
+        len({value > 0 for value in (coded.terms or {}).values()}) == 1
+        or _sense(coded, subject, present, factor)
     ):
-        return replace(verdict, fault="missing", variables=tuple((subject | base) - terms.keys()))
-    rest = base - subject
-    others = [rest, *(frozenset({var}) for var in rest)] if subject < base else [rest]
-    if any(_sense(coded, other, base if subject < base else subject, factor) for other in others):
-        return replace(verdict, fault="reversed")
-    other_base = rest if subject < base else base | subject
+        return Verdict(coded, claim, "missing", variables=_in_order((subject | base) - present))
+    rest, is_part = base - subject, subject < base
+    others = [rest, *(frozenset({var}) for var in rest if is_part)]
+    if any(_sense(coded, other, base if is_part else subject, factor) for other in others):
+        return Verdict(coded, claim, "reversed")
+    other_base = rest if is_part else base | subject
     if claim.is_share and _sense(coded, subject, other_base, factor):
-        return replace(verdict, fault="base", variables=tuple(v for v in terms if v in other_base))
-    has_factor = claim.quantity and any(
-        among(f.values[0], claim.quantity.readings) for f in coded.figures
-    )
-    if (
-        terms.keys() == subject | base
-        and claim.quantity
-        and not has_factor
-        and claim.per in (None, 1)
-    ):
-        inside, outside = terms[next(iter(subject))], terms[next(iter(rest))] if rest else 0
-        found = outside / (outside - inside or 1) if subject < base else -outside / inside
-        if found > 0 and (sense := _sense(coded, subject, base, found)):
-            figures = [f for f in coded.figures if f.is_scalar and f.values[0] not in (1, 100)]
-            sizes = [
-                size
-                for size in (1, 100)
-                if len(figures) == 1 and same(figures[0].values[0], found * size)
-            ]
-            corrections = tuple((figures[0], factor * size) for size in sizes)
-            return replace(
-                verdict, fault="limit", sense=sense, found=found, corrections=corrections
-            )
+        return Verdict(coded, claim, "base", variables=_in_order(other_base))
     return None
+
+
+def _wrong_factor(coded: Coded, claim: Comparison, subject: Group, base: Group) -> Verdict | None:
+    terms, rest = coded.terms or {}, base - subject
+    if (
+        not (claim.quantity and rest)
+        or terms.keys() != subject | base
+        or claim.per not in (None, 1)
+    ):
+        return None
+    if any(among(figure.values[0], claim.quantity.readings) for figure in coded.figures):
+        return None
+    inside, outside = terms[next(iter(subject))], terms[next(iter(rest))]
+    found = outside / (outside - inside or 1) if subject < base else -outside / inside
+    if found <= 0 or not _sense(coded, subject, base, found):
+        return None
+    figures = [figure for figure in coded.figures if figure.values[0] not in (1, 100)]
+    corrections = tuple(
+        (figures[0], claim.factor * size)
+        for size in (1, 100)
+        if len(figures) == 1 and same(figures[0].values[0], found * size)
+    )
+    return Verdict(coded, claim, "limit", found=found, corrections=corrections)
+
+
+def _in_order(group: Group) -> tuple[Var, ...]:
+    return tuple(sorted(group, key=repr))
 
 
 def _sense(coded: Coded, subject: Group, base: Group, factor: float) -> str | None:

@@ -284,10 +284,17 @@ class Sum:
             return replace(verdict, fault="missing", variables=tuple(named - terms.keys()))
         if named or not peers or everywhere == terms.keys():
             return None
-        has_noun = phrase.content(following(phrase, self.family, limit.at))
-        if is_total or (has_noun and len(terms) == 1):
-            return replace(verdict, fault="missing", variables=peers)
-        return None
+        if len(terms) == 1:
+            is_of_all = is_total or bool(phrase.content(following(phrase, self.family, limit.at)))
+        else:
+            is_of_all = is_total and not self._may_name_a_group(limit, rule)
+        return replace(verdict, fault="missing", variables=peers) if is_of_all else None
+
+    def _may_name_a_group(self, limit: Limit, rule: range) -> bool:
+        """A word that no other sentence has, such as "cereals", may stand for some variables."""
+        phrase = limit.phrase
+        known = frozenset().union(*(p.stems for p in self.scene.phrases if p is not phrase))
+        return not phrase.content(range(rule.start, limit.words.start)) <= known
 
     def _is_reversed(self, limit: Limit) -> bool:
         """ "A exceeds B by 10" and "10 more A than B" both take B from A."""
