@@ -43,6 +43,16 @@ async def test_an_optimal_plan_comes_with_slack_and_shadow_prices(solved, bakery
     assert (table.columns, table.rows) == (("product", "bake"), (("loaf", "30"), ("cake", "100")))
 
 
+def test_amounts_carry_their_unit():
+    amounts = [(-1200.5, "$/year"), (8.98129, "percent"), (2, "pallet"), (0.5, "")]
+    assert [wording.amount(*each) for each in amounts] == [
+        "-$1,200.50/year",
+        "8.981%",
+        "2 pallets",
+        "0.5",
+    ]
+
+
 async def test_a_model_with_whole_numbers_has_no_shadow_prices(solved, bakery):
     answer = await solved(bakery.replace('name="bake"', 'vtype="I", name="bake"'))
     assert hints(answer) == {"flour": "binding", "oven": "binding for 1 of 2"}

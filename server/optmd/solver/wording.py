@@ -118,6 +118,8 @@ def progress_line(progress: Progress) -> str:
 def amount(value: float, unit: str) -> str:
     if unit == "percent":
         return f"{figure(value)}%"
+    if unit.startswith(("$", "€", "£", "¥", "₹")):
+        return f"{'-' * (value < 0)}{unit[0]}{figure(abs(value))}{unit[1:]}"
     return f"{figure(value)} {unit_words(unit, value)}".strip()
 
 
