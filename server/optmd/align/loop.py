@@ -134,7 +134,7 @@ class Loop:
         tried = {name: code for name, (code, _) in attempt.refused.items()}
         extraction = await self.method.draft(attempt.pair, Order(attempt.missing, redo, tried))
         # A sentence that a verdict found to state something stays reported until it is modelled.
-        background = tuple(n for n in extraction.background if not attempt.missing.get(n))
+        background = tuple(n for n in extraction.background if n not in attempt.omissions)
         changed = self._put(attempt, replace(extraction, background=background))
         is_same = changed.pair.script.text == attempt.pair.script.text
         return attempt if is_same and changed.refused == attempt.refused else changed
