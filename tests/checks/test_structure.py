@@ -33,6 +33,12 @@ km = {(i, j): len(sites) * sites.index(i) + sites.index(j) for i in sites for j 
 # opt: orders
 orders = {t: 10 * t for t in weeks}
 """
+BUYING = """
+# opt: orders
+orders = {1: 5, 2: 6, 3: 7, 4: 8, 5: 9, 6: 9}
+
+buy = m.addVars(weeks)
+"""
 HOURS = """
 # opt: run_time unit=min/item
 # > A bolt takes 4 minutes and a nut 7.
@@ -338,6 +344,44 @@ m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
         {"- fixed": "+ fixed"},
         {"- fixed_cost * on": "+ fixed_cost * (1 - on)"},
         setting="# opt: fixed_cost\nfixed_cost = 50",
+    ),
+    case(
+        "wrong-sign",
+        "Orders are met from stock or from what is bought.",
+        "m.addConstrs(stock[t] == stock[t - 1] + buy[t] - orders[t] for t in weeks[1:])",
+        {"+ buy": "- buy", "- orders": "+ orders"},
+        {"== stock[t - 1] + buy[t] - orders[t]": "+ orders[t] - buy[t] == stock[t - 1]"},
+        setting=BUYING,
+    ),
+    case(
+        "wrong-shift",
+        "Orders are met from stock or from what is bought.",
+        "m.addConstrs(stock[t] == stock[t - 1] + buy[t] - orders[t] for t in weeks[1:])",
+        {"orders[t]": "orders[t - 1]", "buy[t]": "buy[t - 1]"},
+        setting=BUYING,
+    ),
+    case(
+        "wrong-shift",
+        "What is bought arrives a week later.",
+        "m.addConstrs(stock[t] == stock[t - 1] + buy[t - 1] - orders[t] for t in weeks[1:])",
+        {},
+        setting=BUYING,
+    ),
+    case(
+        "wrong-sign",
+        "Stock plus overtime is at most 9.",
+        "m.addConstrs(stock[t] + overtime[t] <= 9 for t in weeks)",
+        {"+ overtime": "- overtime"},
+        {"+ overtime[t] <= 9": "<= 9 - overtime[t]"},
+    ),
+    case(
+        "wrong-sign",
+        "Each stop takes its time.",
+        "m.addConstrs(at[j] >= at[i] + stop - 99 * (1 - drive[i, j]) "
+        "for i in sites for j in sites)",
+        {"+ stop": "- stop"},
+        {">= at[i] + stop - 99 * (1 - drive[i, j])": "- stop + 99 >= at[i] + 99 * drive[i, j]"},
+        setting="# opt: stop\nstop = 5\n\nat = m.addVars(sites)",
     ),
     case(
         "wrong-variance",

@@ -26,6 +26,7 @@ from optmd.algebra.tree import (
     names_in,
     walk,
 )
+from optmd.algebra.units import measure
 
 MOST_LABELS = 500
 
@@ -68,7 +69,9 @@ class Axes:
         return noun_in(about, name, [axis.noun for axis in self.of_symbol(name) if axis.noun])
 
     def noun(self, name: str) -> str:
-        return self.commented_noun(name) or noun_for(name, self.symbols[name].role == "variable")
+        symbol = self.symbols[name]
+        is_counted = measure(symbol.unit) is None
+        return self.commented_noun(name) or noun_for(name, symbol.role == "variable", is_counted)
 
     def is_pair(self, name: str) -> bool:
         """Whether the first two keys are of one kind, so that their order carries meaning."""

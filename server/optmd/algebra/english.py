@@ -18,6 +18,7 @@ from optmd.algebra.relations import requirement
 from optmd.algebra.sources import source_of
 from optmd.algebra.terms import (
     binary,
+    lists_figures,
     parts_of,
     reference,
 )
@@ -191,7 +192,8 @@ class _Sentence:
         if is_number(figure):
             heading = noun + _bracketed(_remark(name, self.axes))
             shown = f"{shown} {unit_words(symbol.unit, figure)}".strip()
-        if shown and not tree.names_in(value) and not isinstance(value, tree.Arithmetic):
+        is_literal = not (tree.names_in(value) or isinstance(value, tree.Arithmetic))
+        if shown and (is_literal or lists_figures(value)):
             return f"{heading}: {shown}"
         if isinstance(figure, list | range) and not isinstance(value, tree.Comprehension):
             return f"{heading}: {shown}, from {self.scope.maths(value)}"

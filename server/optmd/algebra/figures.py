@@ -110,7 +110,12 @@ def unit_words(unit: str, count: float = 2) -> str:
     """Things counted take a plural; symbols such as kg and EUR do not."""
     first, slash, rest = unit.partition("/")
     counted = re.fullmatch("[a-z]{4,}|day|van|box|bag|car|ton|bed|job|ad", first)
-    if counted and count != 1 and first != "percent" and singular(first) == first:
+    if (
+        counted
+        and count != 1
+        and first not in ("percent", "kcal", "yuan")
+        and singular(first) == first
+    ):
         first = plural(first)
     return first + slash + rest
 

@@ -6,7 +6,8 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.axes import Axes
 from optmd.algebra.normal import substitute
-from optmd.algebra.terms import declaration_of, parts_of, unwrapped, with_distinct_indices
+from optmd.algebra.nouns import TIMES, head_of
+from optmd.algebra.terms import declaration_of, parts_of, shift_of, unwrapped, with_distinct_indices
 from optmd.algebra.tree import AnyNode, Clause, Collection, Const, Expr, For, Name
 
 
@@ -22,7 +23,11 @@ def _tidied(node: Any, axes: Axes) -> Any:
         case tree.Index(Collection("tuple", items), (Const(int() as at),)) if abs(at) < len(items):
             return items[at]
     for place in range(len(getattr(node, "clauses", ()))):
-        if changed := _unpacked(node, place, axes) or _narrowed(node, place):
+        if (
+            changed := _unpacked(node, place, axes)
+            or _stepped(node, place, axes)
+            or _narrowed(node, place)
+        ):
             return _tidied(changed, axes)
     return node
 
@@ -53,6 +58,31 @@ def _unpacked(node: Any, place: int, axes: Axes) -> Any:
     if len(sets) == len(parts):
         return _with(node, place, *map(For, parts, sets))
     return _with(node, place, For(loop.target, sets[0])) if len(sets) == 1 else None
+
+
+def _stepped(node: Any, place: int, axes: Axes) -> Any:
+    """Named periods cannot be added to, so scripts reach the next one by its position."""
+    match node.clauses[place]:
+        case For(
+            Collection(_, (Name() as first, Name() as second)),
+            tree.Call(function, (periods, *rest), ()),
+        ):
+            axis = axes.of_set(periods)[0]
+            if head_of(axis.noun) not in TIMES or not all(
+                isinstance(each, str) for each in axis.labels
+            ):
+                return None
+            following = tree.Index(periods, (tree.Slice(Const(1), None, None),))
+            if (function, rest) in (("zip", [following]), ("itertools.pairwise", [])):
+                leading = For(first, tree.Index(periods, (tree.Slice(None, Const(-1), None),)))
+                after = tree.Arithmetic("+", first, Const(1))
+                return substitute(_with(node, place, leading), {second.id: after})
+            for part in tree.walk(node) if (function, rest) == ("enumerate", []) else ():
+                match part:
+                    case tree.Index(whole, (tree.Arithmetic(_, left, Const()) as step,)):
+                        if (whole, left) == (periods, first) and shift_of(step):
+                            return _exchanged(node, part, replace(step, left=second))
+    return None
 
 
 def _narrowed(node: Any, place: int) -> Any:

@@ -22,7 +22,7 @@ PARTICIPLES = _pairs(
     "accept:accepted activate:activated allocate:allocated assign:assigned bake:baked "
     "blend:blended book:booked borrow:borrowed brew:brewed build:built buy:bought carry:carried "
     "choose:chosen close:closed commit:committed cover:covered cut:cut deliver:delivered "
-    "drive:driven eat:eaten "
+    "drive:driven eat:eaten put:put "
     "employ:employed fire:fired fly:flown fund:funded generate:generated grow:grown haul:hauled "
     "hire:hired hold:held include:included install:installed invest:invested keep:kept "
     "lease:leased lend:lent locate:located make:made move:moved open:open opened:opened "
@@ -91,7 +91,7 @@ def verb_in(name: str) -> tuple[str, str] | None:
     return None
 
 
-def noun_for(name: str, decided: bool) -> str:
+def noun_for(name: str, decided: bool, counted: bool) -> str:
     """A noun with its article."""
     words = spoken(name).removesuffix(" of")
     if is_symbolic(name):
@@ -104,17 +104,24 @@ def noun_for(name: str, decided: bool) -> str:
         return f"the amount {words}"
     if last in ("at", "by", "to", "from", "for") or words in _NOT_NOUNS:
         return f"the “{words}” figure"
-    if words == f"{first} {last}" and first in ("maximum", "minimum") and singular(last) != last:
+    if (
+        words == f"{first} {last}"
+        and first in ("maximum", "minimum")
+        and counted
+        and singular(last) != last
+    ):
         return f"the {first} number of {last}"
     return f"the {words}"
 
 
 def is_plural(noun: str) -> bool:
     words = re.split(r" (?:of|per|for|in|on|to) ", noun)[0].split()
-    is_described = len(words) > 2 and (
-        words[-1].endswith("ed") or words[-1] in PARTICIPLES.values()
+    verbs = (
+        at
+        for at, word in enumerate(words)
+        if at > 1 and (word.endswith(("ed", "ing")) or word in PARTICIPLES.values())
     )
-    head = words[-1 - is_described]
+    head = words[next(verbs, 0) - 1]
     return singular(head) != head and not is_symbolic(head)
 
 

@@ -74,6 +74,14 @@ def unwrapped(members: Expr) -> Expr:
     return members
 
 
+def lists_figures(value: Expr) -> bool:
+    """`dict(zip(names, [4, 7]))` is data as typed, though it rests on other data."""
+    match value:
+        case Call("dict", (Call("zip", (_, Collection() as figures)),)):
+            return not names_in(figures)
+    return False
+
+
 def factors(expr: Expr, power: int = 1) -> list[tuple[int, Expr]]:
     """The outermost factors, each with 1 where it multiplies and -1 where it divides."""
     if isinstance(expr, Arithmetic) and expr.op in ("*", "/"):

@@ -157,19 +157,18 @@ def _demand(pair: Pair, var: Var) -> float:
     """All that the model asks of this item. No sensible plan makes more at once."""
 
     def total(place: int | None) -> float:
-        def asks(row: Row) -> bool:
-            sign = {">=": 1, "<=": -1, "==": 0}.get(row.sense, 0)
+        def asked(row: Row) -> float:
             own = {
                 other: weight for other, weight in row.body.linear.items() if other.name == var.name
             }
-            # One start time set against another asks for nothing.
-            is_one_way = len({weight > 0 for weight in own.values()}) == 1
-            return is_one_way and any(
-                weight * sign >= 0 and (place is None or other.key[place] == var.key[place])
-                for other, weight in own.items()
-            )
+            signs = {1 if weight > 0 else -1 for weight in own.values()}
+            is_alike = any(place is None or other.key[place] == var.key[place] for other in own)
+            # One start time set against another asks for nothing, and nor does a ceiling.
+            if not is_alike or len(signs) != 1 or row.sense == ("<=" if 1 in signs else ">="):
+                return 0
+            return row.limit * signs.pop()
 
-        return sum(abs(row.limit) for row in _firm_rows(pair) or () if asks(row))
+        return max(0, sum(map(asked, _firm_rows(pair) or ())))
 
     axes = axes_of(pair).of_symbol(var.name)
     places = [at for at, axis in enumerate(axes) if head_of(axis.noun) not in TIMES]

@@ -1,14 +1,13 @@
 """A cost that the objective rewards, or a gain that it counts against the plan."""
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterator
 
 from optmd.algebra import tree
 from optmd.algebra.nouns import spoken
 from optmd.algebra.terms import reference
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import named_with
-from optmd.checks.structure.shape import Shape, Term, multiplied_out, shapes_of
+from optmd.checks.structure.shape import Shape, Term, is_positive, multiplied_out, shapes_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("objective",)
@@ -43,19 +42,9 @@ def _kind(shape: Shape, term: Term) -> tuple[str, str]:
     data = [name for name in names if name in shape.symbols and not shape.is_variable(name)]
     if any(named_with(name, "forgone") for name in names):
         return "", ""
-    literals = [factor for _, factor in term.factors if isinstance(factor, tree.Const)]
-    if all(_is_positive(shape.figures.glance(part)) for part in (*literals, *map(tree.Name, data))):
+    if is_positive(shape, term):
         for name in data:
             is_cost, is_gain = named_with(name, "costs"), named_with(name, "gains")
             if is_cost != is_gain and not (is_cost and named_with(name, "savings")):
                 return "cost" if is_cost else "gain", name
     return "", ""
-
-
-def _is_positive(value: object) -> bool:
-    """Data may carry the sign itself."""
-    if isinstance(value, Mapping):
-        return all(map(_is_positive, islice(value.values(), 200)))
-    if isinstance(value, list | tuple):
-        return all(map(_is_positive, value[:200]))
-    return isinstance(value, int | float) and value >= 0

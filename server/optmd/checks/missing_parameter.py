@@ -7,7 +7,7 @@ from itertools import chain
 from optmd.algebra import tree
 from optmd.algebra.figures import is_number
 from optmd.algebra.normal import terms_of
-from optmd.algebra.nouns import is_symbolic, spoken, verb_in
+from optmd.algebra.nouns import is_symbolic, singular, spoken, verb_in
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.terms import factors, switch
 from optmd.checks.finding import Finding
@@ -72,14 +72,18 @@ def _is_a_figure(value: object) -> bool:
 def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
     text, axes = quoted(anchor), axes_of(pair)
     said = frozenset().union(*(phrase.stems for phrase in text.phrases))
-    taken = [stems_of_name(name) for name in used_by(pair, anchor)]
+    taken = {stems_of_name(name) for name in used_by(pair, anchor)}
     # A variable that holds a total gets its terms from another block.
     variables = (name for name in used_by(pair, anchor) if axes.symbols[name].role == "variable")
     is_gathered = any(named_with(name, "aggregates") for name in variables)
     for name, words in _names_within(pair, said):
+        slot, is_data = spelled(spoken(name)), axes.symbols[name].role == "parameter"
+        if is_data and _is_a_grouping(axes.figures.peek(tree.Name(name))):
+            if (hit := text.find("each_kind", name=slot)) and _ignores(pair, anchor, name):
+                yield name, f"The text says *{hit.quote}*"
+            continue
         if any(words <= other for other in taken):
             continue
-        slot, is_data = spelled(spoken(name)), axes.symbols[name].role == "parameter"
         is_qualified = around(anchor).find("left_out")
         if is_data and isinstance(axes.figures.peek(tree.Name(name)), list | tuple | set):
             is_narrower = text.mentions(slot) and is_part_of_a_set(axes, name)
@@ -91,6 +95,18 @@ def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
             hit = hit or text.find("bounded_by", name=slot)
         if hit:
             yield name, f"The text says *{hit.quote}*"
+
+
+def _is_a_grouping(value: object) -> bool:
+    """As a table of each site's region is."""
+    return isinstance(value, Mapping) and isinstance(next(iter(value.values()), None), str)
+
+
+def _ignores(pair: Pair, anchor: Anchor, grouping: str) -> bool:
+    """Whether the rule runs over plain sets alone, so that it has no way to the groups."""
+    nouns = {axis.noun for shape in rules_of(pair, anchor) for axis in shape.indices.values()}
+    is_plain = bool(nouns) and nouns.isdisjoint({None, "group", singular(spoken(grouping))})
+    return is_plain and anchor.kind == "constraint" and grouping not in used_by(pair, anchor)
 
 
 def _takes_all(pair: Pair, anchor: Anchor, part: str) -> bool:

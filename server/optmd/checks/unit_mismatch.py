@@ -91,8 +91,7 @@ def _compared(anchor: Anchor, shape: Shape, first: Measured, second: Measured) -
     is_timed = any(head_of(axis.noun) in TIMES or not axis.noun for axis in shape.indices.values())
     if not (ratio.dimensions or is_timed or isclose(ratio.period, 1, rel_tol=0.02)):
         return _finding(first, second, "they are for periods of different lengths")
-    is_marked = all(shape.symbols[name].unit for name in first.variables + second.variables)
-    clashes = set(ratio.physical) - {"time"} and first.data and second.data and is_marked
+    clashes = set(ratio.physical) - {"time"} and first.data and second.data
     # An unknown word may be a measure too, as "pound" is.
     is_known = not any(name[0] == COUNTED for name in ratio.dimensions)
     if clashes and is_known and not _is_a_variables_unit(shape, ratio.physical, first, second):

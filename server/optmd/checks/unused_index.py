@@ -1,5 +1,6 @@
 """A loop whose index the constraint never uses, so that it adds one row over and over."""
 
+import re
 from collections.abc import Iterator
 
 from optmd.algebra import tree
@@ -37,8 +38,8 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
 
 def _serves_a_neighbour(pair: Pair, anchor: Anchor, loop: tree.For) -> bool:
     """A constraint may sit, wastefully but rightly, inside a loop written for another."""
-    origin = loop.over.origin
-    if origin and origin.block != anchor.id:
+    own = {tree.Name(name).spelling for name in tree.names_in(loop.target)}
+    if not any(re.search(rf"\bfor [\w, (]*\b{name}\b", anchor.block.code) for name in own):
         return True
     rules = (shape.clauses for shape in rules_of(pair, anchor))
     return (

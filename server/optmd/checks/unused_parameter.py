@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from optmd.algebra.figures import is_number
 from optmd.algebra.nouns import is_symbolic, member_of, spoken
-from optmd.algebra.tree import Name, names_in
+from optmd.algebra.symbols import Symbol
+from optmd.algebra.terms import lists_figures
+from optmd.algebra.tree import Define, Name, names_in
 from optmd.checks.finding import Finding, Severity
 from optmd.checks.structure.passage import known, named_with, quoted
 from optmd.checks.structure.shape import axes_of
@@ -18,7 +20,7 @@ MOST_REPORTED = 20
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     symbols = pair.script.symbols
-    names = sorted(name for name in unused(pair) if symbols[name].role == "parameter")
+    names = sorted(name for name in unused(pair) if _is_data(symbols[name]))
     for name in names[:MOST_REPORTED]:
         home = pair.by_id[symbols[name].block or ""]
         spelling = Name(name).spelling
@@ -38,6 +40,11 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
                 f"No constraint or objective uses `{spelling}`, so it has no effect on the plan."
             )
             yield Finding("unused-parameter", severity, message, home.id)
+
+
+def _is_data(symbol: Symbol) -> bool:
+    is_listed = isinstance(symbol.statement, Define) and lists_figures(symbol.statement.value)
+    return symbol.role == "parameter" or (symbol.role == "definition" and is_listed)
 
 
 def _is_shadowed(name: str, rule: Anchor) -> bool:
@@ -68,11 +75,8 @@ def _matters(pair: Pair, name: str) -> bool:
 
 def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
     """The one rule that quotes the figure, or names it; for a cost, the objective."""
-    rules = [
-        a
-        for a in pair.anchors
-        if a.kind in ("constraint", "objective", "definition") and not a.block.unreadable
-    ]
+    readable = (each for each in pair.anchors if each is not home and not each.block.unreadable)
+    rules = [each for each in readable if each.kind in ("constraint", "objective", "definition")]
     quoting = [rule for rule in rules if overlap(rule, home)]
     words = stems_of_name(name) - stems_of_name(" ".join(known("bounds")))
     naming = [
@@ -80,6 +84,7 @@ def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
         for rule in quoting or rules
         if words and any(words <= phrase.stems for phrase in quoted(rule).phrases)
     ]
+    called = [rule for rule in quoting or rules if words & stems_of_name(rule.id)]
     is_money = named_with(name, "costs") or named_with(name, "gains")
     goals = [rule for rule in rules if is_money and rule.kind == "objective"]
-    return next((found[0] for found in (naming, quoting, goals) if len(found) == 1), None)
+    return next((found[0] for found in (naming, quoting, called, goals) if len(found) == 1), None)

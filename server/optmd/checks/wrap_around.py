@@ -27,9 +27,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     if _has_a_cycle(pair.problem) or around(anchor).find("cyclic"):
         return
     for shape in rules_of(pair, anchor):
-        if (node := negative_key(pair, shape.statement)) and not failures(
-            pair, anchor, "missing-key"
-        ):
+        if (node := negative_key(pair, shape.normal)) and not failures(pair, anchor, "missing-key"):
             message = (
                 f"In the first row `{to_code(node)}` has a negative index, which Python takes"
                 " from the end of the list. The first period then follows on from the last."

@@ -35,7 +35,8 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     for shape, place in fixed:
         value = shape.figures.peek(place.key)
         repair = None
-        if isinstance(value, str) and isinstance(place.key, tree.Const):
+        # A parameter such as `depot` may be all that the text calls its label.
+        if isinstance(value, str) and not isinstance(place.key, tree.Name):
             message, wanted = _named(anchor, shape, place, value, taken)
             if wanted and sum(p.key == place.key for s in shapes for p in s.places) == 1:
                 repair = Repair(

@@ -1,15 +1,16 @@
 """The text looks to the next or previous period, and the code does not, or looks the other way."""
 
 from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 from optmd.algebra import tree
-from optmd.algebra.nouns import TIMES, head_of, spoken
+from optmd.algebra.nouns import TIMES, head_of, plural, spoken
 from optmd.algebra.terms import shift_of
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import (
     Hit,
     Text,
+    around,
     named_with,
     noun_slots,
     quoted,
@@ -17,7 +18,7 @@ from optmd.checks.structure.passage import (
     spelled,
     with_siblings,
 )
-from optmd.checks.structure.shape import Place, Shape, rules_of
+from optmd.checks.structure.shape import Place, Shape, carried, rules_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
@@ -29,10 +30,10 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     family = shapes + [shape for other in siblings(pair, anchor) for shape in rules_of(pair, other)]
     nouns = {place.axis.noun for shape in shapes for place in shape.decided if place.role == "each"}
     for noun in sorted(noun for noun in nouns if noun and head_of(noun) in TIMES):
-        reasons = (
-            _unshifted(family, noun, text),
-            *(test(s, noun, text) for s in shapes for test in (_backwards, _out_of_order)),
-        )
+        reasons = [_unshifted(family, noun, text)]
+        for shape in shapes:
+            reasons += [_backwards(shape, noun, text), _out_of_order(shape, noun, text)]
+            reasons += [_unasked(shape, noun, around(anchor))] if anchor.sentences else []
         if message := next(filter(None, reasons), None):
             yield Finding("wrong-shift", "warning", message)
             return
@@ -62,6 +63,20 @@ def _unshifted(family: list[Shape], noun: str, text: Text) -> str | None:
             if shape.symbols[name].role in ("definition", "local") or named_with(name, "shifted"):
                 return None
     return f"The text says *{hit.quote}*; everything in the code is in the same {noun}."
+
+
+def _unasked(shape: Shape, noun: str, text: Text) -> str | None:
+    """In a balance, what comes and goes belongs to one period unless the text has a delay."""
+    stocks = {used.name for used in carried(shape)}
+    if not stocks or text.find("delay") or any(each.op != "==" for each in shape.comparisons()):
+        return None
+    flows = [p for p in _timed(shape, noun) if p.used.name not in stocks and shift_of(p.key)]
+    for first, second in combinations(flows, 2):
+        # A list counts from 0, so it may need a shift that means nothing.
+        if first.key != second.key and first.axis.labels == second.axis.labels != ():
+            names = f"{spoken(first.used.name)} and {spoken(second.used.name)}"
+            return f"The code takes {names} from different {plural(noun)}; the text has no delay."
+    return None
 
 
 def _backwards(shape: Shape, noun: str, text: Text) -> str | None:

@@ -39,7 +39,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
 
 def _width(pair: Pair, shape: Shape, place: Place) -> int:
     """How many periods the widest row holds. 0 unless each row is a plain sum."""
-    rows = first_rows(pair, shape.statement)
+    rows = first_rows(pair, shape.normal)
     if not all(row.body.is_linear and not row.when for row in rows):
         return 0
     if any(len({weight > 0 for weight in row.body.terms.values()}) > 1 for row in rows):

@@ -1,7 +1,9 @@
 """A block's statements with what each index and key ranges over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
+from itertools import islice
+from numbers import Real
 from typing import Literal, NamedTuple
 
 from optmd.algebra import tree
@@ -9,7 +11,8 @@ from optmd.algebra.axes import Axes, Axis
 from optmd.algebra.figures import Figures, is_number
 from optmd.algebra.loops import tidied
 from optmd.algebra.normal import inline, terms_of
-from optmd.algebra.terms import Reference, factors, references_in
+from optmd.algebra.nouns import TIMES, head_of
+from optmd.algebra.terms import Reference, factors, reference, references_in, shift_of
 from optmd.algebra.tree import Expr, Statement
 from optmd.link.anchors import Anchor, Pair
 
@@ -38,6 +41,7 @@ class Term(NamedTuple):
 class Shape:
     def __init__(self, statement: Statement, axes: Axes) -> None:
         self.axes, self.figures, self.symbols = axes, axes.figures, axes.symbols
+        self.normal = statement  # As the script evaluates it; `statement` is as people say it.
         self.statement = tidied(statement, axes)
         self.clauses: tuple[tree.Clause, ...] = getattr(self.statement, "clauses", ())
 
@@ -140,6 +144,38 @@ def _opened(statement: Statement, axes: Axes) -> Statement:
     if any(axes.figures.is_decided(tree.Name(name)) for name in shared):
         return inline(statement, axes.symbols, ("local", "definition"))
     return statement
+
+
+def carried(shape: Shape) -> list[Reference]:
+    """The earlier use of each variable that the statement has in two periods running."""
+    timed = [
+        (shift, place.used)
+        for place in shape.decided
+        if head_of(place.axis.noun) in TIMES and (shift := shift_of(place.key))
+    ]
+    uses = {(shift, used.name) for shift, used in timed}
+    return list(
+        dict.fromkeys(
+            used for (index, step), used in timed if ((index, step + 1), used.name) in uses
+        )
+    )
+
+
+def is_positive(shape: Shape, term: Term) -> bool:
+    """False where a number or the data may carry the term's sign."""
+
+    def holds(value: object) -> bool:
+        if isinstance(value, Mapping | list | tuple):
+            entries = value.values() if isinstance(value, Mapping) else value
+            return all(map(holds, islice(entries, MOST_TERMS)))
+        return isinstance(value, Real) and not value < 0
+
+    for _, factor in term.factors:
+        used = reference(factor)
+        data = tree.Name(used.name) if used else factor
+        if not shape.figures.is_decided(data) and not holds(shape.figures.glance(data)):
+            return False
+    return True
 
 
 def multiplied_out(expr: Expr) -> list[Term]:
