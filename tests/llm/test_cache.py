@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import pytest
-
 from optmd.llm.cache import CachedLlm
 from optmd.llm.choose import open_llm
 from optmd.llm.interface import Hesitation, LlmError, Message, Reply, Request
@@ -19,7 +18,7 @@ class Counting:
 
 
 @pytest.fixture
-def llm():
+def llm(empty_cache):
     return CachedLlm(Counting(), "here")
 
 

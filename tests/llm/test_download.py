@@ -1,7 +1,6 @@
 from hashlib import sha1
 
 import pytest
-
 from optmd.llm.interface import LlmError
 
 constants = pytest.importorskip("huggingface_hub.constants")

@@ -5,7 +5,6 @@ import json
 import re
 
 import pytest
-
 from optmd.llm import local
 from optmd.llm.interface import LlmError, Message, Request, TooLong
 from optmd.llm.local import LocalLlm
@@ -44,7 +43,7 @@ def make_weights(folder, family="smollm3"):
 
 
 @pytest.fixture
-def weights(tmp_path, monkeypatch):
+def weights(tmp_path, monkeypatch, empty_cache):
     monkeypatch.setattr(local, "_loaded", {})
     monkeypatch.setattr("optmd.llm.loading._may_have_gpu", lambda: False)
     return tmp_path / "tiny"

@@ -4,7 +4,6 @@ import socket
 import threading
 
 import pytest
-
 from optmd.llm import remote
 from optmd.llm.choose import open_llm
 from optmd.llm.interface import LlmError, Message, Request, TooLong

@@ -39,9 +39,10 @@ def doubts_about(sheet: Sheet, prompted: list[Entry]) -> dict[Entry, str]:
 def _torn_between(formula: str, place: Hesitation) -> str:
     """What the rival token would have changed, unless only the spelling."""
     chosen, rival = formula[max(0, place.offset) :].lstrip(" *"), place.rival.lstrip(" *")
-    if place.probability < _CLOSE_CALL or chosen[:1] == rival[:1] != "" and not rival[0].isdigit():
+    is_spelling = chosen[:1] == rival[:1] and not rival[:1].isdigit()
+    if place.probability < _CLOSE_CALL or is_spelling:
         return ""
-    alike = (
-        kind for kind, first in _KINDS.items() if re.match(first, chosen) and re.match(first, rival)
-    )
-    return next(alike, "")
+    for kind, first in _KINDS.items():
+        if re.match(first, chosen) and re.match(first, rival):
+            return kind
+    return ""

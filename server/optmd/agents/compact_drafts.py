@@ -79,11 +79,16 @@ class Lifter:
         return self._fresh(entry.line.label, f"{entry.line.label}_{ending}")
 
     def _name(self, entry: Entry, use: Use) -> str:
-        label = re.sub(r"^(max|min|total)(imum)?_|_(max|min|limit)$", "", entry.line.label)
+        label = re.sub(
+            r"^(max|min|total)(imum)?_|_(max|min|maximum|minimum|limit|range|constraint)$",
+            "",
+            entry.line.label,
+        )
         if use.part.role != "rate":
             is_ratio = use.part.role == "factor" and not label.endswith(("share", "ratio"))
             kind = "share" if is_ratio and (use.fact.value or 1) < 1 else "ratio"
-            lead = use.part.of or ("fixed" if entry.line.goal else "required")
+            stated = {"<=": "max", ">=": "min"}.get(use.fact.sense)
+            lead = stated or use.part.of or ("fixed" if entry.line.goal else "required")
             return self._fresh(f"{lead}_{label}{f'_{kind}' * is_ratio}")
         if sum(other.part == use.part for other in entry.uses) > 1:
             label = _subject(use.fact) or label  # The price and the cost of "(19 - 11)*assam".

@@ -46,6 +46,7 @@ class Fact:
     owner: str | None = None  # The variable that it seems to be said of.
     topic: Topic = field(default_factory=dict)
     is_required: bool = True
+    sense: str = ""  # Of a stated limit: "<=", ">=" or "==".
     cell: str = ""  # The reference that fetches it from its table.
 
     @property
@@ -134,10 +135,12 @@ def _in_prose(
             owner.name if owner else None,
             topic_of(phrase, family, at),
             _is_required(limit),
+            limit.cue.sense if limit.cue and limit.stated else "",
         )
     for each in comparisons_of(phrase):
         sides = [mentioned(phrase, family, side) for side in (each.subject, each.object)]
-        if each.at is None and all(sides) and sides[0] != sides[1]:
+        has_number = any(at in rule_around(phrase, each.cue.words.start) for at in amounts)
+        if not has_number and all(sides) and sides[0] != sides[1]:
             yield Fact(sentence, _clause(phrase, each.cue.words.start), cue="stated")
 
 
@@ -150,7 +153,7 @@ def _is_required(limit: Limit) -> bool:
 
 
 def _clause(phrase: Phrase, at: int) -> str:
-    """Up to the next limit, so that a line for "has 40 eggs and 70 rashers" is about one of them."""
+    """Up to the next limit, so that a line for "40 eggs and 70 rashers" is about just one."""
     clause = rule_around(phrase, at)
     start, stop = clause.start, clause.stop
     for position in clause:

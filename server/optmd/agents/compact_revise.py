@@ -23,7 +23,12 @@ from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import Llm
 
-_DOMAINS = {None: "divisible", "C": "divisible", "I": "whole", "B": "yes/no"}
+_DOMAINS = {
+    None: "divisible",
+    tree.Const("C"): "divisible",
+    tree.Const("I"): "whole",
+    tree.Const("B"): "yes/no",
+}
 
 
 @dataclass(frozen=True)
@@ -45,29 +50,26 @@ async def revise(
 
     None where the script has indices or other things that the short lines cannot say.
     """
-    variables = _variables(pair)
+    variables = single_variables(pair)
     if not variables:
         return None
     names = [variable.name for variable in variables]
     standing = [each for anchor in pair.anchors if (each := _standing(pair, anchor, names))]
-    known = {*names, *(each.anchor.id for each in standing)}
-    if any(name not in known and not any(each.uses([name]) for each in standing) for name in redo):
+    known = {each.anchor.id for each in standing}
+    kinds = {pair.by_id[name].kind for name in redo if name not in known}
+    if not kinds <= {"parameter", "variable"}:
         return None
     again = [each for each in standing if each.anchor.id in redo or each.uses(redo)]
     revision = _Revision(llm, pair, variables, standing, again)
-    await revision.write(wanted, redo)
     if any(gap.sentence.number in wanted and not gap.cue for gap in revision.sheet.gaps()):
-        # Rates that no line can use may be those of something new to decide on.
+        # New rates may be those of something new to decide on, which then joins every sum.
         chosen = await choose_variables(llm, pair.problem)
         chosen.sort(key=lambda new: max(_overlap(new, old) for old in variables), reverse=True)
         if added := [new for new in chosen[len(variables) :] if new.name not in pair.by_id]:
-            again = [
-                s
-                for s in standing
-                if s in again or len(names_in(parsed(s.line.formula), names)) > 1
-            ]
+            sums = (s for s in standing if len(names_in(parsed(s.line.formula), names)) > 1)
+            again += [each for each in sums if each not in again]
             revision = _Revision(llm, pair, [*variables, *added], standing, again)
-            await revision.write(wanted, redo)
+    await revision.write(wanted, redo)
     return revision.extraction(wanted, redo)
 
 
@@ -153,6 +155,8 @@ class _Revision:
             lifter.keep(entry, each.parameters)
         for entry in sheet.entries:
             if old := self._replaced.get(entry):
+                if entry in self._unwritten and redo.get(old.anchor.id) == "":
+                    continue  # Asked for a blind reading, it must not hand the old code back.
                 drafts += lifter.drafts(entry, doubts.get(entry, ""), old.anchor.id, old.parameters)
             elif entry not in self._kept:
                 drafts += lifter.drafts(entry, doubts.get(entry, ""))
@@ -179,11 +183,12 @@ def _overlap(one: Variable, other: Variable) -> float:
     return len(own & others) / (len(own | others) or 1)
 
 
-def _variables(pair: Pair) -> list[Variable]:
+def single_variables(pair: Pair) -> list[Variable]:
+    """The script's variables; none if any has indices or bounds, which short lines cannot say."""
     variables = []
     for name, symbol in pair.script.symbols.items():
         if isinstance(declared := symbol.statement, tree.Declare):
-            vtype = getattr(declared.vtype, "value", declared.vtype)
+            vtype = declared.vtype
             is_plain = not (declared.sets or declared.lb or declared.ub) and vtype in _DOMAINS
             if not (is_plain and name.isidentifier() and symbol.block == name):
                 return []
@@ -210,7 +215,8 @@ def _standing(pair: Pair, anchor: Anchor, variables: list[str]) -> _Standing | N
         isinstance(n, ast.Call | ast.Subscript) for n in ast.walk(formula)
     ):
         return None
-    parameters, values = defaultdict[Part, list[str]](list), {}
+    parameters: dict[Part, list[str]] = defaultdict(list)
+    values: dict[ast.expr, ast.expr] = {}
     for node, part in parts_of(formula, variables):
         if isinstance(node, ast.Name) and node.id not in variables:
             try:

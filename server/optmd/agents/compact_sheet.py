@@ -51,7 +51,7 @@ class Entry:
 
     @property
     def is_misquoted(self) -> bool:
-        """It quotes a rate and borrows a limit, which often means that it has only half the terms."""
+        """It quotes a rate and borrows a limit; such a line often lacks terms."""
         return self.limit is not None and not self.limit.cell and self.limit.sentence != self.quoted
 
 
@@ -81,7 +81,7 @@ class Sheet:
 
     def read(self, line: Line) -> Entry:
         formula, quoted = parsed(line.formula), self._quoted(line)
-        uses = tuple(self._uses(line, formula, quoted))
+        uses = tuple(sorted(self._uses(line, formula, quoted), key=lambda u: u.part.role != "rate"))
         comparisons = (f for f in self.facts if f.quantity is None and f.sentence == quoted)
         compares = not line.goal and not uses and len(names_in(formula, self.names)) > 1
         comparison = (
@@ -124,7 +124,8 @@ class Sheet:
         return max((s for s in self.problem.sentences if s.kind != "heading"), key=score)
 
     def _uses(self, line: Line, formula: ast.expr, quoted: Sentence) -> Iterator[Use]:
-        parts = list(parts_of(formula, self.names))
+        # Limits choose first: their place is the surer.
+        parts = sorted(parts_of(formula, self.names), key=lambda each: each[1].role == "rate")
         topic = dict.fromkeys(stems_of_name(line.quote), 0.5)
         topic |= dict.fromkeys(stems_of_name(line.label), 1.0)
         used, uses = self.used, list[Use]()
@@ -165,7 +166,7 @@ def applies_to_each(fact: Fact) -> bool:
     """Whether one number may limit several things: "at least 5 of each", "5 of A and of B"."""
     phrase = phrase_of(fact.words)
     is_list = any(word.text in ("both", "or", "and", "all") for word in phrase.words[1:])
-    is_sum = phrase.has("together") or phrase.has("difference")
+    is_sum = phrase.has("together") or "between" in phrase.line
     return phrase.has("separately") or (is_list and len(phrase.numbers) == 1 and not is_sum)
 
 

@@ -1,14 +1,28 @@
-"""The loop's method for a small LLM, which drafts under a grammar."""
+"""The loop's method for a small LLM, which drafts under a grammar and is never asked for a verdict.
+
+Asked whether code is right, it agrees with almost anything. So it vouches only for what it would
+write itself: its own drafts, and code that Gurobi proves equivalent to a blind draft.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from optmd.agents import compact
-from optmd.agents.compact_revise import revise
+from optmd.agents.compact_revise import revise, single_variables
 from optmd.agents.draft import Extraction
 from optmd.agents.verify import Verdicts
+from optmd.algebra import tree
+from optmd.align.deep import blind
 from optmd.align.methods import Order, Standard
 from optmd.align.session import Session
 from optmd.link.anchors import Pair
+from optmd.solver.compare import compare
+from optmd.solver.counterexample import describe
+
+BEYOND_IT = (
+    "A small LLM is seldom right about data files, big tables or indexed code. Compare the model"
+    " with the text and accept it, or choose a larger LLM."
+)
 
 
 class Compact(Standard):
@@ -17,17 +31,50 @@ class Compact(Standard):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._read: set[int] = set()
+        self._own: set[str] = set()  # What it drafted with every number tied to the text.
+        self._unchecked: set[str] = set()
 
     async def draft(self, pair: Pair, order: Order) -> Extraction:
+        extraction = await self._in_short_lines(pair, order)
+        if extraction is not None:
+            self._own |= {draft.id for draft in extraction.drafts}
+            return extraction
+        extraction = await super().draft(pair, order)
+        drafts = tuple(replace(draft, doubt=BEYOND_IT) for draft in extraction.drafts)
+        self._unchecked |= {draft.id for draft in drafts}
+        return replace(extraction, drafts=drafts)
+
+    async def _in_short_lines(self, pair: Pair, order: Order) -> Extraction | None:
         llm = self.session.need_llm()
         if not compact.suits(pair.problem):
-            return await super().draft(pair, order)
+            return None
         # A sentence that it has passed over is put to it again only with a rule's reason.
         wanted = {n: why for n, why in order.wanted.items() if why or n not in self._read}
         self._read.update(wanted)
         if not pair.anchors:
             return await compact.extract(llm, pair.problem)
-        return await revise(llm, pair, wanted, order.redo) or await super().draft(pair, order)
+        return await revise(llm, pair, wanted, order.redo)
 
     async def judge(self, pair: Pair, ids: Sequence[str], sentences: Sequence[int]) -> Verdicts:
-        return Verdicts(self.session.need_llm().name, frozenset(ids))
+        right, wrong = self._own.intersection(ids), {}
+        others = [
+            name
+            for name in ids
+            if name not in {*self._own, *self._unchecked}
+            and pair.by_id[name].kind in ("constraint", "objective")
+            and not pair.by_id[name].block.unreadable
+        ]
+        # Beyond short lines its own draft is too often wrong to stand against the code.
+        if others and compact.suits(pair.problem) and single_variables(pair):
+            second, translated = await blind(pair, others, self.session)
+            for each in await compare(pair, second, translated, self.session.python):
+                if each.verdict == "equivalent":
+                    used = map(tree.names_in, pair.by_id[each.anchor].block.statements)
+                    parameters = {n for names in used for n in names if n in ids}
+                    right |= {
+                        each.anchor,
+                        *(n for n in parameters if pair.by_id[n].kind == "parameter"),
+                    }
+                elif each.verdict == "different":
+                    wrong[each.anchor] = describe(each, pair)
+        return Verdicts(self.session.need_llm().name, frozenset(right), wrong)

@@ -37,11 +37,12 @@ class Chat:
             name: mark["content"] if isinstance(mark := config.get(name), dict) else mark or ""
             for name in ("bos_token", "eos_token")
         }
-        self.end: int = self._tokenizer.token_to_id(self._marks["eos_token"])
+        end = self._tokenizer.token_to_id(self._marks["eos_token"])
         path = folder / FILES[2]
         source = path.read_text("utf-8") if path.is_file() else config.get("chat_template")
-        if not isinstance(source, str):
+        if end is None or not isinstance(source, str):
             raise LlmError("These weights have no chat template. Choose instruction-tuned ones.")
+        self.end: int = end
         # `generation` is a tag of transformers' that only marks text for training.
         source = re.sub(r"(\{%-?\s*)generation\b", r"\1if true", source)
         source = re.sub(r"(\{%-?\s*)endgeneration\b", r"\1endif", source)

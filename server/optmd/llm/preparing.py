@@ -61,7 +61,7 @@ class _Graph:
         self._files = {
             name: path
             for path in weight_files(source)
-            for name in safe_open(path, "pt").keys()  # noqa: SIM118
+            for name in _opened(path).keys()  # noqa: SIM118
         }
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
@@ -73,7 +73,7 @@ class _Graph:
 
     def read(self, name: str) -> Any:
         # Opened anew for each tensor, so that pages already read do not stay in memory.
-        return safe_open(self._files[name], "pt").get_tensor(name)
+        return _opened(self._files[name]).get_tensor(name)
 
     def layer(self, number: int, hidden: str) -> str:
         at = f"model.layers.{number}"
@@ -173,6 +173,10 @@ class _Graph:
         self._data.write(array.data)
         self._constants.append(tensor)
         return str(tensor.name)
+
+
+def _opened(path: Path) -> Any:
+    return safe_open(path, "pt")
 
 
 def _quantise(rows: Any) -> tuple[Any, Any]:
