@@ -503,6 +503,12 @@ def test_a_unit_that_may_be_marked_wrongly_gets_no_repair():
     assert found.repair is None
 
 
+@pytest.mark.parametrize(("ending", "is_certain"), [("", True), (", down to -10", False)])
+def test_a_variable_is_freed_only_where_the_text_has_no_floor(ending, is_certain):
+    [found] = warned("may-be-negative", f"The flow can be negative{ending}.", "flow = m.addVar()")
+    assert bool(found.repair) == is_certain
+
+
 def test_a_filter_with_no_case_in_the_data_is_only_information():
     code = "m.addConstrs(drive[i, j] == 0 for i, j in km if km[i, j] > 150)"
     found = [f for f in findings("No leg is over 150 km.", code) if f.code == "empty-range"]

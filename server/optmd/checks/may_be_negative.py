@@ -48,7 +48,9 @@ def _by_the_text(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
             message = f"The text says *{hit.quote}*; with no `lb`, Gurobi keeps it at 0 or above."
             freed = replace(declared, lb=tree.Const(-math.inf))
             repair = Repair("Let it be negative", ((declared, freed),))
-            yield finding_at(pair, declared, CODE, message, repair)
+            # A number in the passage may be the floor.
+            is_certain = not quoted(anchor).quantities
+            yield finding_at(pair, declared, CODE, message, repair if is_certain else None)
             return
 
 
