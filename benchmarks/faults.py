@@ -54,7 +54,7 @@ async def objections(pair, checker, llm, anchor_id):
 def dissimilar(pair, ids):
     for anchor in pair.anchors:
         passage = " ".join(anchor.block.marker.quotes or anchor.block.marker.comments)
-        if ids is None or anchor.id in ids:
+        if anchor.kind in ("constraint", "objective") and (ids is None or anchor.id in ids):
             meaning = meaning_of(anchor.block.statements, pair.script.symbols, pair.evaluator)
             if similarities([passage], [meaning.english])[0][0] < SIMILAR_ENOUGH:
                 yield Finding("similarity", "warning", meaning.english, anchor.id)

@@ -167,6 +167,8 @@ def test_faults_with_no_certain_repair(sentence, right, wrong, code):
             "staff[d] >= 8 / 100 * shut[d] for d in days",
         ),
         ("Staff is at most 24%: $s \\le 0.24$.", "staff[d] <= 24 / 100 for d in days"),
+        ("Cakes minus loaves must be at least -15.", "cakes - loaves >= -15"),
+        ("Cakes cannot exceed by more than 30, half of loaves.", "cakes <= 0.5 * loaves + 30"),
         ("Keep 50 cakes in stock.", "cakes >= 50"),
         ("We have 40 cakes on contract.", "cakes >= 40"),
         ("At most 1 day may be closed.", "staff.sum() >= 2"),
@@ -213,6 +215,17 @@ def test_one_of_two_rules_in_a_sentence_is_dropped():
     (finding,) = findings(pair)
     assert finding.code == "missing-constraint"
     assert finding.problem_span.start == pair.problem.text.rindex("at least")
+
+
+def test_a_variable_called_x_is_known_by_its_label_or_comment():
+    script = f"""{PREAMBLE}x1 = m.addVar(name="loaves")\nx2 = m.addVar()  # cakes baked
+
+# opt: flour
+# > Use at most 40 kg of flour.
+m.addConstr(0.3 * x1 + 0.5 * x2 <= 40)
+"""
+    (finding,) = findings(pair_of(RATES + "Use at most 40 kg of flour.", script))
+    assert finding.code == "wrong-coefficient"
 
 
 def test_a_limit_may_be_a_bound_of_the_variable():

@@ -141,11 +141,14 @@ def _is_spent(verdict: Verdict, claim: Limit | Comparison) -> bool:
     coded = verdict.coded
     if not 0 < len(coded.terms or ()) <= LARGEST_FAMILY or coded.repeats:
         return False
-    if isinstance(claim, Comparison) and isinstance(verdict.claim, Limit):
-        # "At most twice B, plus 10" is one rule with both a factor and a limit.
-        rule = rule_around(claim.phrase, claim.words.start)
-        if verdict.claim.cue is None or (verdict.claim.at in rule and coded.is_two_sided):
-            return False
+    # "At most twice B, plus 10" is one rule with both a factor and a limit.
+    met = verdict.claim
+    if (
+        isinstance(claim, Comparison)
+        and isinstance(met, Limit)
+        and (not met.cue or coded.is_two_sided)
+    ):
+        return False
     return sum(not figure.weighs for figure in coded.figures) <= 1
 
 

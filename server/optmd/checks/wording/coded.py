@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import SENSE_OF_BOUND, EvaluationError
-from optmd.algebra.figures import is_number
+from optmd.algebra.figures import Figures, is_number
 from optmd.algebra.normal import inline, terms_of
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.terms import declaration_of, factors, reference, switch
@@ -107,6 +107,7 @@ def numbers_of(pair: Pair, nodes: tuple[tree.Node, ...]) -> frozenset[float]:
 class _Reader:
     def __init__(self, pair: Pair, block: Sequence[tree.Statement] = ()) -> None:
         self.symbols, self.evaluator = pair.script.symbols, pair.evaluator
+        self.data = Figures(self.symbols, self.evaluator, file_values=False)
         parts = [part for statement in block for part in tree.walk(statement)]
         named = (self.symbols.get(part.id) for part in parts if isinstance(part, tree.Name))
         values = (s.statement.value for s in named if s and isinstance(s.statement, tree.Define))
@@ -192,6 +193,10 @@ class _Reader:
         )
 
     def _first_row(self, body: tree.Expr, clauses: tuple[tree.Clause, ...]) -> Polynomial | None:
+        declared = (declaration_of(name, self.symbols) for name in tree.names_in(body))
+        sets = (axis for each in declared if each for axis in each.sets)
+        if any(map(self.data.is_private, (body, *clauses, *sets))):
+            return None
         try:
             with self.evaluator.limited(_MOST_STEPS):
                 bound = next(self.evaluator.bindings(clauses), None)
@@ -250,10 +255,8 @@ class _Reader:
         return any(declaration_of(name, self.symbols) for name in tree.names_in(expr))
 
     def _values(self, expr: tree.Expr) -> tuple[float, ...]:
-        try:
-            return tuple(dict.fromkeys(islice(_flat(self.evaluator.value(expr)), MOST_VALUES)))
-        except EvaluationError:
-            return ()
+        """None from a file: they may be many, and no sentence states them."""
+        return tuple(dict.fromkeys(islice(_flat(self.data.value(expr)), MOST_VALUES)))
 
     def numbers(self, nodes: tuple[tree.Node, ...], seen: set[str]) -> Iterator[float]:
         parts = [part for each in nodes for part in tree.walk(each)]

@@ -89,6 +89,8 @@ def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
     scope = range(subject_start(phrase, start, after), start)
     if negations := phrase.find("patterns.negation", scope):
         is_double = sum(phrase.text(words.start) != "nor" for words in negations) > 1
+        # People mean either thing by "must not fall short by less than 5".
+        is_double = is_double or (phrase.text(start - 1) == "by" and cue.sense == "<=")
         if is_double or phrase.text(negations[0].stop) == "only":
             return Cue(cue.words, "?")
         first = negations[0].start if negations[0].stop >= start - 1 else start

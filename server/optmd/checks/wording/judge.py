@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from optmd.algebra import tree
 from optmd.checks.guard import guarded
 from optmd.checks.memo import per_anchor
 from optmd.checks.wording.amounts import among, readings
@@ -80,6 +81,9 @@ def _judge(pair: Pair, anchor: Anchor, scene: Scene) -> Iterator[Verdict | None]
             if verdict and _is_excused(pair, verdict, scene)
             else verdict
         )
+    # An SOS, for one, is no comparison, and may be what a "one" in the passage stands for.
+    if sum(isinstance(s, tree.Constraint) for s in anchor.block.statements) > len(block):
+        yield None
 
 
 def _is_excused(pair: Pair, verdict: Verdict, scene: Scene) -> bool:

@@ -1,5 +1,6 @@
 """The part of a problem that bears on one anchor, with no offsets, so that it can be a key."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from optmd.text import Span
 LARGEST_FAMILY = 12
 _NEIGHBOURS = 20  # Sentences on each side of a passage in which its rates are looked for.
 _LONGEST_NAMING_QUOTE = 5
+_LABEL = re.compile(r"""name\s*=\s*["']([^"']*)""")
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,9 @@ class Stage:
             home = self.pair.by_id.get(symbol.block or "")
             sources = [var.name.partition("#")[0], *map(str, var.key)]
             if not var.key and not any(len(word) > 1 for word in stems_of_name(var.name)):
-                sources += [symbol.about, *(_naming_words(home) if home else ())]
+                span = self.pair.script.span_of(symbol.statement)
+                labels = _LABEL.findall(span.of(self.pair.script.text)) if span else []
+                sources += [symbol.about, *labels, *(_naming_words(home) if home else ())]
             self._names[var] = stems_of_name(" ".join(sources))
         return self._names[var]
 

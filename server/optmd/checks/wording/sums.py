@@ -73,7 +73,9 @@ class Sum:
         ]
 
     def verdict(self) -> Verdict | None:
-        if not self.limits or max(self.terms.values()) < 0:
+        # Turning the row to make its limit positive would also turn a negative limit's words.
+        is_negative = any(limit.quantity.value < 0 for limit in self.limits)
+        if not self.limits or is_negative or max(self.terms.values()) < 0:
             return None
         matches = [(scale, limit) for scale in self._scales() for limit in self._matching(scale)]
         if not matches:
