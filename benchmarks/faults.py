@@ -48,7 +48,10 @@ async def objections(pair, checker, llm, anchor_id):
         session = Session(llm, method="paper", verifier=checker.removeprefix("paper-"))
         return (await deep_findings(pair, session, ids))[0]
     found = [finding for finding in check(pair) if finding.serious]
-    return found + (await deep_findings(pair, Session(llm)))[0] if checker == "deep" else found
+    # The verdict cannot change the count for an anchor that the rules have already warned about.
+    if checker != "deep" or (anchor_id and any(f.anchor == anchor_id for f in found)):
+        return found
+    return found + (await deep_findings(pair, Session(llm)))[0]
 
 
 def dissimilar(pair, ids):

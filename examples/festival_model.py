@@ -65,7 +65,7 @@ def build_model(data=DATA):
     # > The van carries no more than 250 portions in all.
     m.addConstr(gp.quicksum(prepare[f] for f in foods) <= van_capacity, name="van_limit")
 
-    # opt: total_earnings unit=$ checked=Claude:43b5c019 assumed
+    # opt: total_earnings unit=$ checked=Claude:d26cefbe assumed
     # > A soup earns $3 and a wrap earns $4.
     # >
     # > How many of each should we prepare to earn the most?

@@ -68,7 +68,7 @@ def build_model(data=DATA):
         name="bench_limit",
     )
 
-    # opt: sales_limit checked=Claude:4c760d1c assumed
+    # opt: sales_limit checked=Claude:9f891fba assumed
     # > We cannot sell more of a piece than the table shows.
     # we build only what we can sell next month
     m.addConstrs((build[p] <= max_sales[p] for p in pieces), name="sales_limit")

@@ -244,8 +244,11 @@ class Compiler:
             attributes |= {"column": "", "select": "", **source}
         flags = tuple(flag for flag in marker.flags if flag != "edited")
         comments = marker.comments
+        if existing and existing.seal and flags == marker.flags and existing.assumed and sentences:
+            # The old code's reading of the text goes with it. Later comments are a person's.
+            flags, comments = tuple(flag for flag in flags if flag != "assumed"), comments[1:]
         if draft.assumption and "assumed" not in flags:
-            flags, comments = (*flags, "assumed"), (*comments, one_line(draft.assumption))
+            flags, comments = (*flags, "assumed"), (one_line(draft.assumption), *comments)
         kept = {k: v for k, v in attributes.items() if v or k not in OWN_KEYS}
         return replace(marker, attributes=kept, flags=flags, comments=comments)
 

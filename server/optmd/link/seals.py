@@ -23,7 +23,7 @@ def reason_for(marker: Marker) -> str:
 def seal_hash(block: Block) -> str:
     marker = block.marker
     reason = [reason_for(marker)] if "assumed" in marker.flags else []
-    return digest("\n".join([*marker.quotes, *reason, "", block.syntax]))[:8]
+    return digest("\n".join([*(marker.quotes or reason), "", block.syntax]))[:8]
 
 
 def seal_of(block: Block) -> Seal | None:
