@@ -181,6 +181,7 @@ def test_an_exception_changes_only_its_entry_and_a_definition_keeps_its_users_se
     [
         ("We plan weeks 1 to {}.", "[1, 2, 3]", "[1, 2, 3, 4]"),
         ("We plan {} weeks.", "list(range(1, 4))", "list(range(1, 5))"),
+        ("We plan {} days, with breaks on days 2-3.", "{1: [2, 3]}", "{1: [2, 3]}"),
         ("Breaks are days 1-{} and 8-9.", "[[1, 2, 3], [8, 9]]", "[[1, 2, 3], [8, 9]]"),
     ],
 )

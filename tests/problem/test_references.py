@@ -8,19 +8,33 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from optmd.align.patch import patch
+from optmd.checks.run import check
 from optmd.errors import OptmdError
+from optmd.link.join import join
+from optmd.link.seals import Verdict, with_seals
 from optmd.problem.describe import describe_data
 from optmd.problem.files import DataFiles
 from optmd.problem.read import read_problem
 from optmd.problem.reference import BadReference
 from optmd.problem.resolve import resolve
+from optmd.script.document import Marker
+from optmd.script.markers import marker_lines
+from optmd.script.read import read_script
 
 
 def value_of(reference, text, folder):
-    call = ast.parse(reference, mode="eval").body
-    found = resolve(call, read_problem(text), DataFiles(folder, folder))
+    """What the script gives when run. optmd must read the same from it, and find no fault."""
+    problem, files = read_problem(text), DataFiles(folder, folder)
+    found = resolve(ast.parse(reference, mode="eval").body, problem, files)
+    marker = marker_lines(Marker("value", found.attributes, quotes=(found.sentences[0].text,)))
+    script = "\n".join([*found.imports, *found.setup, *marker, f"value = {found.source}\n"])
     names = {"__file__": str(folder / "plan_model.py")}
-    exec("\n".join([*found.imports, *found.setup, f"value = {found.source}"]), names)
+    exec(script, names)
+    pair = join(problem, read_script(with_seals(script, {"value": Verdict("llm")})), files)
+    assert pair.evaluator.symbol("value") == names["value"]
+    assert [f.message for f in check(pair) if f.serious and f.anchor] == []
+    assert patch(pair) == pair.script.text
     return names["value"]
 
 
@@ -158,7 +172,7 @@ def test_a_file_in_doubt_gets_a_message(content, cause, tmp_path):
         from_csv('keys="kiln", value="cost"', content, tmp_path)
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     costs=st.dictionaries(
         st.from_regex(r"[A-Zé][a-z\"',;]{0,2}x", fullmatch=True),

@@ -120,7 +120,7 @@ PATH_METHODS: dict[str, Callable[..., Any]] = {
 # Nothing here takes a function or its name, as pandas' `apply` and `agg` do.
 METHODS = frozenset(
     """keys values items get copy index count union intersection difference select sum prod
-    strip lower upper casefold title startswith endswith split replace removeprefix
+    strip lower upper casefold title startswith endswith split replace removeprefix removesuffix
     to_dict tolist to_list set_index reset_index unique astype stack melt pivot groupby dropna
     fillna rename drop drop_duplicates sort_values isin notna isna contains squeeze transpose
     min max mean first item iterrows assign convert_dtypes eq""".split()  # noqa: SIM905

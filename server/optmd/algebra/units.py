@@ -1,5 +1,6 @@
 """Converts between everyday units. A table, since loading pint takes longer than a whole check."""
 
+import math
 import re
 from collections import Counter
 from functools import lru_cache
@@ -78,4 +79,7 @@ def factor(source: str, target: str) -> float | None:
             power = -sign if at else sign
             powers[dimension] += power
             result *= size**power
-    return None if any(power for name, power in powers.items() if name) else float(f"{result:.12g}")
+    if any(power for name, power in powers.items() if name):
+        return None
+    rounded = float(f"{result:.12g}")
+    return rounded if math.isclose(rounded, result, rel_tol=1e-14) else result

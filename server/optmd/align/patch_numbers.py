@@ -1,5 +1,6 @@
 """Follows a sentence in which nothing changed but numbers."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ from optmd.problem.quantities import quantities_in
 from optmd.script.literals import literal_edits, number_edit
 from optmd.text import Edit, Span, fold
 
-_UNIT_FACTORS = (60, 100, 1000, 3600, 1e6)
+_UNIT_FACTORS = (60, 100, 1000, 3600, 1e4, 1e6)
 _TOKEN = re.compile(r"[^\W\d_]+|\S")
 _NUMBER = "\0"
 
@@ -215,17 +216,17 @@ def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> 
         spans += (span for _, span in ranges_in(prose.text))
     if any(span.overlaps(q.span) for span in spans for q in changed):
         plan.is_clear = False
-    in_cells = {
-        each.entry.key
+    sure = {
+        each.entry.key: trace.source
         for trace in traces_of(pair, plan.anchor)
         for each in trace.traced
-        if trace.source == "table" and each.status == "sure"
+        if trace.define is define and each.status == "sure"
     }
     for entry, candidates, _ in candidates_of(entries, subject, prose):
-        if not is_number(entry.value) or entry.key in in_cells:
+        if not is_number(entry.value) or sure.get(entry.key) == "table":
             continue
         giving = [q for q in candidates if gives(q, entry.value, subject.unit)]
-        giving = narrowed(giving, subject, prose)
+        giving = narrowed(giving, subject, prose) if entry.key in sure else giving
         if not giving or (is_a_set and any(q in changed for q in giving)):
             plan.is_clear = False
         else:
@@ -324,7 +325,7 @@ def _inline(pair: Pair, plan: Plan, prose: Prose) -> None:
         is_structure = value in (0, 1, -1) and key not in limits
         if not any(quantity in changed for quantity in giving):
             is_factor = value in _UNIT_FACTORS and not any(q.value == 1 for q in changed)
-            is_factor |= key in squares and value == 2
+            is_factor |= math.isinf(value) or (key in squares and value == 2)
             is_window = (
                 key in counting
                 and any(abs(q.value - abs(value)) <= 1 < q.value for q in changed)

@@ -21,7 +21,7 @@ def table_edits(pair: Pair) -> Iterator[Edit]:
 
 
 def _edits(pair: Pair, anchor: Anchor, trace: Trace) -> list[Edit] | None:
-    if trace.source != "table" or trace.expected is None or anchor.assumed:
+    if trace.source != "table" or trace.expected is None:
         return []
     # An LLM may have passed it as a part of the table, or with a dash coded as a number.
     is_plain = not trace.may_be_a_part and all(t.status in ("sure", "wrong") for t in trace.traced)

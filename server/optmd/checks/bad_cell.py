@@ -52,7 +52,7 @@ def _in_cells(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
     # One text cell makes pandas read all of its column as text, unless the script converts it.
     is_converted = use.calls("astype", "replace") and not failure_of(pair, use)
     for column in columns if (keys or use.calls("iloc", "tolist")) and not is_converted else ():
-        slips = _text_rows(column, is_a_matrix, grid.line_word == "record")
+        slips = _text_rows(grid, column, is_a_matrix)
         if slips and column is not grid.columns[0]:
             place = _places(grid, column, slips)
             yield Finding(CODE, "error", f"{place} is not a number. Type one there.")
@@ -64,7 +64,11 @@ def _in_cells(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
             severity: Severity = "information" if is_optional else "error"
             place = _places(grid, column, rows)
             yield Finding(CODE, severity, f"{place} is empty. Fill it in, or remove the row.")
-    blanks = _blanks(grid, tuple(columns)) if use.calls("stack") and use.calls("dropna") else []
+    blanks = (
+        grid.noted((CODE, *columns), lambda: _blanks(grid, columns))
+        if use.calls("stack") and use.calls("dropna")
+        else []
+    )
     if blanks and not use.conditions:
         # One blank in a full matrix is more likely forgotten than meant.
         is_odd = len(blanks) == 1 and len(grid.lines) * len(columns) > _CELLS_FOR_ONE_SLIP
@@ -75,11 +79,10 @@ def _in_cells(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
         yield Finding(CODE, "warning" if is_odd else "information", message)
 
 
-@lru_cache(maxsize=1024)
-def _text_rows(column: Column, needs_numbers: bool, is_json: bool) -> list[int]:
-    texts = {row: value for row, value in enumerate(column.values) if isinstance(value, str)}
-    is_quoted = is_json and all(map(_NOT_A_LABEL.fullmatch, texts.values()))
-    return list(texts) if column.numeric or needs_numbers or is_quoted else []
+def _text_rows(grid: Grid, column: Column, needs_numbers: bool) -> Sequence[int]:
+    """JSON can hold a whole column of numbers as text."""
+    is_quoted = grid.line_word == "record" and all(map(_NOT_A_LABEL.fullmatch, column.texts[:100]))
+    return column.text_rows if column.numeric or needs_numbers or is_quoted else ()
 
 
 def _places(grid: Grid, column: Column, rows: Sequence[int]) -> str:
@@ -87,8 +90,7 @@ def _places(grid: Grid, column: Column, rows: Sequence[int]) -> str:
     return grid.place(rows[0], column) + more
 
 
-@lru_cache(maxsize=64)
-def _blanks(grid: Grid, columns: tuple[Column, ...]) -> list[tuple[int, Column]]:
+def _blanks(grid: Grid, columns: Sequence[Column]) -> list[tuple[int, Column]]:
     """Neither a dash nor the diagonal of a matrix is a blank."""
     return [
         (row, column)

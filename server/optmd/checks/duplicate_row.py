@@ -1,13 +1,16 @@
 """Two rows of a file have the same label, so one of them is lost."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import partial
 
 from optmd.checks.data_files import about_file, once_each, taken, well_read
 from optmd.checks.finding import Finding
 from optmd.link.anchors import Pair
-from optmd.problem.grid import Column, Grid
+from optmd.problem.grid import Column
 from optmd.problem.reference import first_repeat
+
+CODE = "duplicate-row"
+_MOST_COMPARED = 1000
 
 
 def check_pair(pair: Pair) -> list[Finding]:
@@ -16,29 +19,25 @@ def check_pair(pair: Pair) -> list[Finding]:
 
 def _repeats(pair: Pair) -> Iterator[Finding]:
     for use, grid in well_read(pair).items():
-        keys = tuple(filter(None, map(grid.column, use.keys)))
+        keys = list(filter(None, map(grid.column, use.keys)))
         if len(keys) < len(use.keys) or use.calls("groupby", "drop_duplicates", "unique", "pivot"):
             continue
-        labels, repeated = _repeated(keys)
-        rows = taken(pair, use, grid, repeated)
-        if repeat := first_repeat([labels[row] for row in rows[:1000]]):
+        rows = taken(pair, use, grid, grid.noted((CODE, *keys), partial(_repeated, keys)))
+        labels = [", ".join(column.texts[row] for column in keys) for row in rows[:_MOST_COMPARED]]
+        if repeat := first_repeat(labels):
             first, second = (rows[at] for at in repeat)
-            message = _message(grid, first, second, labels[first])
-            yield about_file(pair, use, Finding("duplicate-row", "error", message))
+            message = (
+                f'{grid.place(second)} repeats "{labels[repeat[0]]}" of {grid.line_word} '
+                f"{grid.lines[first]}, and only the last would count. Remove or rename one."
+            )
+            yield about_file(pair, use, Finding(CODE, "error", message))
 
 
-def _message(grid: Grid, first: int, second: int, label: tuple[str, ...]) -> str:
-    return (
-        f'{grid.place(second)} repeats "{", ".join(label)}" of {grid.line_word} '
-        f"{grid.lines[first]}, and only the last would count. Remove or rename one."
-    )
-
-
-@lru_cache(maxsize=64)
-def _repeated(keys: tuple[Column, ...]) -> tuple[list[tuple[str, ...]], Sequence[int]]:
-    """Each row's label, and the rows that share theirs, side by side."""
-    labels = list(zip(*(column.texts for column in keys), strict=True))
+def _repeated(keys: Sequence[Column]) -> list[int]:
+    """The rows that share their label with another, side by side."""
+    if any(len(set(column.texts)) == len(column.texts) for column in keys):
+        return []
     rows: dict[tuple[str, ...], list[int]] = {}
-    for row, label in enumerate(labels) if len(set(labels)) < len(labels) else ():
+    for row, label in enumerate(zip(*(column.texts for column in keys), strict=True)):
         rows.setdefault(label, []).append(row)
-    return labels, [row for label, same in rows.items() if same[1:] and all(label) for row in same]
+    return [row for label, same in rows.items() if same[1:] and all(label) for row in same]

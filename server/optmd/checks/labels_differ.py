@@ -1,7 +1,7 @@
 """Two files list the same things, but not under the same labels."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -35,11 +35,19 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         if use.calls("stack", "iloc"):
             axes.setdefault(Axis(grid, None, tuple(c.name for c in use.columns(grid))), use)
     for first, second in combinations(axes, 2):
-        if first.grid is not second.grid and (finding := _difference(first, second)):
+        key = (
+            CODE,
+            first[1:],
+            second.grid.serial,
+            second.column and second.column.name,
+            second.headings,
+        )
+        if first.grid is not second.grid and (
+            finding := first.grid.noted(key, partial(_difference, first, second))
+        ):
             yield about_file(pair, axes[second], finding)
 
 
-@lru_cache(maxsize=1024)
 def _difference(first: Axis, second: Axis) -> Finding | None:
     (ours, is_unique), (theirs, is_unique_too) = _labels(first), _labels(second)
     only_ours = [label for label in ours if label not in theirs]

@@ -12,7 +12,7 @@ KINDS = ("parameter",)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    for trace in () if anchor.assumed else traces_of(pair, anchor):
+    for trace in traces_of(pair, anchor):
         if not trace.missing or (trace.may_be_a_part and not was_copied(anchor)):
             continue
         labels = few(label for label, _ in trace.missing)

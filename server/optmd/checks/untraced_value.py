@@ -12,7 +12,7 @@ _COMMON_KNOWLEDGE = (7, 12, 24, 52, 60, 100, 365, 1000, 1440, 3600)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    for trace in () if anchor.assumed else traces_of(pair, anchor):
+    for trace in traces_of(pair, anchor):
         absent = [each for each in trace.traced if each.status == "absent"]
         if not absent:
             continue

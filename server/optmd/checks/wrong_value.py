@@ -19,8 +19,6 @@ _MOST_NAMED = 3
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    if anchor.assumed:
-        return
     for use in loads_of(pair, anchor):
         yield from _wrong_column(pair, use)
     for trace in traces_of(pair, anchor):

@@ -54,7 +54,7 @@ class Trace:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, float) or (type(value) is int and value.bit_length() < 1000)
 
 
 def same(first: Any, second: Any) -> bool:

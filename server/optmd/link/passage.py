@@ -126,9 +126,11 @@ class Prose:
         parts = {label: _parts(label) for label in wanted if isinstance(label, str)}
         shared = set.intersection(*map(set, parts.values())) if len(parts) > 1 else set()
         for label, words in parts.items():
-            for run in dict.fromkeys([words, tuple(w for w in words if w not in shared)]):
-                spans = self._runs(run, label)
-                found += [Mention(frozenset([label]), span) for span in spans]
+            # Where "zinc-rich ore" is spelled out, "4 kg of zinc" is the metal.
+            full = list(self._runs(words, label))
+            short = self._runs(tuple(word for word in words if word not in shared), label)
+            spans = [*full, *(s for s in short if not (full and self._is_measured(s)))]
+            found += [Mention(frozenset([label]), span) for span in spans]
         for word, span in self.words:
             if word.isdecimal() and len(word) < 9 and int(word) in wanted:
                 found += [Mention(frozenset([int(word)]), span)] * self._is_label(span, found)
@@ -208,6 +210,9 @@ class Prose:
             both = [before + after for before, after in pairwise(between)]
             shares, is_clear = both, False
         return [(m, share) for g, share in zip(groups, shares, strict=True) for m in g], is_clear
+
+    def _is_measured(self, span: Span) -> bool:
+        return bool(re.search(r"\d \w+ of $", self.text[max(span.start - 30, 0) : span.start]))
 
     def _within(self, span: Span) -> bool:
         return any(span.covers(quantity.span) for quantity in self.quantities)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,8 +31,6 @@ _HABITS = {
     "thousands": "thousands separators",
     "skiprows": "its header or data on another line",
 }
-_REMEMBERED = 256
-_differs: dict[Hashable, bool] = {}
 
 
 @dataclass(frozen=True)
@@ -68,13 +65,12 @@ def reloading(pair: Pair, loading: Loading) -> Reloading | None:
     if ast.dump(ast.parse(better)) == ast.dump(ast.parse(f"({whole.of(script.text)})")):
         return None
     edit = Edit(whole, better)
-    key = sheet, better, loading.whole, tuple(use.expressions for use in uses)
-    if key not in _differs:
-        if len(_differs) > _REMEMBERED:
-            _differs.clear()
+
+    def differs() -> bool:
         mended = Evaluator(read_script(apply_edits(script.text, [edit])).symbols, loading.files)
-        _differs[key] = _gives_other_values(pair.evaluator, mended, [use.name for use in uses])
-    if not _differs[key]:
+        return _gives_other_values(pair.evaluator, mended, [use.name for use in uses])
+
+    if not sheet.grid.noted((better, loading.whole, *(use.expressions for use in uses)), differs):
         return None
     cleaned = _cleaned(loading)
     units = [

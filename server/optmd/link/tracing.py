@@ -44,8 +44,10 @@ def fully_traced(pair: Pair, anchor: Anchor) -> bool:
 def traces_of(pair: Pair, anchor: Anchor) -> list[Trace]:
     """One for each value that the block spells out. Spans are in the problem."""
     traces = []
-    for define in anchor.block.statements if anchor.passages else ():
-        if isinstance(define, tree.Define) and is_spelled_out(pair, define):
+    # An assumed number has no place in the problem, but cells that were copied do.
+    has_a_place = anchor.passages and (not anchor.assumed or was_copied(anchor))
+    for define in anchor.block.statements if has_a_place else ():
+        if isinstance(define, tree.Define) and _is_spelled_out(define.value):
             try:
                 value = pair.evaluator.symbol(define.name)
             except EvaluationError:
@@ -55,19 +57,18 @@ def traces_of(pair: Pair, anchor: Anchor) -> list[Trace]:
     return traces
 
 
-def is_spelled_out(pair: Pair, define: tree.Define) -> bool:
-    """It rests on nothing but literals and, for its keys, other parameters."""
-    over = {
-        id(part)
-        for node in tree.walk(define.value)
-        if isinstance(node, tree.For)
-        for part in tree.walk(node.over)
-    }
-    return not any(
-        (isinstance(node, tree.Name) and node.id in pair.script.symbols and id(node) not in over)
-        or (isinstance(node, tree.Call) and node.function.startswith(("pandas", "json")))
-        for node in tree.walk(define.value)
-    )
+def _is_spelled_out(expr: tree.Node) -> bool:
+    """Its values are literals, though its keys may come from a loop over other data."""
+    match expr:
+        case tree.Comprehension(element=element):
+            return _is_spelled_out(element)
+        case tree.Choice(_, then, otherwise):
+            return _is_spelled_out(then) and _is_spelled_out(otherwise)
+        case tree.Name():
+            return False
+        case tree.Call(function) if function.startswith(("pandas", "json")):
+            return False
+    return all(map(_is_spelled_out, tree.children(expr)))
 
 
 def was_copied(anchor: Anchor) -> bool:

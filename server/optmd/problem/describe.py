@@ -14,6 +14,7 @@ from optmd.problem.document import Problem
 from optmd.problem.files import DataFiles, inputs_of
 from optmd.problem.grid import Column, Grid, grid_of
 from optmd.problem.layout import NUMBER_LIKE
+from optmd.problem.locate import sentences_at
 from optmd.problem.records import records_grid
 from optmd.problem.reference import few
 
@@ -31,6 +32,9 @@ def describe_data(problem: Problem, files: DataFiles) -> str:
     lines: list[str] = []
     for number, table in enumerate(problem.tables, 1):
         grid = grid_of(table)
+        in_sentences = len(sentences_at(problem, table.span)) > len(grid.lines)
+        if in_sentences and not any(column.numeric for column in grid.columns[1:]):
+            continue  # A table of rules is in the prompt already, as sentences.
         title = f"table({number}), at sentence {table.header.number}"
         if len(grid.lines) * len(grid.columns) <= _CELLS_OF_A_SHORT_TABLE:
             rows = zip(*([column.name, *column.texts] for column in grid.columns), strict=True)

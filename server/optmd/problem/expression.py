@@ -66,7 +66,7 @@ def _across(
 def _rekeyed(source: str, labels: list[str], converted: list[str]) -> str:
     if converted == labels:
         return source
-    return f"{{{_tuple(converted)}: value for {_tuple(labels)}, value in {source}.items()}}"
+    return f"{{{_tuple(converted)}: cell for {_tuple(labels)}, cell in {source}.items()}}"
 
 
 def _tuple(parts: Sequence[str]) -> str:

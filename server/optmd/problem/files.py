@@ -158,9 +158,16 @@ def inputs_of(problem: Problem, files: DataFiles) -> list[FileMention]:
     ]
 
 
-@lru_cache(maxsize=32)
 def _results(version: Version) -> dict[Hashable, Any]:
     """Failures are kept too: a large broken file must not be read again at each keystroke."""
+    latest = _latest(version.path)
+    if version not in latest:
+        latest.clear()
+    return latest.setdefault(version, {})
+
+
+@lru_cache(maxsize=64)
+def _latest(path: Path) -> dict[Version, dict[Hashable, Any]]:
     return {}
 
 

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import compress, count, repeat
+from typing import Any, TypeVar
 
 from optmd.problem.document import Quantity, Table
 from optmd.problem.quantities import quantities_in
 
+T = TypeVar("T")
 Label = int | float | str
 Value = Label | None
 
@@ -37,13 +40,17 @@ class Column:
 
     @cached_property
     def gaps(self) -> list[int]:
-        return [row for row, value in enumerate(self.values) if value is None]
+        values = self.values if None in self.values else ()
+        return [row for row, value in enumerate(values) if value is None]
 
     @cached_property
-    def slips(self) -> list[int]:
+    def text_rows(self) -> Sequence[int]:
+        return list(compress(range(len(self.values)), map(isinstance, self.values, repeat(str))))
+
+    @property
+    def slips(self) -> Sequence[int]:
         """The rows that hold text among numbers."""
-        values = self.values if self.numeric else ()
-        return [row for row, value in enumerate(values) if isinstance(value, str)]
+        return self.text_rows if self.numeric else ()
 
     def labels(self, rows: Iterable[int]) -> list[Label]:
         return as_labels([self.texts[row] for row in rows], [self.values[row] for row in rows])
@@ -55,6 +62,15 @@ class Grid:
     columns: tuple[Column, ...]
     lines: Sequence[int]  # Where each row stands in its source, from 1.
     line_word: str = "row"
+    serial: int = field(default_factory=count().__next__)
+    _notes: dict[Hashable, Any] = field(default_factory=dict)
+
+    def noted(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Work on a large file is done once, and is forgotten along with that version of it."""
+        if key not in self._notes:
+            self._notes[key] = work_out()
+        note: T = self._notes[key]
+        return note
 
     def column(self, name: object) -> Column | None:
         """By its exact name, or else the only one that differs in case, spacing or punctuation."""
@@ -171,9 +187,9 @@ def distinct_names(headings: Iterable[str]) -> list[str]:
     """Blank and repeated headings get the names that pandas gives them."""
     names: dict[str, None] = {}
     for position, heading in enumerate(headings):
-        name, repeat = heading or f"Unnamed: {position}", 0
+        name, seen = heading or f"Unnamed: {position}", 0
         while name in names:
-            repeat += 1
-            name = f"{heading}.{repeat}"
+            seen += 1
+            name = f"{heading}.{seen}"
         names[name] = None
     return list(names)

@@ -10,6 +10,7 @@ from optmd.problem.grid import DASHES, Column, Value
 
 CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD"
 _PLAIN = re.compile(r"[-+0-9.eE\n]*")
+_MAY_BE_A_NUMBER = re.compile(rf"\n[-+]?(?:[.,]?[0-9]|{CURRENCY})")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SAMPLE_CELLS = 2000
 
@@ -64,6 +65,11 @@ def read_column(name: str, texts: Sequence[str], decimal: str, is_first: bool) -
     if distinct and distinct <= {"True", "TRUE", "true", "False", "FALSE", "false"}:
         truths = {text: text.lower() == "true" for text in distinct}
         return Written(Column(name, texts, list(map(truths.get, texts))))
+    if not _MAY_BE_A_NUMBER.search("\n" + "\n".join(texts)):
+        is_full = DASHES.isdisjoint(texts) and all(texts)
+        return Written(
+            Column(name, texts, texts if is_full else [t if t in distinct else None for t in texts])
+        )
     found = {text: match for text in distinct if (match := _NUMBERS[decimal].fullmatch(text))}
     units = Counter(map(_unit, found.values()))
     unit = max(units, key=units.__getitem__, default="")

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from itertools import accumulate, zip_longest
+from itertools import accumulate, compress, zip_longest
 from typing import Any
 
 from optmd.errors import OptmdError
@@ -44,7 +44,7 @@ def read_csv_text(name: str, text: str, decimal: str | None = None) -> Sheet:
         reader = csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced
         )
-        rows = list(reader)
+        rows = list(map(tuple, reader))
         lines: Sequence[int] = range(1, len(rows) + 1)
         if reader.line_num != len(rows):
             heights = (1 + sum(cell.count("\n") for cell in row) for row in rows)
@@ -60,7 +60,7 @@ def read_csv_text(name: str, text: str, decimal: str | None = None) -> Sheet:
 
 def read_cells(name: str, cells: Sequence[Sequence[Any]]) -> Sheet:
     """A worksheet's values, with None or "" for an empty cell."""
-    rows = [list(map(_text_of, row)) for row in cells]
+    rows = [tuple(map(_text_of, row)) for row in cells]
     has_fractions = any(isinstance(cell, float) for row in cells for cell in row)
     sheet = _read_rows(name, rows, range(1, len(rows) + 1), {}, "." if has_fractions else None)
     heading = cells[find_header(rows)[0]]
@@ -83,7 +83,7 @@ def _text_of(cell: Any) -> str:
 def _read_rows(
     name: str, rows: Sequence[Row], lines: Sequence[int], options: dict[str, Any], mark: str | None
 ) -> Sheet:
-    kept = [at for at, row in enumerate(rows) if "".join(row).strip()]
+    kept = list(compress(range(len(rows)), map(str.strip, map("".join, rows))))
     if not kept:
         raise OptmdError(f"{name} is empty. Save or export it again.")
     header, start = find_header(rows)
@@ -100,7 +100,7 @@ def _read_rows(
             f"{name}, line {lines[header]} holds numbers where the header should be. "
             "Add a row above it that names each column."
         )
-    raw = list(zip_longest(heading, *(rows[at] for at in kept), fillvalue=""))
+    raw = list(zip_longest(heading, *map(rows.__getitem__, kept), fillvalue=""))
     for extra in raw[len(heading) :]:
         if row := next((row for row, cell in enumerate(extra) if cell.strip()), 0):
             raise OptmdError(
@@ -139,7 +139,7 @@ def _read_rows(
         names={theirs: ours for ours, theirs in pandas_names.items() if theirs != ours},
         unused=tuple(unused),
         padded=padded,
-        empty_rows=len(kept) < sum(len(row) > 1 or "".join(row) != "" for row in rows[start:]),
+        empty_rows=len(kept) < len(rows) - start - rows[start:].count(()),
         totals=totals.name if totals else None,
         decorated=tuple(entry.column.name for entry in written if entry.decorated),
         spellings=spellings,
@@ -189,9 +189,9 @@ def _spellings(column: Column) -> dict[str, str]:
     """Where labels repeat, "north" among several "North" is the same label."""
     if column.numeric or not any(isinstance(value, str) for value in column.values):
         return {}
-    counts = Counter(column.texts)
-    if 3 * len(counts) > 2 * len(column.texts) + 2:
+    if 3 * len(set(column.texts)) > 2 * len(column.texts) + 2:
         return {}
+    counts = Counter(column.texts)
     groups = defaultdict(list)
     for text, _ in counts.most_common():
         groups[loose(text)].append(text)
