@@ -69,7 +69,7 @@ def build_model(data=DATA):
     # > A soup earns $3 and a wrap earns $4.
     # >
     # > How many of each should we prepare to earn the most?
-    # everything prepared is sold
+    # Assumed: everything prepared is sold
     m.setObjective(gp.quicksum(earning[f] * prepare[f] for f in foods), GRB.MAXIMIZE)
     return m
 

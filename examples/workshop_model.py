@@ -70,7 +70,7 @@ def build_model(data=DATA):
 
     # opt: sales_limit checked=Claude:9f891fba assumed
     # > We cannot sell more of a piece than the table shows.
-    # we build only what we can sell next month
+    # Assumed: we build only what we can sell next month
     m.addConstrs((build[p] <= max_sales[p] for p in pieces), name="sales_limit")
 
     # opt: school_order checked=Claude:843f8179

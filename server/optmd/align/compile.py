@@ -10,7 +10,7 @@ from optmd.algebra import tree
 from optmd.algebra.code import block_code, entry_code
 from optmd.align.quoting import quoting
 from optmd.link.anchors import Pair
-from optmd.link.seals import unsealed
+from optmd.link.seals import ASSUMED, unsealed
 from optmd.problem.document import Sentence
 from optmd.problem.files import DataFiles
 from optmd.problem.reference import BadReference, is_reference
@@ -244,11 +244,12 @@ class Compiler:
             attributes |= {"column": "", "select": "", **source}
         flags = tuple(flag for flag in marker.flags if flag != "edited")
         comments = marker.comments
-        if existing and existing.seal and flags == marker.flags and existing.assumed and sentences:
-            # The old code's reading of the text goes with it. Later comments are a person's.
-            flags, comments = tuple(flag for flag in flags if flag != "assumed"), comments[1:]
+        if sentences and any(line.startswith(ASSUMED) for line in comments):
+            # The old code's reading of the text goes with it.
+            flags = tuple(flag for flag in flags if flag != "assumed")
+            comments = tuple(line for line in comments if not line.startswith(ASSUMED))
         if draft.assumption and "assumed" not in flags:
-            flags, comments = (*flags, "assumed"), (one_line(draft.assumption), *comments)
+            flags, comments = (*flags, "assumed"), (*comments, ASSUMED + one_line(draft.assumption))
         kept = {k: v for k, v in attributes.items() if v or k not in OWN_KEYS}
         return replace(marker, attributes=kept, flags=flags, comments=comments)
 

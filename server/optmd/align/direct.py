@@ -10,7 +10,7 @@ from optmd.checks.run import check, check_anchors, uncovered
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import join, rejoin
-from optmd.link.seals import Verdict, reason_for, unsealed, with_seals
+from optmd.link.seals import ASSUMED, Verdict, reason_for, unsealed, with_seals
 from optmd.link.tracing import fully_traced
 from optmd.problem.document import Sentence
 from optmd.problem.locate import sentences_at
@@ -18,7 +18,7 @@ from optmd.problem.read import read_problem
 from optmd.script.edit import background_edits, marker_edits
 from optmd.script.places import removal_edits
 from optmd.script.read import read_script
-from optmd.text import Edit, Span, apply_edits, fold, newline_of
+from optmd.text import Edit, Span, apply_edits, newline_of
 
 MOST_REPAIRS_A_BLOCK = 6
 
@@ -190,7 +190,8 @@ def write_assumption(pair: Pair, name: str) -> Proposal:
     """Adds the reason to the end of the problem, and makes it the block's passage."""
     require_writable(pair)
     anchor = anchor_named(pair, name)
-    reason = fold(reason_for(anchor.block.marker)).replace("<!--", "<!-")
+    given = reason_for(anchor.block.marker)
+    reason = given.replace("<!--", "<!-")
     if not anchor.assumed or not reason:
         raise OptmdError(f"`{name}` states no assumption.")
     text, newline = pair.problem.text, newline_of(pair.problem.text)
@@ -205,7 +206,11 @@ def write_assumption(pair: Pair, name: str) -> Proposal:
     )
     block = after.by_id[name].block
     marker = replace(
-        block.marker, flags=tuple(f for f in block.marker.flags if f != "assumed"), comments=()
+        block.marker,
+        flags=tuple(f for f in block.marker.flags if f != "assumed"),
+        comments=tuple(
+            line for line in block.marker.comments if line.removeprefix(ASSUMED) not in given
+        ),
     )
     script = apply_edits(after.script.text, marker_edits(after.script, block, marker))
     # The block was verified against these very words.

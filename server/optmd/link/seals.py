@@ -12,12 +12,16 @@ from optmd.script.syntax import digest
 from optmd.text import apply_edits, fold
 
 FAILED = "failed:"
+ASSUMED = "Assumed: "  # Opens a reason that an LLM gave, to tell it from a person's comments.
 VERDICTS: tuple[Literal["failed", "checked"], ...] = ("failed", "checked")
 
 
 def reason_for(marker: Marker) -> str:
     """What an assumed block is verified against."""
-    return fold(" ".join(line for line in marker.comments if not line.startswith(FAILED)))
+    given = [line.removeprefix(ASSUMED) for line in marker.comments if line.startswith(ASSUMED)]
+    return fold(
+        " ".join(given or (line for line in marker.comments if not line.startswith(FAILED)))
+    )
 
 
 def seal_hash(block: Block) -> str:
