@@ -123,6 +123,9 @@ class StatementReader(DeclarationReader):
     def _entries(self, name: str, dictionary: ast.Dict) -> None:
         outer, whole = self.account, self.traces.pop()
         values: dict[str, Binding] = {}
+        # Kept back, so that an index in one entry does not take the id of a later one.
+        labels = {str(getattr(key, "value", "")) for key in dictionary.keys} - self.names.symbols
+        self.names.symbols |= labels
         for key, source in zip(dictionary.keys, dictionary.values, strict=True):
             assert key is not None
             label = str(key.value) if isinstance(key, ast.Constant) else ast.unparse(key)
@@ -138,6 +141,8 @@ class StatementReader(DeclarationReader):
                 self.account.unreadable = str(error)
                 value = tree.Call("unknown", (tree.Const(str(error)),))
             self._report_repeated_keys(source)
+            if label in labels and label not in values:
+                self.names.symbols.remove(label)
             symbol = self.define(label, value)
             values[label] = self.stamped(Value(symbol))
             self.entries[label] = symbol.id
