@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import planting
+from optmd.algebra import tree
 from optmd.algebra.meaning import meaning_of
 from optmd.align.deep import deep_findings
 from optmd.align.paper import SIMILAR_ENOUGH
@@ -20,6 +21,9 @@ from optmd.checks.finding import Finding
 from optmd.checks.run import check
 from optmd.llm.choose import open_llm
 from optmd.llm.embeddings import similarities
+from optmd.script.read import read_script
+from optmd.script.rewrite import swap_edits
+from optmd.text import apply_edits
 from optmd.workspace.pairs import open_pair
 
 CHECKERS = {
@@ -63,6 +67,23 @@ def dissimilar(pair, ids):
                 yield Finding("similarity", "warning", meaning.english, anchor.id)
 
 
+def model_of(pair):
+    """What Gurobi would build, block by block."""
+    parts = []
+    for statement in (s for block in pair.script.blocks for s in block.statements):
+        match statement:
+            case tree.Declare():
+                parts += pair.evaluator.columns(statement)
+            case tree.Constraint() | tree.Setting():
+                for row in pair.evaluator.rows(statement):
+                    sign = -1 if row.sense == ">=" else 1
+                    limit = round(sign * row.limit, 9)
+                    parts.append((sign * row.body, row.sense == "==", limit, row.when))
+            case tree.Objective(value, sense):
+                parts.append((pair.evaluator.value(value), sense))
+    return parts
+
+
 def subject(finding):
     return finding.code, finding.anchor or finding.problem_span
 
@@ -94,6 +115,15 @@ async def measure(sample, checker, llm, tally):
             is_caught = any(finding.anchor == fault.anchor for finding in found)
         tally.planted[fault.kind] += 1
         tally.caught[fault.kind] += is_caught
+        for repair in [f.repair for f in found if f.repair and f.anchor == fault.anchor][:1]:
+            mended = apply_edits(fault.script, swap_edits(read_script(fault.script), repair.swaps))
+            is_restored = model_of(pair_of(mended)) == model_of(right)
+            tally.totals["repairs"] += 1
+            tally.totals["restored"] += is_restored
+            if not is_restored:
+                tally.notes.append(
+                    f"{sample.path.name}: “{repair.title}” left {fault.kind} in {fault.anchor}"
+                )
         if not is_caught:
             tally.notes.append(f"{sample.path.name}: missed {fault.kind} in {fault.anchor}")
     for rewrite, found in zip(sample.rewrites, results[len(sample.faults) :], strict=True):
@@ -109,6 +139,7 @@ def report(tally):
         ("**All faults caught**", tally.caught.total(), tally.planted.total()),
         ("Right anchors warned about", totals["warned about"], totals["anchors"]),
         ("Harmless rewrites flagged", totals["rewrites flagged"], totals["rewrites"]),
+        ("Quick fixes that give back the right model", totals["restored"], totals["repairs"]),
         ("Anchors read exactly", totals["read exactly"], totals["anchors"]),
     ]
     print("| | Count | Of | Share |\n|---|--:|--:|--:|")

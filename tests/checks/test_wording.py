@@ -210,6 +210,15 @@ def test_a_limit_from_the_other_rule_of_a_sentence():
     assert repaired(paired(BOTH, constraint(f"{FLOUR} <= 600"), oven)) == right.script.text
 
 
+def test_the_end_of_a_range_that_is_wrong_is_the_one_repaired():
+    def block(high):
+        whole = "(loaves + cakes)"
+        return f"m.addConstr(cakes >= 0.1 * {whole})\nm.addConstr(cakes <= {high} * {whole})"
+
+    sentence = "Cakes must be between 10% and 35% of all items."
+    assert repaired(paired(sentence, block(0.53))) == paired(sentence, block(0.35)).script.text
+
+
 def test_one_of_two_rules_in_a_sentence_is_dropped():
     pair = paired("Bake at least 5 loaves and at least 5 cakes.", constraint("loaves >= 5"))
     (finding,) = findings(pair)

@@ -28,6 +28,9 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     negated = _is_negated(coded, goal)
     if negated is None or source.position or (source.sense == goal.sense) != negated:
         return
+    # Names may excuse the opposite sense, but are too weak to accuse the right one.
+    if negated and coded.left.terms and any(figure.name for figure in coded.figures):
+        return
     words = goal.phrase.quote(goal.words)
     span = place(pair, anchor, goal.phrase, goal.words)
     does = f"{_VERBS[source.sense]}s" + " its negative" * negated

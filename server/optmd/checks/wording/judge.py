@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from optmd.algebra import tree
 from optmd.checks.guard import guarded
@@ -37,7 +37,30 @@ def verdicts(pair: Pair) -> Mapping[Anchor, tuple[Verdict | None, ...]]:
                     remembered.clear()
                 remembered[scene] = tuple(guarded(_judge, pair, anchor, scene))
             judged[anchor] = remembered[scene]
+    settled = frozenset(
+        verdict.claim
+        for found in judged.values()
+        for verdict in found
+        if verdict and not verdict.fault and isinstance(verdict.claim, Limit)
+    )
+    for anchor, found in judged.items():
+        if any(verdict and verdict.fault and verdict.claim in settled for verdict in found):
+            again = guarded(_judge, pair, anchor, replace(stage.scene(anchor), settled=settled))
+            judged[anchor] = tuple(map(partial(_reconsidered, settled), found, again))
     return judged
+
+
+def _reconsidered(
+    settled: frozenset[Limit], first: Verdict | None, second: Verdict | None
+) -> Verdict | None:
+    """A row that gets wrong a limit which another row has right was meant for another limit."""
+    if not (first and first.fault and first.claim in settled):
+        return first
+    if second and second.fault:
+        return second
+    assert isinstance(first.claim, Limit)
+    is_for_each = first.claim.phrase.has("separately")
+    return first if is_for_each else replace(first, corrections=(), certain=False)
 
 
 def faults(pair: Pair, *kinds: Fault | None) -> list[tuple[Anchor, Verdict]]:

@@ -117,7 +117,8 @@ def _wrong_factor(coded: Coded, claim: Comparison, subject: Group, base: Group) 
         return None
     inside, outside = terms[next(iter(subject))], terms[next(iter(rest))]
     found = outside / (outside - inside or 1) if subject < base else -outside / inside
-    if found <= 0 or not _sense(coded, subject, base, found):
+    sense = _sense(coded, subject, base, found) if found > 0 else None
+    if sense is None or opposes(claim.cue, sense):
         return None
     figures = [figure for figure in coded.figures if figure.values[0] not in (1, 100)]
     corrections = tuple(

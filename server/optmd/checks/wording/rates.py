@@ -174,10 +174,10 @@ class Rates:
         )
 
     def _corrections(self, wanted: Terms, scale: float) -> tuple[tuple[Figure, float], ...]:
-        """Only where each coefficient is one number of its own in the code."""
+        """Only where each coefficient is one number of its own in the code, on the text's scale."""
         terms = self.coded.terms or {}
         weights = [figure for figure in self.coded.figures if figure.weighs and figure.is_scalar]
         found = {var: [f for f in weights if same(f.values[0], abs(terms[var]))] for var in wanted}
-        if any(len(figures) != 1 for figures in found.values()):
+        if scale != 1 or any(len(figures) != 1 for figures in found.values()):
             return ()
-        return tuple((figures[0], wanted[var] * scale) for var, figures in found.items())
+        return tuple((figures[0], wanted[var]) for var, figures in found.items())

@@ -33,6 +33,7 @@ class Scene:
     around: tuple[Phrase, ...]  # Sentences that may give the variables' rates.
     taken: tuple[frozenset[float], ...]  # The numbers of all anchors that quote each sentence.
     shared: bool  # Another constraint quotes one of the sentences.
+    settled: frozenset[Limit] = frozenset()  # Limits to pass over, since other rows have them.
 
     @cached_property
     def phrases(self) -> tuple[Phrase, ...]:
@@ -44,7 +45,7 @@ class Scene:
             limit
             for phrase, part in self.quoted
             for limit in limits_of(phrase)
-            if part.overlaps(limit.quantity.span)
+            if part.overlaps(limit.quantity.span) and limit not in self.settled
         ]
 
     @cached_property

@@ -48,7 +48,12 @@ def amount(limit: Limit) -> str:
         or unit.endswith("s")
         or not phrase.content(range(limit.at + 2, min(limit.at + 3, len(phrase.words))))
     )
-    if unit and is_noun and phrase.text(limit.at + 1) == unit.lower():
+    if (
+        unit
+        and is_noun
+        and phrase.text(limit.at + 2) != "-"
+        and phrase.text(limit.at + 1) == unit.lower()
+    ):
         return phrase.quote(range(limit.at, limit.at + 2))
     return limit.quantity.text
 
@@ -58,6 +63,8 @@ def rule_of(claim: Limit | Comparison) -> str:
     parts = [claim.words, *((claim.subject, claim.object) if isinstance(claim, Comparison) else ())]
     if isinstance(claim, Limit) and claim.phrase.has("excess"):
         parts = [rule_around(claim.phrase, claim.at)]
+    if isinstance(claim, Comparison):
+        parts.append(rule_around(claim.phrase, claim.words.start) if claim.per else claim.lead)
     parts = [part for part in parts if part]
     return claim.phrase.quote(range(min(p.start for p in parts), max(p.stop for p in parts)))
 
