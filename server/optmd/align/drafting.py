@@ -63,7 +63,8 @@ def _table(name: str, values: Mapping[Any, Any]) -> str:
         inner = value if isinstance(value, Mapping) else {None: value}
         cells |= {parts + (() if last is None else (last,)): cell for last, cell in inner.items()}
     width = len(next(iter(cells), ()))
-    if len(cells) > MOST_TABLE_ROWS or any(len(key) != width for key in cells):
+    is_regular = all(len(key) == width and is_scalar(cell) for key, cell in cells.items())
+    if len(cells) > MOST_TABLE_ROWS or not is_regular:
         return ""
     if width == 2:
         columns = [*dict.fromkeys(column for _, column in cells)]

@@ -9,8 +9,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from optmd.checks.wording.cues import cues_of
+from optmd.checks.wording.words import phrase_of
 from optmd.cli.report import CONTROL, Report, say
-from optmd.link.anchors import Pair
+from optmd.link.anchors import Anchor, Pair
+from optmd.link.seals import reason_for
+from optmd.problem.document import Sentence
 from optmd.solver import tables, wording
 from optmd.solver.answer import Answer, Place
 from optmd.solver.findings import findings_of
@@ -79,21 +83,26 @@ def _print_rules(title: str, pair: Pair, rules: Sequence[tuple[Place, str]]) -> 
     lines, rows = Lines(pair.problem.text), []
     for place, remark in rules:
         anchor = pair.by_id.get(place.anchor or "")
-        if anchor and anchor.span:
-            text = (
-                f"{lines.line_of(anchor.span.start) + 1}: {fold(anchor.span.of(pair.problem.text))}"
-            )
-        else:
-            text = (
-                f"assumed: {' '.join(anchor.block.marker.comments)}"
-                if anchor and anchor.assumed
-                else ""
-            )
+        text = _passage(anchor, lines) if anchor else ""
         if title == "Rules" and len(text) > LONGEST_SENTENCE:
             text = f"{text[: LONGEST_SENTENCE - 1]}…"
         rows.append((wording.source_of(place), remark, text))
     if rows:
         _print_table(title, ("rule", "", "line and sentence"), rows, 3)
+
+
+def _passage(anchor: Anchor, lines: Lines) -> str:
+    """Of several sentences, the longest that sets a limit is likeliest to be the rule itself."""
+
+    def weight(sentence: Sentence) -> tuple[bool, bool, int]:
+        return sentence.kind == "prose", bool(cues_of(phrase_of(sentence.text))), len(sentence.text)
+
+    span = anchor.span
+    if len(anchor.sentences) > 1 and "focus" not in anchor.block.marker.attributes:
+        span = max(anchor.sentences, key=weight).span
+    if span is None:
+        return f"assumed: {reason_for(anchor.block.marker)}" if anchor.assumed else ""
+    return f"{lines.line_of(span.start) + 1}: {fold(span.of(lines.text))}"
 
 
 def _print_table(
