@@ -16,3 +16,4 @@ MAX_DATA_FILE_BYTES = 100_000_000  # Of a workbook, once unpacked.
 COMPARED_ROWS = 50_000  # Rows, or variables, of a model whose two readings are compared.
 COMPARE_SECONDS = 15.0  # For each anchor.
 MAX_TRACED_VALUES = 50_000  # In one parameter; a larger one is left to an LLM.
+MAX_RULE_CHARACTERS = 800  # The wording rules do not read a longer sentence.

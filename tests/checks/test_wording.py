@@ -169,6 +169,8 @@ def test_faults_with_no_certain_repair(sentence, right, wrong, code):
         ("Staff is at most 24%: $s \\le 0.24$.", "staff[d] <= 24 / 100 for d in days"),
         ("Cakes minus loaves must be at least -15.", "cakes - loaves >= -15"),
         ("Cakes cannot exceed by more than 30, half of loaves.", "cakes <= 0.5 * loaves + 30"),
+        ("Three times loaves and twice cakes cannot exceed 50.", "3 * loaves + 2 * cakes <= 50"),
+        ("At least 20 must come from loaves twice plus cakes.", "2 * loaves + cakes >= 20"),
         ("Keep 50 cakes in stock.", "cakes >= 50"),
         ("We have 40 cakes on contract.", "cakes >= 40"),
         ("At most 1 day may be closed.", "staff.sum() >= 2"),

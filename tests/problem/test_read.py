@@ -31,6 +31,7 @@ def sentences(text):
         ("```\nx <= 4\n\ny >= 2\n```", ["x <= 4", "y >= 2"]),
         ("    Indented mail. Still prose.", ["Indented mail.", "Still prose."]),
         ("Rules:\n• no nights\n• no weekends", ["Rules:", "no nights", "no weekends"]),
+        ("#\xa0Vans\n-\xa0Hire 4", ["Vans", "Hire 4"]),
         ("Max 4 vans\nMin 2 drivers", ["Max 4 vans", "Min 2 drivers"]),
         ("🥖 Bake.\r\n\r\n# 🎂 Cakes #\r\n", ["🥖 Bake.", "🎂 Cakes"]),
     ],

@@ -58,7 +58,7 @@ def _claims(phrase: Phrase) -> tuple[Limit | Comparison, ...]:
         for each in limits_of(phrase)
         if each.cue
         and (each.stated or each.quantity.form != "word")
-        and each.quantity.value
+        and each.quantity.value > 0
         and each.at not in factors
     ]
     return (*comparisons, *limits)
@@ -141,13 +141,9 @@ def _is_spent(verdict: Verdict, claim: Limit | Comparison) -> bool:
     coded = verdict.coded
     if not 0 < len(coded.terms or ()) <= LARGEST_FAMILY or coded.repeats:
         return False
-    # "At most twice B, plus 10" is one rule with both a factor and a limit.
-    met = verdict.claim
-    if (
-        isinstance(claim, Comparison)
-        and isinstance(met, Limit)
-        and (not met.cue or coded.is_two_sided)
-    ):
+    # "At most twice B, plus 10" and "twice A plus B is at most 50" are each one rule.
+    is_in_a_sum = isinstance(claim, Comparison) and isinstance(verdict.claim, Limit)
+    if is_in_a_sum and (claim.quantity or coded.is_two_sided):
         return False
     return sum(not figure.weighs for figure in coded.figures) <= 1
 

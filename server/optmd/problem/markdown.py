@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _FENCE = r"^[ ]{0,3}(?P<fence>`{3,}(?=[^`\r\n]*\r?$)|~{3,})(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)"
 _HIDDEN = re.compile(
-    rf"{_FENCE}|`[^`\r\n]+`|(?P<hidden><!--(?s:(?!<!--).)*?-->|^[ ]{{0,3}}>(?:[ ]?>)*(?!=)|\x00)",
+    rf"{_FENCE}|`[^`\r\n]+`|(?P<hidden><!--(?s:(?!<!--).)*?-->|^[ ]{{0,3}}>(?:[ ]?>)*(?!=)|\x00"
+    r"|(?<=[#*+-])\xa0)",
     re.MULTILINE,
 )
 _STRETCH_START = re.compile(
@@ -41,8 +42,11 @@ def blanked(text: str) -> str:
 
 
 def without_comments(text: str) -> str:
-    """Spaces stand in for comments and block quote marks, so every offset holds."""
-    if ">" not in text and "\x00" not in text:
+    """Spaces stand in for comments and block quote marks, so every offset holds.
+
+    So they do for the no-break space that pasting leaves after a heading's or a list's mark.
+    """
+    if not any(mark in text for mark in ">\x00\xa0"):
         return text
     return _HIDDEN.sub(lambda match: blanked(match[0]) if match["hidden"] else match[0], text)
 

@@ -34,7 +34,8 @@ _CURRENCY = r"\\?[$€£¥₹]|\b(?-i:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|Rs
 _QUANTITY = re.compile(
     rf"""
     (?P<skipped>
-        \]\([^()\s]*\) | https?://\S+ | [_^]\{{[^{{}}]*\}} | (?<=[\w}})])[_^]\d+
+        \]\([^()\s]*\) | https?://\S+ | \b\d[\w-]{{0,50}}\.(?:csv|xlsx|json)\b
+        | [_^]\{{[^{{}}]*\}} | (?<=[\w}})])[_^]\d+
         | \b\d{{4}}-\d\d-\d\d\b | \b\d\d?[/.]\d\d?[/.]\d{{2,4}}\b | \b\d+(?:st|nd|rd|th)\b
         | \b(?:no|any|each|every|which|the)[-\s]one\b(?!\s+(?:hundred|thousand|million))
         | \bone(?:-(?:way|off|time)|\s+another)\b | \b(?:first|second|other)\s+half\b

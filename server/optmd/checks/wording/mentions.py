@@ -266,7 +266,8 @@ def _owner(phrase: Phrase, family: Family, amounts: list[int], at: int) -> Var |
     after = following(phrase, family, at) if last_of_bare_list(phrase, at) == at else range(0)
     if later and later[0].words.start in after:
         start = later[0].words.start
-        is_attached = start == at + 1 or phrase.amount(at).form == "multiple"
+        is_summed = {"plus", "minus", "+", "-"} & {*map(phrase.text, range(at, start))}
+        is_attached = start == at + 1 or (phrase.amount(at).form == "multiple" and not is_summed)
         if is_attached or any(
             phrase.text(n) in _ATTACHES for n in range(start - 3, start) if n > at
         ):
