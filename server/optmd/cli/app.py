@@ -1,5 +1,6 @@
 """The `optmd` command."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ def main() -> None:
     from optmd.cli.report import say
     from optmd.errors import OptmdError
 
+    # At Python's usual pace, collecting garbage takes a quarter of the time to read a big table.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
