@@ -45,18 +45,23 @@ async def test_closing_both_files_clears_both(problem, script):
     await script.shows()
 
 
-async def test_a_data_file_is_followed(desk, folder):
-    stock = desk.file(folder / "stock.csv").write("item,kg\nflour,40\n")
+@pytest.mark.parametrize("padding", [0, 600_000])
+async def test_a_data_file_is_followed(desk, folder, padding):
+    stock = desk.file(folder / "stock.csv").write("item,kg\nflour,40\n" + "\n" * padding)
     problem = desk.file(folder / "a.opt.md").write("Our stock is in stock.csv.\n")
     desk.file(folder / "a_model.py").write(
         "import pandas as pd\n\n# opt: stock\n# > Our stock is in stock.csv.\n"
         'stock = pd.read_csv("stock.csv")["kg"].sum()\n'
     )
-    assert "40" in await problem.open().hover("stock")
+
+    def codes():
+        return [each.code for each in desk.client.diagnostics.get(problem.uri, ())]
+
+    problem.open()
+    await until(lambda: codes() and "reading-data" not in codes())
+    assert "40" in await problem.hover("stock")
     stock.path.unlink()
-    await until(
-        lambda: "missing-data" in [d.code for d in desk.client.diagnostics.get(problem.uri, ())]
-    )
+    await until(lambda: "missing-data" in codes())
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """Sync on save, and the ways in which an edit could be lost."""
 
 import asyncio
+import os
+import random
 
 import pytest
-from desk import until
+from desk import PLAIN, Desk, until
 from lsprotocol import types
 from support import item, items
 
@@ -167,3 +169,65 @@ async def test_nothing_runs_in_an_untrusted_workspace(desks, folder, problem, sc
     assert await desk.execute("optmd.solve", problem.uri) is None
     await desk.message("untrusted")
     assert script.on_disk == before and not llm.prompts
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Signal 0 is no mere question there.")
+async def test_no_solver_outlives_a_cancel_or_the_server(root, problem, script):
+    record = script.path.with_name("pid")
+    waiting = "import os, pathlib, time\npathlib.Path('pid').write_text(str(os.getpid()))\n"
+    script.write(waiting + "time.sleep(60)\n" + script.text)
+    desk = await Desk().start(root, PLAIN, OPTMD_LLM="none")
+    for end in (lambda: desk.execute("optmd.cancel"), desk.stop):
+        record.write_text("")
+        solving = asyncio.ensure_future(desk.execute("optmd.solve", problem.uri))
+        pid = int(await until(record.read_text))
+        await end()
+        await until(lambda pid=pid: not is_running(pid))
+        await asyncio.gather(solving, return_exceptions=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_no_hand_edit_is_lost_among_random_saves_fixes_and_closes(
+    desk, problem, script, seed
+):
+    chance, notes, limit = random.Random(seed), [], 40
+    problem.open()
+    script.open()
+
+    def note():
+        notes.append(f"# note {len(notes)}.\n")
+        at = chance.choice(["import gurobipy", "DATA = {", "def build_model", "if __name__"])
+        script.type(at, notes[-1] + at)
+
+    desk.before_edit = lambda: script.version and chance.random() < 0.3 and note()
+    for _ in range(25):
+        match chance.choice(["note", "note", "number", "number", "fix", "toggle", "pause"]):
+            case "note" if script.version:
+                note()
+            case "number":
+                problem.type(
+                    f"{limit} kg of flour a day", f"{(limit := limit + 1)} kg of flour a day"
+                )
+                problem.save()
+            case "fix" if script.version:
+                await desk.execute("optmd.sync", problem.uri)
+                script.type("<= flour_available", ">= flour_available")
+                await desk.execute("optmd.fixAll", problem.uri)
+            case "toggle" if script.version:
+                script.save()
+                script.close()
+            case "toggle":
+                await script.open().hover("import")
+            case "pause":
+                await asyncio.sleep(0.02)
+    await desk.execute("optmd.sync", problem.uri)
+    assert all(script.text.count(each) == 1 for each in notes)
+    assert f'"flour_available": {limit},' in script.text

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from lsprotocol import types
 from pygls import uris
@@ -15,7 +16,11 @@ from optmd.workspace.files import read_text
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _BYTE_ORDER_MARK = "\ufeff"
 
-Stamp = tuple[int, int, int] | None
+
+class Stamp(NamedTuple):
+    modified: int
+    size: int
+    inode: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +72,7 @@ class Documents:
     def __init__(self, encoding: str = "utf-16") -> None:
         self._encoding = encoding
         self.buffers: dict[str, Document] = {}
-        self._on_disk: dict[Path, tuple[Stamp, Document]] = {}
+        self._on_disk: dict[Path, tuple[Stamp | None, Document]] = {}
 
     def update(self, uri: str, text: str, version: int) -> None:
         if path := path_of(uri):
@@ -106,9 +111,9 @@ def identity(path: Path) -> str:
     return os.path.normcase(os.path.realpath(path))
 
 
-def stamp_of(path: Path) -> Stamp:
+def stamp_of(path: Path) -> Stamp | None:
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return Stamp(status.st_mtime_ns, status.st_size, status.st_ino)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -14,8 +15,7 @@ from optmd.lsp.editor import Editor
 from optmd.workspace.files import write_text
 from optmd.workspace.merge import edits_between, merged
 
-ATTEMPTS = 4
-ECHO_SECONDS = 1.0
+ECHO_SECONDS = 2
 
 
 class Change(NamedTuple):
@@ -56,7 +56,7 @@ async def deliver(editor: Editor, changes: Sequence[Change], label: str, undoabl
     A buffer that the user is editing is never written to disk behind their back.
     """
     can_edit = editor.supports("workspace.apply_edit")
-    for _ in range(ATTEMPTS):
+    while True:
         in_editor = []
         for change in changes:
             now, text = _rebased(editor, change)
@@ -68,7 +68,6 @@ async def deliver(editor: Editor, changes: Sequence[Change], label: str, undoabl
                 write_text(now.path, now.text if now.exists else None, text)
         if not in_editor or await _apply(editor, in_editor, label, then_save=not undoable):
             return
-    raise OptmdError("The editor refused the change, so nothing was changed. Try again.")
 
 
 def _rebased(editor: Editor, change: Change) -> Change:
@@ -94,18 +93,25 @@ def _is_saved(editor: Editor, buffer: Document) -> bool:
 
 
 async def _apply(editor: Editor, changes: Sequence[Change], label: str, then_save: bool) -> bool:
+    """False if typing overtook the edit, which is then worth sending again."""
     documents = [document for document, _ in changes]
     were_saved = [document for document in documents if _is_saved(editor, document)]
     params = types.ApplyWorkspaceEditParams(workspace_edit(editor, changes), label)
-    result = await editor.workspace_apply_edit_async(params)
+    applied = (await editor.workspace_apply_edit_async(params)).applied
+
+    def has_heard() -> bool:
+        if applied:
+            return all(editor.documents.get(old.path).text != old.text for old in documents)
+        return any(editor.documents.get(old.path) is not old for old in documents)
+
     # Clients report changes after a pause. Until then the next job would start from old text,
     # and a refused edit would be refused again.
-    deadline = asyncio.get_running_loop().time() + ECHO_SECONDS
-    while asyncio.get_running_loop().time() < deadline and any(
-        editor.documents.get(document.path).text == document.text for document in documents
-    ):
-        await asyncio.sleep(0.02)
-    if result.applied and then_save:
-        for document in were_saved:
-            editor.notify_extension("save", uri=document.uri)
-    return result.applied
+    with suppress(TimeoutError):
+        async with asyncio.timeout(ECHO_SECONDS):
+            while not has_heard():
+                await asyncio.sleep(0.02)
+    if not applied and not has_heard():
+        raise OptmdError("The editor refused the change, so nothing was changed. Try again.")
+    for document in were_saved if applied and then_save else ():
+        editor.notify_extension("save", uri=document.uri)
+    return applied

@@ -30,7 +30,8 @@ class Follower:
         item = params.text_document
         text = self._editor.workspace.get_text_document(item.uri).source
         self._editor.documents.update(item.uri, text, item.version)
-        self._schedule(DEBOUNCE_SECONDS)
+        # VS Code holds changes back for 200 ms itself.
+        self._schedule(0 if self._editor.options.extension else DEBOUNCE_SECONDS)
 
     def closed(self, params: types.DidCloseTextDocumentParams) -> None:
         self._editor.documents.close(params.text_document.uri)

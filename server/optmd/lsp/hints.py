@@ -18,26 +18,33 @@ def inlay_hints(ls: Editor, params: types.InlayHintParams) -> list[types.InlayHi
     if not found or not (answer := found[0].answer):
         return None
     analysis, document = found
-    visible, hints = document.span(params.range), defaultdict(list)
-    for name, hint in _hints(answer):
-        anchor = analysis.pair.by_id.get(name or "")
-        span = anchor and analysis.home_in(document, anchor)
-        if span and touches(span, visible):
-            hints[span.end].append(hint)
+    visible = document.span(params.range)
+    hints: dict[int, list[str]] = defaultdict(list)
+    # Editors cut a long hint short, so values give way to anything else at the same place.
+    for group in (_outcomes(answer), _values(answer)):
+        taken = set(hints)
+        for name, hint in group:
+            anchor = analysis.pair.by_id.get(name or "")
+            span = anchor and analysis.home_in(document, anchor)
+            if span and touches(span, visible) and span.end not in taken:
+                hints[span.end].append(hint)
     return [
         types.InlayHint(position=document.position(end), label="; ".join(texts), padding_left=True)
         for end, texts in hints.items()
     ]
 
 
-def _hints(answer: Answer) -> Iterator[tuple[str | None, str]]:
+def _outcomes(answer: Answer) -> Iterator[tuple[str | None, str]]:
     for tightness in answer.tightness:
         if tightness.rows:
             yield tightness.anchor, wording.hint(tightness, answer.objective_unit)
+    if answer.objective is not None:
+        total = wording.amount(answer.objective, answer.objective_unit)
+        yield answer.objective_anchor, f"{answer.objective_anchor} = {total}"
+
+
+def _values(answer: Answer) -> Iterator[tuple[str | None, str]]:
     for decision in answer.plan:
         if len(decision.values) <= MOST_VALUES:
             for key, value in decision.values.items():
                 yield decision.anchor, f"{label_of(decision.name, key)} = {figure(value)}"
-    if answer.objective is not None:
-        total = wording.amount(answer.objective, answer.objective_unit)
-        yield answer.objective_anchor, f"{answer.objective_anchor} = {total}"

@@ -8,7 +8,7 @@ from optmd.link.anchors import Anchor
 from optmd.link.seals import reason_for
 from optmd.lsp.analysis import Analysis
 from optmd.lsp.editor import Editor
-from optmd.lsp.markup import fenced, plain, table
+from optmd.lsp.markup import plain, plain_lines, python, table
 from optmd.solver import wording
 from optmd.solver.answer import Answer
 from optmd.solver.tables import tables_of
@@ -46,8 +46,8 @@ def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
         yield plain(f"Assumed: {reason_for(anchor.block.marker)}")
     # A parameter's maths would only repeat its code.
     if meaning.maths and anchor.kind != "parameter":
-        yield fenced(_shortened(meaning.maths))
-    yield fenced(_shortened(anchor.block.code), "python")
+        yield plain_lines(_first_lines(meaning.maths))
+    yield python("\n".join(_first_lines(anchor.block.code)))
     if analysis.answer:
         yield from _result(analysis.answer, anchor)
 
@@ -66,8 +66,7 @@ def _result(answer: Answer, anchor: Anchor) -> Iterator[str]:
         yield plain(wording.headline(answer))
     for tightness in answer.tightness:
         if tightness.anchor == anchor.id and tightness.rows:
-            lines = map(plain, wording.tightest(tightness, answer.objective_unit))
-            yield "In the plan: " + "  \n".join(lines)
+            yield "In the plan: " + plain_lines(wording.tightest(tightness, answer.objective_unit))
     own = tuple(decision for decision in answer.plan if decision.anchor == anchor.id)
     for plan in tables_of(Answer(answer.status, plan=own)):
         yield table(plan.columns, plan.rows[:MOST_LINES])
@@ -75,6 +74,6 @@ def _result(answer: Answer, anchor: Anchor) -> Iterator[str]:
             yield "Some rows are left out."
 
 
-def _shortened(text: str) -> str:
+def _first_lines(text: str) -> list[str]:
     lines = text.split("\n")
-    return "\n".join([*lines[:MOST_LINES], "…"]) if len(lines) > MOST_LINES + 1 else text
+    return [*lines[:MOST_LINES], "…"] if len(lines) > MOST_LINES + 1 else lines

@@ -11,8 +11,10 @@ from optmd.checks.memo import fingerprint
 from optmd.checks.run import check
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
+from optmd.link.join import join
 from optmd.lsp.analysis import Analysis, Sources
 from optmd.lsp.documents import Document, Documents, Stamp, identity, stamp_of
+from optmd.lsp.large_data import LargeData
 from optmd.problem.read import read_problem
 from optmd.script.read import read_script
 from optmd.solver.answer import Answer
@@ -40,23 +42,31 @@ class Results:
 class _Surroundings(NamedTuple):
     """Everything outside an analysis whose change would outdate it."""
 
-    files: list[Document | Stamp]
-    folders: list[Stamp]  # A file that is renamed into one may become the partner.
+    files: list[Document | Stamp | None]
+    folders: list[Stamp | None]  # A file that is renamed into one may become the partner.
     data: Hashable
+    awaited: list[str]
+
+
+class _Entry(NamedTuple):
+    analysis: Analysis
+    pair: Pair  # With its data files, even while the analysis does without them.
+    surroundings: _Surroundings
 
 
 class Pairs:
     def __init__(self, documents: Documents, folders: Callable[[], Iterable[Path]]) -> None:
         self._documents = documents
         self._folders = folders
-        self._analyses: dict[str, tuple[Analysis, _Surroundings]] = {}
+        self._analyses: dict[str, _Entry] = {}
         self._results: dict[str, Results] = defaultdict(Results)
+        self._large_data = LargeData()
 
     def of(self, document: Document) -> Analysis | None:
         """None for a file that is not half of a pair."""
-        for analysis, surroundings in self._analyses.values():
+        for analysis, pair, surroundings in self._analyses.values():
             is_half = document in (analysis.problem, analysis.script)
-            if is_half and surroundings == self._surroundings(analysis.sources, analysis.pair):
+            if is_half and surroundings == self._surroundings(analysis.sources, pair):
                 return analysis
         if is_problem(document.path):
             return self._of_problem(document)
@@ -65,8 +75,10 @@ class Pairs:
     def open(self) -> list[Analysis]:
         """Those with a file in the editor. The others are forgotten."""
         found = [self.of(document) for document in self._documents.buffers.values()]
-        self._analyses = {key: each for key, each in self._analyses.items() if each[0] in found}
-        return [analysis for analysis, _ in self._analyses.values()]
+        self._analyses = {
+            key: each for key, each in self._analyses.items() if each.analysis in found
+        }
+        return [entry.analysis for entry in self._analyses.values()]
 
     def results(self, analysis: Analysis) -> Results:
         return self._results[identity(analysis.problem.path)]
@@ -121,9 +133,10 @@ class Pairs:
     def _analyse(self, sources: Sources) -> Analysis:
         pair = sources.open()
         surroundings = self._surroundings(sources, pair)
-        findings = _findings(sources, pair)
-        analysis = self._with_results(Analysis(sources, pair, surroundings.data, findings))
-        self._analyses[identity(sources.script.path)] = analysis, surroundings
+        ready = join(pair.problem, pair.script) if surroundings.awaited else pair
+        findings = _findings(sources, ready, surroundings.awaited)
+        analysis = self._with_results(Analysis(sources, ready, surroundings.data, findings))
+        self._analyses[identity(sources.script.path)] = _Entry(analysis, pair, surroundings)
         return analysis
 
     def _surroundings(self, sources: Sources, pair: Pair) -> _Surroundings:
@@ -132,6 +145,7 @@ class Pairs:
             [self._documents.buffers.get(identity(path)) or stamp_of(path) for path in paths],
             [stamp_of(path.parent) for path in paths],
             getattr(pair.evaluator.load, "version", None),
+            self._large_data.awaited(sources, pair),
         )
 
     def _with_results(self, analysis: Analysis) -> Analysis:
@@ -151,8 +165,11 @@ class Pairs:
         return replace(analysis, findings=findings, answer=answer, readings=readings)
 
 
-def _findings(sources: Sources, pair: Pair) -> list[Finding]:
+def _findings(sources: Sources, pair: Pair, awaited: list[str]) -> list[Finding]:
     if sources.trouble:
         top = None if sources.problem.exists else pair.script.header_line or Span(0, 0)
         return [Finding("unusable-file", "error", sources.trouble, script_span=top)]
+    if awaited:
+        message = f"Reading {', '.join(awaited)}. What rests on it is not checked yet."
+        return [*check(pair), Finding("reading-data", "information", message)]
     return check(pair)

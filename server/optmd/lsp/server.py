@@ -1,78 +1,33 @@
-"""The language server: which file answers which message."""
+"""The language server's process."""
 
+import gc
 import os
 import sys
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NoReturn
-
-from lsprotocol import types
-
-from optmd.lsp import completion, fixes, hints, hover, lenses, navigation, report
-from optmd.lsp.commands import Commands
-from optmd.lsp.editor import Editor
-from optmd.lsp.following import Follower
-from optmd.lsp.jobs import Jobs
-from optmd.lsp.options import Options
+from typing import NoReturn
 
 
 def serve() -> NoReturn:
-    # Whatever a library prints must go to the log, and not into the protocol's stream.
-    stream = os.fdopen(os.dup(1), "wb")
+    # The protocol gets private copies of both streams, which no library or child can disturb.
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     # A hover needs the interpreter's lock several times, and a busy job would keep it 5 ms each.
     sys.setswitchinterval(0.0005)
+    # At the default, every other keystroke in a large script pays for a full collection.
+    gc.set_threshold(100_000)
+
+    from lsprotocol import types
+
+    from optmd.lsp.editor import Editor
+    from optmd.lsp.features import register
+    from optmd.lsp.jobs import Jobs
+
     # Whole texts: pygls would apply incremental changes to lines that it splits wrongly.
     editor = Editor("optmd", "1", types.TextDocumentSyncKind.Full)
     jobs = Jobs(editor)
-    _register(editor, jobs)
-    editor.start_io(sys.stdin.buffer, stream)
+    register(editor, jobs)
+    gc.freeze()
+    editor.start_io(incoming, outgoing)
     jobs.stop()
     # A thread that is still loading weights would keep the process alive.
     os._exit(0)
-
-
-def _register(editor: Editor, jobs: Jobs) -> None:
-    follower = Follower(editor)
-    commands = Commands(editor, jobs, follower)
-
-    def initialize(params: types.InitializeParams) -> None:
-        editor.options = Options.read(params.initialization_options)
-
-    def shutdown(params: None) -> None:
-        follower.stop()
-        jobs.cancel()
-
-    features: dict[str, Callable[..., Any]] = {
-        types.INITIALIZE: initialize,
-        types.SHUTDOWN: shutdown,
-        types.TEXT_DOCUMENT_DID_OPEN: follower.opened,
-        types.TEXT_DOCUMENT_DID_CHANGE: follower.changed,
-        types.TEXT_DOCUMENT_DID_CLOSE: follower.closed,
-        types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda params: follower.publish(),
-        types.TEXT_DOCUMENT_WILL_SAVE: commands.will_save,
-        types.TEXT_DOCUMENT_DID_SAVE: commands.saved,
-        types.TEXT_DOCUMENT_HOVER: hover.hover,
-        types.TEXT_DOCUMENT_CODE_ACTION: fixes.code_actions,
-        types.CODE_ACTION_RESOLVE: fixes.resolve,
-        types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
-        types.TEXT_DOCUMENT_REFERENCES: navigation.references,
-        types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: navigation.outline,
-        types.TEXT_DOCUMENT_COMPLETION: completion.completion,
-        types.TEXT_DOCUMENT_CODE_LENS: lenses.lenses,
-        types.TEXT_DOCUMENT_INLAY_HINT: hints.inlay_hints,
-        "optmd/report": report.report,
-    }
-    options = {
-        types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(
-            code_action_kinds=[fixes.QUICK_FIX, fixes.REWRITE], resolve_provider=True
-        ),
-        types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: types.DocumentSymbolOptions(label="optmd"),
-    }
-    for method, handler in features.items():
-        # pygls sets attributes on a handler, which a bound method does not allow.
-        editor.feature(method, options.get(method))(partial(handler))
-    for name, command in commands.handlers.items():
-        editor.command(name)(partial(command))
-    # pygls's own dispatch lets a cancelled command run on, and ignores default arguments.
-    editor.protocol.fm.add_builtin_feature(types.WORKSPACE_EXECUTE_COMMAND, commands.execute)
