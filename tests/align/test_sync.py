@@ -232,6 +232,14 @@ def test_regenerating_changes_one_block_and_keeps_comments(newline):
     assert "Loaves!" in prompts[0]
 
 
+def test_a_parameter_with_no_local_name_is_reached_through_data():
+    script = bakery().replace('    least_loaves = data["least_loaves"]\n', "")
+    script = script.replace(">= least_loaves", '<= data["least_loaves"]')
+    reply = items(item("order", [6], "bake['loaf'] >= data['least_loaves']"))
+    proposal, _ = run(actions.regenerate, BAKERY, script, reply, verdict(), arguments=["order"])
+    assert '>= data["least_loaves"]' in proposal.script and optimum(proposal.script) == 340
+
+
 def test_code_that_fails_verification_is_not_offered():
     reply = items(item("flour", [5], FLOUR + " + 0"))
     with pytest.raises(OptmdError, match="Not so"):

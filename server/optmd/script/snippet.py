@@ -164,6 +164,12 @@ class _AsGurobipy(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.Name:
         return node if node.id in self.known else ast.Name(safe_name(node.id), node.ctx)
 
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        match node:
+            case ast.Subscript(ast.Name("data" | "DATA"), ast.Constant(str(key))):
+                return ast.Name(key, ast.Load())
+        return self.generic_visit(node)
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         is_ours = isinstance(node.value, ast.Name) and node.value.id in {*MODULES, "m", "model"}
         return node if is_ours else self.generic_visit(node)
