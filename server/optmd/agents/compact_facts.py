@@ -16,7 +16,7 @@ from optmd.checks.wording.mentions import (
     rates_among,
     topic_of,
 )
-from optmd.checks.wording.words import Phrase, phrase_of, stem, stems_of_name
+from optmd.checks.wording.words import Phrase, phrase_of, stem, stems_of_name, word_set
 from optmd.problem.document import Problem, Quantity, Sentence
 from optmd.problem.grid import grid_of, quantity_of_cell
 
@@ -24,6 +24,9 @@ from optmd.problem.grid import grid_of, quantity_of_cell
 _SORTS = frozenset(
     map(stem, ["types", "kinds", "sorts", "different", "ways", "options", "decimal"])
 )
+_LIMIT_HEADINGS = frozenset(
+    map(stem, ["stock", "supply", "demand", *word_set("lower_names"), *word_set("upper_names")])
+) - {"requir", "need"}
 _LONGEST_CLAUSE = 30
 # Each unit in the smallest of its kind.
 _SIZES = [
@@ -149,7 +152,9 @@ def _is_required(limit: Limit) -> bool:
     if limit.stated:
         return quantity.value != 0
     is_count = quantity.form == "word" or stem(quantity.unit) in _SORTS
-    return not is_count and quantity.value not in (0, 1)
+    is_tag = quantity.value < 20 and limit.phrase.text(limit.at - 2) == "("  # "(constraint 4)"
+    is_tag &= limit.phrase.text(limit.at + 1) == ")"
+    return not (is_count or is_tag) and quantity.value not in (0, 1)
 
 
 def _clause(phrase: Phrase, at: int) -> str:
@@ -178,6 +183,7 @@ def _cells(problem: Problem, family: Family) -> Iterator[Fact]:
                         table.header,
                         about,
                         quantity,
+                        cue="implied" if stems_of_name(about) & _LIMIT_HEADINGS else "",
                         owner=owner or _named(column.name, family),
                         topic=dict.fromkeys(stems_of_name(f"{label} {column.name}"), 1.0),
                         is_required=quantity.value not in (0, 1),

@@ -167,8 +167,9 @@ class _Revision:
     def _dropped(self, written: set[str]) -> list[Draft]:
         """Empty drafts for the parameters that only a replaced line used."""
         names = {n for each in self._again for own in each.parameters.values() for n in own}
-        unused = (
-            n for n in names - written if not any(each.uses([n]) for each in self._kept.values())
+        others = (anchor for anchor in self._pair.anchors if anchor.id not in written)
+        unused = names.difference(
+            written, *(tree.names_in(s) for a in others for s in a.block.statements)
         )
         return [Draft(name, "parameter", (), "") for name in sorted(unused)]
 

@@ -178,6 +178,7 @@ def _restates(fact: Fact, used: Fact) -> bool:
     return (
         fact.quantity is not None
         and fact.values == used.values
+        and (fact.cue != "stated" or bool(used.cue or used.cell))
         and (fact.sentence != used.sentence or fact.owner == used.owner)
         and (fact.owner == used.owner or None in (fact.owner, used.owner))
         and affinity(fact.topic, used.topic) >= 0.45

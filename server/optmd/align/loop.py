@@ -148,7 +148,9 @@ class Loop:
         dropped = [
             d.id
             for d in drafts
-            if not d.code.strip() and d.id in pair.by_id and d.id not in self.start.by_id
+            if not d.code.strip()
+            and d.id in pair.by_id
+            and (d.id not in self.start.by_id or (d.kind == "parameter" and d.id in attempt.scope))
         ]
         compiler = Compiler(pair, Places(pair.script).takes_entries)
         compiled = {
@@ -253,6 +255,12 @@ class Loop:
         pair = attempt.pair
         if self.method.takes_repairs:
             pair, _ = repaired(pair, attempt.written, within=attempt.written)
+            overturned = {
+                name: "The LLM and a rule read the text differently, and the rule was followed."
+                for name in attempt.written & set(pair.by_id)
+                if pair.by_id[name].block.syntax != attempt.pair.by_id[name].block.syntax
+            }
+            attempt = replace(attempt, doubts={**attempt.doubts, **overturned})
         flagged: dict[str, str] = {}
         missing: dict[int, str] = {}
         for finding in check(pair):

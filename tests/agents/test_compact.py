@@ -1,0 +1,246 @@
+"""A small LLM's lines, scripted, through the real loop."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+from optmd.align import actions
+from optmd.align.deep import deep_findings
+from optmd.align.session import Session
+from optmd.align.sync import sync
+from optmd.checks.run import check
+from optmd.errors import OptmdError
+from optmd.llm.interface import Hesitation, LlmError, Reply
+from optmd.workspace.pairs import open_pair
+
+BAKERY = (Path(__file__).parents[2] / "examples" / "bakery.opt.md").read_text("utf-8")
+VARIABLES = "loaves: number of loaves baked (whole)\ncakes: number of cakes baked (whole)"
+GOAL = '"earn the most" maximize earnings: 2*loaves + 3*cakes\n'
+FLOUR = '"at most 40 kg of flour" flour: 0.5*loaves + 0.3*cakes <= 40\n'
+OVEN = '"free for 600 minutes" oven: 4*loaves + 10*cakes <= 600\n'
+ORDER = '"must bake at least 20 loaves" loaves: loaves >= 20\n'
+
+
+class SmallLlm:
+    """Gives the replies in order."""
+
+    name, small = "small", True
+
+    def __init__(self, *replies):
+        self.replies, self.requests = list(replies), []
+
+    async def complete(self, request):
+        self.requests.append(request)
+        assert self.replies, f"No reply is left after:\n{request.messages[-1].content}"
+        reply = self.replies.pop(0)
+        return reply if isinstance(reply, Reply) else Reply(reply)
+
+
+def pair_of(problem, script=""):
+    return open_pair(Path("/plan.opt.md"), problem, script, Path("/"))
+
+
+def synced(problem, *replies, script="", action=sync):
+    llm = SmallLlm(*replies)
+    proposal = asyncio.run(action(pair_of(problem, script), Session(llm, debug_tries=0)))
+    assert not llm.replies
+    return pair_of(problem, proposal.script or script), llm
+
+
+def warnings(pair):
+    return [f"{finding.anchor}: {finding.message}" for finding in check(pair) if finding.serious]
+
+
+def code(pair, name):
+    return " ".join(pair.by_id[name].block.code.split())
+
+
+@pytest.fixture(scope="module")
+def bakery():
+    return synced(BAKERY, VARIABLES, GOAL, FLOUR, OVEN, ORDER)[0]
+
+
+def test_every_number_becomes_a_named_parameter_with_its_sentence(bakery):
+    parameters = [anchor for anchor in bakery.anchors if anchor.kind == "parameter"]
+    assert {anchor.id: bakery.evaluator.symbol(anchor.id) for anchor in parameters} == {
+        "earnings_per_loaf": 2,
+        "earnings_per_cake": 3,
+        "flour_per_loaf": 0.5,
+        "flour_per_cake": 0.3,
+        "max_flour": 40,
+        "oven_per_loaf": 4,
+        "oven_per_cake": 10,
+        "max_oven": 600,
+        "min_loaves": 20,
+    }
+    assert "flour_per_loaf * loaves + flour_per_cake * cakes <= max_flour" in code(bakery, "flour")
+    assert bakery.by_id["flour"].block.marker.quotes == (
+        "A loaf takes 0.5 kg of flour and a cake takes 0.3 kg.",
+        "We can use at most 40 kg of flour a day.",
+    )
+    assert all(anchor.sealed for anchor in bakery.anchors)
+    assert warnings(bakery) == []
+
+
+@pytest.mark.parametrize(
+    "invention",
+    [
+        '"cannot be negative" cakes: cakes >= 0\n',
+        '"at least one of each" cakes: cakes >= 1\n',
+        '"A loaf takes 0.5 kg of flour" loaf_flour: 0.5*loaves <= 40\n',
+        '"cakes are popular" mix: cakes >= loaves\n',
+        FLOUR,
+    ],
+)
+def test_an_invented_line_is_dropped_and_the_skipped_rules_are_quoted(bakery, invention):
+    pair, llm = synced(BAKERY, VARIABLES, GOAL, FLOUR, invention, ORDER, OVEN)
+    assert set(pair.by_id) == set(bakery.by_id)
+    assert "at least 20 loaves" in llm.requests[-2].grammar
+    assert llm.requests[-1].messages[-1].content == GOAL + FLOUR + ORDER
+
+
+def test_a_line_that_quotes_a_rate_is_asked_for_again_from_its_limit(bakery):
+    half = '"A loaf takes 0.5 kg of flour" flour: 0.5*loaves <= 40\n'
+    pair, _ = synced(BAKERY, VARIABLES, GOAL, half, FLOUR, OVEN, ORDER)
+    assert pair.script.text == bakery.script.text
+
+
+def test_a_number_that_no_line_uses_is_a_warning():
+    problem = BAKERY.replace(
+        "We bake loaves and cakes.", "We bake loaves and cakes, with 7% waste."
+    )
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, ORDER.strip(), ORDER)
+    assert any("7%" in warning for warning in warnings(pair))
+
+
+@pytest.mark.parametrize(("rival", "warned"), [(" >=", True), (" <", False)])
+def test_a_close_call_is_a_warning_unless_it_is_about_spelling(rival, warned):
+    torn = Reply(OVEN, hesitations=(Hesitation(OVEN.index(" <="), rival, 0.45),))
+    pair, _ = synced(BAKERY, VARIABLES, GOAL, FLOUR, torn, ORDER)
+    assert bool(warnings(pair)) == warned
+
+
+def test_a_line_that_a_rule_overturns_is_mended_and_shown():
+    pair, _ = synced(BAKERY, VARIABLES, GOAL, FLOUR.replace("<=", ">="), OVEN, ORDER)
+    assert "<= max_flour" in code(pair, "flour")
+    assert [warning.partition(":")[0] for warning in warnings(pair)] == ["flour"]
+
+
+@pytest.mark.parametrize("limit", ["10", "10*60"])
+def test_hours_are_turned_into_minutes_once(limit):
+    problem = BAKERY.replace("600 minutes", "10 hours")
+    oven = f'"free for 10 hours" oven: 4*loaves + 10*cakes <= {limit}\n'
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, oven, ORDER)
+    assert "oven_per_cake * cakes <= max_oven * 60," in code(pair, "oven")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formula", "expected"),
+    [
+        (
+            "At most 30% of the items can be cakes",
+            "cakes/(loaves + cakes) <= 0.3",
+            "cakes <= max_mix_share * (loaves + cakes)",
+        ),
+        (
+            "At least a third of the items must be cakes",
+            "cakes >= 1/3*(loaves + cakes)",
+            "cakes >= min_mix_share * (loaves + cakes)",
+        ),
+        (
+            "We must bake at least twice as many loaves as cakes",
+            "loaves >= 2*cakes",
+            "loaves >= min_mix_ratio * cakes",
+        ),
+        ("We must bake more loaves than cakes", "loaves > cakes", "loaves >= cakes"),
+        (
+            "Cakes minus loaves must be at least -15",
+            "cakes - loaves >= -15",
+            "cakes - loaves >= min_mix,",
+        ),
+        ("We must bake between 5 and 30 cakes", "5 <= cakes <= 30", "cakes <= max_mix"),
+    ],
+)
+def test_shares_ratios_and_ranges(sentence, formula, expected):
+    line = f'"{sentence}" mix: {formula}'
+    pair, _ = synced(f"{BAKERY}\n{sentence}.\n", VARIABLES, GOAL, FLOUR, OVEN, ORDER, line)
+    assert expected in code(pair, "mix")
+    assert warnings(pair) == []
+
+
+def test_the_text_outranks_the_llm_on_whole_numbers():
+    guess = VARIABLES.replace("whole", "divisible")
+    pair, _ = synced(f"{BAKERY}\nUse whole numbers.\n", guess, GOAL, FLOUR, OVEN, ORDER)
+    assert "GRB.INTEGER" in code(pair, "cakes")
+
+
+def test_a_small_tables_cells_are_fetched_by_reference():
+    problem = """Plan the bakery.
+
+| Item | Price | Cost | Flour (kg) |
+|---|---|---|---|
+| Loaf | $5 | $3 | 0.5 |
+| Cake | $8 | $5 | 0.3 |
+
+We can use at most 40 kg of flour. Maximize the profit.
+"""
+    goal = '"Maximize the profit" maximize profit: (5 - 3)*loaves + (8 - 5)*cakes\n'
+    pair, _ = synced(problem, VARIABLES, goal, FLOUR)
+    assert "(price_per_cake - cost_per_cake) * cakes" in code(pair, "profit")
+    assert pair.by_id["cost_per_cake"].block.marker.attributes["column"] == "Cost"
+    assert warnings(pair) == []
+
+
+def test_a_problem_with_no_goal_gets_no_invented_one():
+    with pytest.raises(OptmdError, match="No objective"):
+        synced(BAKERY.rpartition("How many")[0])
+
+
+def test_nonsense_is_refused():
+    with pytest.raises(LlmError, match="makes no sense"):
+        synced(BAKERY, "Certainly!")
+
+
+def test_a_reworded_sentence_costs_one_line_and_keeps_the_names(bakery):
+    problem = BAKERY.replace("we must bake at least 20 loaves", "we may bake at most 25 loaves")
+    line = '"we may bake at most 25 loaves" cap: loaves <= 25'
+    pair, llm = synced(problem, line, script=bakery.script.text)
+    assert "loaves >= 20" not in llm.requests[0].messages[-1].content
+    assert pair.evaluator.symbol("max_loaves") == 25
+    assert "loaves <= max_loaves" in code(pair, "loaves_minimum")
+    assert code(pair, "flour") == code(bakery, "flour")
+
+
+def test_a_new_sentence_costs_one_line(bakery):
+    line = '"We can sell at most 35 cakes" cakes: cakes <= 35'
+    pair, _ = synced(f"{BAKERY}\nWe can sell at most 35 cakes.\n", line, script=bakery.script.text)
+    assert set(pair.by_id) - set(bakery.by_id) == {"max_cakes", "cakes_limit"}
+    assert warnings(pair) == []
+
+
+def test_a_new_product_gets_its_variable_and_its_terms(bakery):
+    problem = f"{BAKERY}\nA pie earns $6, takes 0.7 kg of flour and needs 15 minutes in the oven.\n"
+    pair, _ = synced(
+        problem,
+        f"{VARIABLES}\npies: number of pies baked (whole)",
+        GOAL.replace("cakes", "cakes + 6*pies"),
+        FLOUR.replace("cakes", "cakes + 0.7*pies"),
+        OVEN.replace("cakes", "cakes + 15*pies"),
+        script=bakery.script.text,
+    )
+    assert "flour_per_pie * pies" in code(pair, "flour")
+    assert warnings(pair) == []
+
+
+def test_a_hand_edit_is_vouched_for_only_if_a_blind_draft_is_equivalent(bakery):
+    def verify(pair, session):
+        return actions.verify(pair, session, ["loaves_minimum"])
+
+    same = bakery.script.text.replace("loaves >= min_loaves", "2 * min_loaves <= 2 * loaves")
+    pair, _ = synced(BAKERY, ORDER, script=same, action=verify)
+    assert pair.by_id["loaves_minimum"].sealed
+
+    other = pair_of(BAKERY, same.replace("<= 2 * loaves", "<= 2 * loaves + cakes"))
+    session = Session(SmallLlm(ORDER))
+    findings, _ = asyncio.run(deep_findings(other, session, ["loaves_minimum"]))
+    assert [finding.anchor for finding in findings] == ["loaves_minimum"]
