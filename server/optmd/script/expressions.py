@@ -14,6 +14,7 @@ from optmd.script.scope import (
     Blocked,
     Entries,
     Function,
+    Model,
     Module,
     Names,
     Nested,
@@ -21,7 +22,7 @@ from optmd.script.scope import (
     Unreadable,
     Value,
 )
-from optmd.script.vocabulary import CONSTANTS
+from optmd.script.vocabulary import CONSTANTS, OTHER_MODELS, called_name
 
 OPERATORS: dict[type, str] = {
     ast.Add: "+",
@@ -92,11 +93,16 @@ class ExpressionReader:
                 key = str(node.slice.value)
                 return owner.values.get(key) or Value(tree.Name(f"{key}#missing"))
         elif isinstance(node, ast.Call | ast.BoolOp | ast.IfExp):
-            return self._data_by_default(node)
+            return self._worked_out(node)
         return None
 
-    def _data_by_default(self, node: ast.expr) -> Binding | None:
+    def _worked_out(self, node: ast.expr) -> Binding | None:
+        """A new model, or DATA or one of its entries with a default."""
         match node:
+            case ast.Call() if called_name(node) == "Model":
+                return Model()
+            case ast.Call(ast.Attribute(source, method)) if method in OTHER_MODELS:
+                return Model() if isinstance(self.binding(source), Model) else None
             case ast.Call(ast.Attribute(source, "get"), [ast.Constant(str(key)), *_]):
                 owner = self.binding(source)
                 return owner.values.get(key) if isinstance(owner, Entries) else None

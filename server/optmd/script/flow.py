@@ -22,6 +22,7 @@ from optmd.script.scope import (
     Value,
 )
 from optmd.script.statements import StatementReader
+from optmd.script.strays import NOT_SOLVED
 from optmd.script.vocabulary import called_name, changes_model
 
 CONSTRUCTS = {ast.While: "a `while` loop", ast.ClassDef: "a class", ast.Match: "`match`"}
@@ -41,7 +42,10 @@ class FlowReader(StatementReader):
         for function in self.builders:
             if not function.calls:
                 self.solved = False
-                self.run(function, None)
+                for result in self.run(function, None):
+                    if isinstance(result, Model) and result not in self.unsolved:
+                        self.solving = self.solving or (result, function.node)
+        self.report_unsolved()
         for statement in self.unadded.values():
             self.report_unadded(statement)
 
@@ -51,6 +55,8 @@ class FlowReader(StatementReader):
             rest = statements[position + 1 :]
             if isinstance(statement, ast.Continue):
                 return
+            if isinstance(statement, ast.If | ast.For):
+                self.watch(statement)
             if isinstance(statement, ast.If) and not _is_main_guard(statement):
                 if self.branch(statement, rest):
                     return
@@ -66,10 +72,19 @@ class FlowReader(StatementReader):
                 self.plain(statement)
                 if isinstance(statement, ast.Return):
                     self.skip(rest, "code after `return`")
+                    self.report_unreached(rest)
                     return
+
+    def report_unreached(self, statements: Sequence[ast.stmt]) -> None:
+        for statement in statements:
+            if self.ledger.account_at(statement).id is not None:
+                message = "This stands after `return`, so the model never gets it. Move it up."
+                self.ledger.report(NOT_SOLVED, message, statement)
 
     def plain(self, statement: ast.stmt) -> None:
         self.note(statement)
+        self.watch(statement)
+        self.note_solving(statement)
         for name in self.traces[-1].uses:
             self.unadded.pop(name, None)
         try:
@@ -87,8 +102,8 @@ class FlowReader(StatementReader):
             header = getattr(statement, "test", None) or getattr(statement, "iter", None)
             if not inner:
                 self.note(statement)
-                if self.account.id is None:
-                    self.report_changed_data(statement)
+                self.watch(statement)
+                self.note_solving(statement)
                 self.give_up(statement, construct)
                 self.traces.pop()
                 continue
@@ -239,12 +254,12 @@ class FlowReader(StatementReader):
         function = Function(definition, self.scope)
         self.scope[definition.name] = self.stamped(function)
         self.traces.pop()
-        holds_blocks = any(
+        function.holds_blocks = any(
             self.ledger.account_at(each) is not self.account
             for statement in definition.body
             for each in effects.within(statement)
         )
-        if holds_blocks or changes_model(definition) or self.calls_builder(definition):
+        if function.holds_blocks or changes_model(definition) or self.calls_builder(definition):
             self.builders.append(function)
 
     def calls_builder(self, definition: ast.FunctionDef) -> bool:
@@ -278,7 +293,7 @@ class FlowReader(StatementReader):
         function.calls += 1
         makes_model = any(called_name(node) == "Model" for node in ast.walk(definition))
         if makes_model and function.calls > 1:
-            return [Model()]
+            return function.results
         if (
             function in self.running
             or len(self.running) >= MOST_NESTED_CALLS
@@ -312,6 +327,7 @@ class FlowReader(StatementReader):
         self.running.pop()
         self.context, self.traces, self.solved = context, traces, solved or self.solved
         results, self.returned = self.returned, returned
+        function.results = results
         return results
 
     def is_data(self, name: str) -> bool:

@@ -13,7 +13,11 @@ from optmd.script.vocabulary import apparent_kind
 from optmd.text import Lines, Span
 
 REMEMBERED_STATEMENTS = 50_000
-_canonical_forms: dict[tuple[str, int, int], tuple[str, tuple[tuple[str, str | None], ...]]] = {}
+# The function that holds the blocks is a long statement, and a new one at every keystroke.
+LONG_STATEMENT, REMEMBERED_LONG_STATEMENTS = 2_000, 32
+_Forms = dict[tuple[str, int, int], tuple[str, tuple[tuple[str, str | None], ...]]]
+_short_forms: _Forms = {}
+_long_forms: _Forms = {}
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Ledger:
         self.accounts = [Account(extent) for extent in extents]
         self.by_id = {account.id: account for account in reversed(self.accounts)}
         self.irregularities: list[Irregularity] = []
+        self._reported: set[tuple[str, Span]] = set()
         self._by_line = {
             line: account
             for account, extent in zip(self.accounts, extents, strict=True)
@@ -79,9 +84,10 @@ class Ledger:
         )
 
     def report(self, code: str, message: str, node: ast.stmt | ast.expr) -> None:
-        found = Irregularity(code, message, self.span(node), self.account_at(node).id)
-        if found not in self.irregularities:
-            self.irregularities.append(found)
+        span = self.span(node)
+        if (code, span) not in self._reported:
+            self._reported.add((code, span))
+            self.irregularities.append(Irregularity(code, message, span, self.account_at(node).id))
 
     def canonical(
         self, node: ast.stmt | ast.expr
@@ -90,11 +96,13 @@ class Ledger:
             return "", ()
         start, end = self.lines.start(node.lineno - 1), self.lines.start(last_line(node) + 1)
         key = self.lines.text[start:end], node.col_offset, node.end_col_offset or 0
-        if key not in _canonical_forms:
-            if len(_canonical_forms) > REMEMBERED_STATEMENTS:
-                _canonical_forms.clear()
-            _canonical_forms[key] = syntax.canonical(node), syntax.names_read(node)
-        return _canonical_forms[key]
+        is_long = end - start > LONG_STATEMENT
+        forms = _long_forms if is_long else _short_forms
+        if (form := forms.get(key)) is None:
+            if len(forms) > (REMEMBERED_LONG_STATEMENTS if is_long else REMEMBERED_STATEMENTS):
+                forms.clear()
+            form = forms[key] = syntax.canonical(node), syntax.names_read(node)
+        return form
 
     def trace(self, node: ast.stmt | ast.expr, scope: Scope, prefix: str = "") -> Trace:
         text, names = self.canonical(node)

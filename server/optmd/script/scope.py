@@ -32,7 +32,7 @@ class Module(Binding):
 
 @dataclass(eq=False)
 class Model(Binding):
-    pass
+    is_solved: bool = False
 
 
 @dataclass(eq=False)
@@ -47,6 +47,8 @@ class Function(Binding):
     node: ast.FunctionDef | ast.Lambda
     scope: "Scope"
     calls: int = 0
+    holds_blocks: bool = False
+    results: list[Binding | None] = field(default_factory=list)  # Of its first call.
 
 
 @dataclass(eq=False)

@@ -4,7 +4,6 @@ import ast
 
 from optmd.algebra import tree
 from optmd.script import effects, model_calls, syntax
-from optmd.script.declarations import DeclarationReader
 from optmd.script.expressions import shown
 from optmd.script.extents import data_dictionary, last_line
 from optmd.script.ledger import Account, Ledger
@@ -19,6 +18,7 @@ from optmd.script.scope import (
     Unreadable,
     Value,
 )
+from optmd.script.strays import STRAY, StrayReader
 from optmd.script.vocabulary import (
     MODEL_ATTRIBUTES,
     MODEL_METHOD,
@@ -30,16 +30,12 @@ from optmd.script.vocabulary import (
     model_changes,
 )
 
-STRAY = "stray-change"
 
-
-class StatementReader(DeclarationReader):
+class StatementReader(StrayReader):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self.imports: dict[str, str] = {}
         self.model_name = "m"
-        self.solved = False
-        self.entries: dict[str, str] = {}  # The symbol id of each key of DATA.
         self.unadded: dict[str, ast.stmt] = {}  # Comparisons that a name holds, by its id.
 
     def enter(self, account: Account) -> None:
@@ -59,8 +55,6 @@ class StatementReader(DeclarationReader):
 
     def simple(self, statement: ast.stmt) -> None:
         self.line = last_line(statement)
-        if self.account.id is None:
-            self.report_changed_data(statement)
         match statement:
             case ast.Import() | ast.ImportFrom():
                 self._import(statement)
@@ -183,6 +177,7 @@ class StatementReader(DeclarationReader):
             return False
         if isinstance(receiver, Model) and isinstance(call.func.value, ast.Name):
             self.model_name = call.func.value.id if self.account.id else self.model_name
+        self.note_addition(receiver, statement)
         match method, call.args:
             case "setObjective" | "setObjectiveN", _:
                 if self.context:
@@ -271,30 +266,6 @@ class StatementReader(DeclarationReader):
         message = "This comparison is never passed to `addConstr`, so the model does not have it."
         self.ledger.report("comparison-not-added", message, statement)
 
-    def report_changed_data(self, statement: ast.stmt) -> None:
-        names = [(name, True) for name in effects.mutated(statement)]
-        names += [(name, False) for name in effects.assigned(statement)]
-        for name, in_place in names:
-            current = self.scope.get(name)
-            while isinstance(current, Growing):
-                current = current.before
-            is_marked = isinstance(current, Entries) or (
-                isinstance(current, Value) and current.block is not None
-            )
-            if not in_place:
-                source = effects.source_of(statement, name)
-                new = self.binding(source) if source else None
-                if isinstance(new, Value) and new.expr == tree.Name(self.entries.get(name, "")):
-                    continue
-                is_marked = name in self.entries or (is_marked and name in self.scope.maps[0])
-                is_marked &= not isinstance(new, Entries) and (new is None or new is not current)
-            if is_marked and not self.solved:
-                message = (
-                    f"This changes `{name}` outside any block, so nothing checks it against the"
-                    " text. Move it into the block that it belongs to."
-                )
-                self.ledger.report(STRAY, message, statement)
-
     def give_up(self, statement: ast.stmt, construct: str) -> None:
         """Whatever the statement touched is unknown from here on."""
         used = [self.scope.get(name) for name, _ in syntax.names_read(statement)]
@@ -308,9 +279,10 @@ class StatementReader(DeclarationReader):
         if self.account.id is not None:
             if not is_incidental(statement):
                 self.account.unreadable = self.account.unreadable or construct
-        elif changes or (has_model and self._may_change_model(statement)):
-            message = f"This may change the model through {construct}, outside any block."
-            self.ledger.report(STRAY, f"{message} Give it a marker, or remove it.", statement)
+        elif (changes and not is_incidental(statement)) or (
+            has_model and self._may_change_model(statement)
+        ):
+            self.report_model_change(construct, statement)
         for name in effects.mutated(statement):
             self.lose(name, construct, is_decided, in_place=True)
         for name in effects.assigned(statement):
@@ -325,17 +297,3 @@ class StatementReader(DeclarationReader):
         is_ours = isinstance(self.binding(call.func), Function)
         is_handed_over = any(isinstance(self.binding(arg), Model) for arg in call.args)
         return is_handed_over and not is_ours and not self.solved
-
-    def lose(self, name: str, construct: str, is_decided: bool, in_place: bool) -> None:
-        current = self.scope.get(name)
-        if in_place and isinstance(current, Model | Module | Entries):
-            return
-        binding: Binding = Blocked(f"`{name}`, which comes from {construct}")
-        if not is_decided:
-            # Unknown data still leaves the algebra around it readable.
-            binding = Value(self.define(name, tree.Call("unknown", (tree.Const(construct),))))
-        self.stamped(binding, [current.digest] if current and in_place else [])
-        self.growths = [growth for growth in self.growths if growth.name != name]
-        for layer in self.scope.maps:
-            if layer is self.scope.maps[0] or (in_place and name in layer):
-                layer[name] = binding

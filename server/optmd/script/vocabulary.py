@@ -32,11 +32,18 @@ MODEL_METHOD = re.compile(
 # Gurobi ignores the case of an attribute.
 VARIABLE_ATTRIBUTES = {"lb": "LB", "ub": "UB", "vtype": "VType", "obj": "Obj"}
 MODEL_ATTRIBUTES = {*VARIABLE_ATTRIBUTES, "modelsense", "rhs", "sense", "objcon", "qcrhs"}
+HINTS = {"start", "varhintval", "branchpriority", "modelname", "varname", "constrname"}
 GROWING_METHODS = {"append", "add", "extend", "update", "addTerms", "addConstant"}
 MUTATING_METHODS = GROWING_METHODS | {
-    *("pop", "popitem", "remove", "discard", "clear", "insert", "sort", "reverse", "setdefault")
+    *("pop", "popitem", "remove", "discard", "clear", "insert", "sort", "reverse", "setdefault"),
+    *("__setitem__", "__delitem__", "difference_update", "intersection_update", "fill"),
 }
+# Functions that change their first argument.
+MUTATING_FUNCTIONS = {"setattr", "shuffle", "heappush", "heappop", "insort", "fill_diagonal"}
 INCIDENTAL_CALLS = {"optimize", "print", "setParam", "write", "printAttr", "printStats", "update"}
+LOGGING_CALLS = {"debug", "info", "warning", "error"}
+# Methods of a model that give a different model.
+OTHER_MODELS = ("relax", "presolve", "fixed")
 
 
 def called_name(node: ast.AST) -> str:
@@ -67,6 +74,10 @@ def is_incidental(statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(attr="update"), args, keywords)) if args or keywords:
             return False
+        case ast.Expr(ast.Call(ast.Attribute(attr="setAttr"), [ast.Constant(str(name)), *_])):
+            return name.lower() in HINTS
+        case ast.Expr(ast.Call(ast.Attribute(attr=method))) if method in LOGGING_CALLS:
+            return True
         case ast.Expr(call):
             return called_name(call) in INCIDENTAL_CALLS
         case ast.Assign([ast.Attribute(ast.Attribute(attr="Params" | "params"))]):

@@ -1,0 +1,188 @@
+"""Watches the code outside blocks, which no seal covers, for changes to the model or its data."""
+
+import ast
+
+from optmd.algebra import tree
+from optmd.script import effects
+from optmd.script.declarations import DeclarationReader
+from optmd.script.expressions import shown
+from optmd.script.ledger import Ledger
+from optmd.script.scope import Binding, Blocked, Entries, Function, Growing, Model, Module, Value
+from optmd.script.vocabulary import called_name, changes_model, is_incidental
+
+STRAY = "stray-change"
+NOT_SOLVED = "not-solved"
+REFLECTION = ("exec", "globals", "locals")
+
+
+class StrayReader(DeclarationReader):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self.entries: dict[str, str] = {}  # The symbol id of each key of DATA.
+        self.solved = False
+        # Changes to the data after solving. They matter only if a block comes later.
+        self.late_changes: list[tuple[str, ast.stmt]] = []
+        # Each model's first block since it was last solved, and the latest statement that solves.
+        self.unsolved: dict[Model, ast.stmt] = {}
+        self.solving: tuple[Model, ast.stmt | ast.expr] | None = None
+        self.parts: dict[str, list[str]] = {}  # The names that each name holds a part of.
+
+    def report_model_change(self, construct: str, node: ast.stmt | ast.expr) -> None:
+        message = f"This may change the model through {construct}, outside any block."
+        self.ledger.report(STRAY, f"{message} Give it a marker, or remove it.", node)
+
+    def report_change(self, name: str, statement: ast.stmt) -> None:
+        if self.solved:
+            self.late_changes.append((name, statement))
+            return
+        message = (
+            f"This changes `{name}` outside any block, so nothing checks it against the"
+            " text. Move it into the block that it belongs to."
+        )
+        self.ledger.report(STRAY, message, statement)
+
+    def settled(self, name: str) -> Binding | None:
+        current = self.scope.get(name)
+        while isinstance(current, Growing):
+            current = current.before
+        return current
+
+    def is_marked(self, name: str) -> bool:
+        current = self.settled(name)
+        return isinstance(current, Entries) or (
+            isinstance(current, Value) and current.block is not None
+        )
+
+    def watch(self, statement: ast.stmt) -> None:
+        """Reports what a statement, or a compound one's header, changes."""
+        if self.account.id is not None:
+            return
+        if not isinstance(statement, ast.For):
+            self._watch_names(statement)
+        changed = effects.changed_within(statement, self._function_named)
+        for name in self._wholes(changed):
+            current = self.settled(name)
+            if isinstance(current, Model | Module):
+                continue
+            if self.is_marked(name):
+                self.report_change(name, statement)
+            elif current and name not in effects.mutated(statement) and not self.solved:
+                self.lose(name, shown(statement), not isinstance(current, Value), in_place=True)
+        self.parts |= effects.parts_bound(statement)
+        for call in effects.calls_in(statement):
+            self._watch_call(call, statement)
+
+    def _function_named(self, name: str) -> ast.FunctionDef | ast.Lambda | None:
+        function = self.scope.get(name)
+        return function.node if isinstance(function, Function) else None
+
+    def _wholes(self, names: list[str]) -> list[str]:
+        """A change to a row of a table is a change to the table."""
+        found = list(dict.fromkeys(names))
+        for name in found:
+            if not self.is_marked(name):
+                found += [whole for whole in self.parts.get(name, ()) if whole not in found]
+        return found
+
+    def _watch_names(self, statement: ast.stmt) -> None:
+        for name in filter(self.is_marked, effects.mutated(statement)):
+            if not self._is_copied_number(name):
+                self.report_change(name, statement)
+        for name in effects.assigned(statement):
+            source = effects.source_of(statement, name)
+            new = self.binding(source) if source else None
+            if isinstance(new, Value) and new.expr == tree.Name(self.entries.get(name, "")):
+                continue
+            is_ours = name in self.entries or (self.is_marked(name) and name in self.scope.maps[0])
+            is_same = isinstance(new, Entries) or (new is not None and new is self.settled(name))
+            if is_ours and not is_same:
+                self.report_change(name, statement)
+
+    def _is_copied_number(self, name: str) -> bool:
+        """After `left = budget`, `left -= 1` leaves the budget as it was."""
+        current = self.settled(name)
+        return (
+            isinstance(current, Value)
+            and getattr(current.expr, "id", name) != name
+            and isinstance(self.names.resolved(current.expr), tree.Const)
+        )
+
+    def _watch_call(self, call: ast.Call, statement: ast.stmt) -> None:
+        """Finds the changes that the reader would pass over, such as one inside `print`."""
+        name, callee = called_name(call), self.binding(call.func)
+        subject = getattr(call.func, "value", call.args[0] if call.args else None)
+        is_on_model = subject is not None and isinstance(self.binding(subject), Model)
+        is_hidden = is_incidental(statement) or not isinstance(
+            statement, ast.Expr | ast.Assign | ast.AnnAssign
+        )
+        if (
+            (is_hidden and changes_model(call.func) and not is_incidental(ast.Expr(call)))
+            or (is_on_model and name == "remove")
+            or (isinstance(callee, Function) and _is_changing_lambda(callee))
+            or (self.objectives and any(keyword.arg == "obj" for keyword in call.keywords))
+            or (
+                not self.solved
+                and isinstance(call.func, ast.Name)
+                and (name in REFLECTION or (name == "getattr" and is_on_model))
+            )
+        ):
+            self.report_model_change(f"the call {shown(call.func)}", statement)
+        elif isinstance(callee, Function) and callee.holds_blocks and not self.solved:
+            is_read = call is getattr(statement, "value", None) and not callee.calls
+            given = [*call.args, *(keyword.value for keyword in call.keywords)]
+            if not is_read and "DATA" in self.scope and not all(map(self.binding, given)):
+                self.report_change("DATA", statement)
+
+    def lose(self, name: str, construct: str, is_decided: bool, in_place: bool) -> None:
+        current = self.scope.get(name)
+        if in_place and isinstance(current, Model | Module | Entries):
+            return
+        binding: Binding = Blocked(f"`{name}`, which comes from {construct}")
+        if not is_decided:
+            # Unknown data still leaves the algebra around it readable.
+            binding = Value(self.define(name, tree.Call("unknown", (tree.Const(construct),))))
+        self.stamped(binding, [current.digest] if current and in_place else [])
+        self.growths = [growth for growth in self.growths if growth.name != name]
+        for layer in self.scope.maps:
+            if layer is self.scope.maps[0] or (in_place and name in layer):
+                layer[name] = binding
+
+    def note_addition(self, model: Binding | None, statement: ast.stmt) -> None:
+        """A block adds a constraint or objective."""
+        if self.account.id is None or not isinstance(model, Model):
+            return
+        self.unsolved.setdefault(model, statement)
+        solved, self.solved = self.solved, False
+        while self.late_changes:
+            self.report_change(*self.late_changes.pop())
+        self.solved = solved
+
+    def note_solving(self, statement: ast.stmt) -> None:
+        for call in effects.calls_in(statement):
+            function = self._function_named(getattr(call.func, "id", ""))
+            if isinstance(call.func, ast.Attribute) and call.func.attr == "optimize":
+                self.solve(self.binding(call.func.value), call)
+            elif function and any(called_name(n) == "optimize" for n in ast.walk(function)):
+                self.unsolved.clear()
+
+    def solve(self, model: Binding | None, where: ast.stmt | ast.expr) -> None:
+        if isinstance(model, Model):
+            self.unsolved.pop(model, None)
+            model.is_solved = True
+            self.solving = model, where
+        else:
+            self.unsolved.clear()
+
+    def report_unsolved(self) -> None:
+        for model, statement in self.unsolved.items():
+            if model.is_solved:
+                message = "This is added after the last `optimize`, so the plan ignores it."
+                self.ledger.report(NOT_SOLVED, f"{message} Move it up.", statement)
+            elif self.solving:
+                message = "The model that is solved is not the one that this block adds to."
+                line = self.solving[1].lineno
+                self.ledger.report(NOT_SOLVED, f"{message} See line {line}.", statement)
+
+
+def _is_changing_lambda(function: Function) -> bool:
+    return isinstance(function.node, ast.Lambda) and changes_model(function.node)

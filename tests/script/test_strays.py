@@ -1,0 +1,122 @@
+import textwrap
+
+import pytest
+from optmd.script.read import read_script
+
+SCRIPT = """\
+import gurobipy as gp
+
+DATA = {
+    # opt: cap
+    "cap": 40,
+    # opt: use
+    "use": {"a": {"day": 1}, "b": {"day": 2}},
+}
+price = {"a": 3, "b": 4}
+
+
+def build_model(data=DATA):
+    m = gp.Model()
+    cap, use = data["cap"], data["use"]
+    pass  # start
+
+    # opt: x
+    x = m.addVars(use)
+
+    # opt: limit
+    m.addConstr(sum(use[p]["day"] * x[p] for p in use) <= cap)
+
+    pass  # middle
+
+    # opt: goal
+    m.setObjective(x.prod(price), -1)
+
+    pass  # end
+    return m
+
+
+if __name__ == "__main__":
+    pass  # before
+    model = build_model()
+    model.optimize()
+    pass  # after
+"""
+
+
+def with_code(place, code):
+    return read_script(SCRIPT.replace(f"    pass  # {place}", textwrap.indent(code, "    ")))
+
+
+def codes(script):
+    return {each.code for each in script.irregularities}
+
+
+@pytest.mark.parametrize(
+    ("place", "code"),
+    [
+        ("start", 'row = use["a"]\nrow["day"] = 5'),
+        ("start", 'for row in use.values():\n    row["day"] *= 2'),
+        ("start", 'def cut(table):\n    table["a"]["day"] = 0\ncut(use)'),
+        ("start", "def cut():\n    nonlocal cap\n    cap = 5\ncut()"),
+        ("start", 'print(use.pop("a"))'),
+        ("start", "if (cap := 5) > 1:\n    pass"),
+        ("middle", 'setattr(x["a"], "UB", 3)'),
+        ("middle", "[m.remove(row) for row in m.getConstrs()]"),
+        ("middle", 'print(m.addConstr(x["a"] <= 3))'),
+        ("middle", 'more = lambda: m.addConstr(x["a"] <= 3)\nmore()'),
+        ("middle", 'exec("cap = 3")'),
+        ("middle", 'm.optimize()\nuse["a"] = 0'),
+        ("end", "bonus = m.addVar(obj=5, ub=3)"),
+        ("before", 'def halve():\n    DATA["cap"] = 20\nhalve()'),
+        ("before", 'first = build_model()\nother = build_model({**DATA, "cap": 20})'),
+        ("before", 'other = build_model({**DATA, "cap": 20}).copy()'),
+    ],
+)
+def test_a_change_by_a_side_door_is_reported(place, code):
+    assert codes(with_code(place, code)) == {"stray-change"}
+
+
+@pytest.mark.parametrize(
+    ("place", "code"),
+    [
+        ("end", "m = m.relax()"),
+        ("end", "return m.presolve()"),
+        ("end", "m = gp.Model()"),
+        ("middle", "return m"),
+    ],
+)
+def test_solving_another_model_is_reported(place, code):
+    assert codes(with_code(place, code)) == {"not-solved"}
+
+
+def test_a_block_under_the_last_optimize_is_reported():
+    late = with_code("after", '# opt: late\nmodel.addConstr(sum([]) <= DATA["cap"])')
+    assert [(each.code, each.block) for each in late.irregularities] == [("not-solved", "late")]
+
+
+@pytest.mark.parametrize(
+    ("place", "code"),
+    [
+        ("start", "left = cap\nleft -= 1"),
+        ("start", 'own = dict(use)\nown["a"] = 0'),
+        ("start", "def fill():\n    use = {}\n    use[1] = 2\nfill()"),
+        ("middle", "m.optimize()"),
+        ("end", 'm.setAttr("Start", x, 1)'),
+        ("end", 'import logging\nlogging.info("built %s", m)'),
+        ("end", "bound = m.relax()\nbound.optimize()"),
+        ("after", "prices = model.fixed()\nprices.optimize()"),
+        ("after", 'DATA["cap"] = 50\nbuild_model().optimize()'),
+    ],
+)
+def test_harmless_scaffolding_is_quiet_and_keeps_the_seals(place, code):
+    script = with_code(place, code)
+    assert codes(script) == set()
+    assert [b.syntax for b in script.blocks] == [b.syntax for b in read_script(SCRIPT).blocks]
+
+
+@pytest.mark.parametrize(
+    "code", ['same = price\nsame["a"] = 0', 'def cut(table):\n    table["a"] = 0\ncut(price)']
+)
+def test_unmarked_data_changed_under_another_name_breaks_the_seal(code):
+    goal = with_code("start", code).by_id["goal"]
+    assert goal.syntax != read_script(SCRIPT).by_id["goal"].syntax
