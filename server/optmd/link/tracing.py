@@ -1,9 +1,9 @@
 """Traces each value of a parameter to its place in the problem, which earns `checked=text`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -40,9 +40,18 @@ def fully_traced(pair: Pair, anchor: Anchor) -> bool:
     return 0 < len(traces) == len(anchor.block.statements) and all(t.certain for t in traces)
 
 
-@lru_cache(maxsize=1024)
 def traces_of(pair: Pair, anchor: Anchor) -> list[Trace]:
     """One for each value that the block spells out. Spans are in the problem."""
+    return _tracer(pair)(anchor)
+
+
+@lru_cache(maxsize=2)
+def _tracer(pair: Pair) -> Callable[[Anchor], list[Trace]]:
+    """Only the latest pairs are remembered: each holds a whole script and its data."""
+    return cache(partial(_traces, pair))
+
+
+def _traces(pair: Pair, anchor: Anchor) -> list[Trace]:
     traces = []
     # An assumed number has no place in the problem, but cells that were copied do.
     has_a_place = anchor.passages and (not anchor.assumed or was_copied(anchor))
