@@ -239,6 +239,23 @@ m.addConstr(0.3 * x1 + 0.5 * x2 <= 40)
     assert finding.code == "wrong-coefficient"
 
 
+def test_a_rule_that_the_goal_repeats_is_not_missing():
+    rule, goal = "Bake at least 8 cakes.", "Maximise earnings, with at least 8 cakes."
+    script = f"""{PREAMBLE}{VARIABLES}
+# opt: few
+# > {rule}
+m.addConstr(cakes >= 8)
+
+# opt: earnings
+# > {goal}
+m.setObjective(2 * loaves + 3 * cakes, GRB.MAXIMIZE)
+"""
+    assert findings(pair_of(f"{RATES}{rule} {goal}", script)) == []
+    without = script.replace("cakes >= 8", "cakes <= 9").replace(rule, "Bake at most 9 cakes.")
+    (finding,) = findings(pair_of(f"{RATES}Bake at most 9 cakes. {goal}", without))
+    assert finding.code == "missing-constraint"
+
+
 def test_a_limit_may_be_a_bound_of_the_variable():
     sentence = "Bake at least 5 loaves and at most 9 buns."
     assert codes(sentence, constraint("loaves >= 5"), "buns = m.addVar(ub=9)") == []
@@ -287,6 +304,11 @@ def test_kinds_of_variable(sentence, right, wrong):
     pair = paired(sentence, f"trays = m.addVar({right})")
     assert findings(pair) == []
     assert repaired(paired(sentence, f"trays = m.addVar({wrong})")) == pair.script.text
+
+
+def test_a_bound_in_the_passage_of_an_objective_is_no_goal():
+    sentence = "Staff may vary by a maximum of a few, and we pay for them."
+    assert codes(sentence, "m.setObjective(staff.sum())") == []
 
 
 def test_rounding_the_answer_asks_for_no_whole_variable():

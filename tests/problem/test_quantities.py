@@ -37,6 +37,11 @@ def test_readings(text, reading):
     assert reading in quantities_in(text)[0].readings
 
 
+def test_money_inside_maths():
+    found = quantities_in(r"at least $\$1000$ more, or \$5")
+    assert [(q.text, q.unit) for q in found] == [(r"\$1000", "$"), (r"\$5", "$")]
+
+
 def test_money_is_told_from_maths():
     found = quantities_in("$1.40 a km plus $55, and $0.2$ at 30 km/h")
     assert [(q.value, q.unit) for q in found] == [(1.4, "$"), (55, "$"), (0.2, ""), (30, "km/h")]

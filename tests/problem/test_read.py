@@ -32,6 +32,7 @@ def sentences(text):
         ("    Indented mail. Still prose.", ["Indented mail.", "Still prose."]),
         ("Rules:\n• no nights\n• no weekends", ["Rules:", "no nights", "no weekends"]),
         ("#\xa0Vans\n-\xa0Hire 4", ["Vans", "Hire 4"]),
+        ("Rules:- Use 4 t.- Hire 2.", ["Rules:", "Use 4 t.", "Hire 2."]),
         ("Max 4 vans\nMin 2 drivers", ["Max 4 vans", "Min 2 drivers"]),
         ("🥖 Bake.\r\n\r\n# 🎂 Cakes #\r\n", ["🥖 Bake.", "🎂 Cakes"]),
     ],

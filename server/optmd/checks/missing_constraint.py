@@ -57,7 +57,7 @@ def _claims(phrase: Phrase) -> tuple[Limit | Comparison, ...]:
         each
         for each in limits_of(phrase)
         if each.cue
-        and (each.stated or each.quantity.form != "word")
+        and (each.quantity.form != "word" or (each.stated and phrase.text(each.at - 1) != "within"))
         and each.quantity.value > 0
         and each.at not in factors
     ]
@@ -71,6 +71,9 @@ class _Model:
     def accounts_for(
         self, claim: Limit | Comparison, anchors: Sequence[Anchor], placed: Sequence[Verdict]
     ) -> bool:
+        elsewhere = (v.claim for v in placed if v.claim and v.claim.phrase is not claim.phrase)
+        if _gist(claim) in (map(_gist, elsewhere) if placed else self.implemented):
+            return True
         spent = {verdict.coded for verdict in placed if _is_spent(verdict, claim)}
         if claim.quantity is None:
             assert isinstance(claim, Comparison)
@@ -81,6 +84,7 @@ class _Model:
         said = (v.claim.quantity for v in placed if v.claim and v.claim.quantity)
         restated = (v for q in said if q.form != claim.quantity.form for v in q.readings)
         pools = [self.bounds, frozenset(restated)]
+
         if _is_a_rate(claim) or (isinstance(claim, Limit) and not claim.stated):
             pools.append(numbers_used(self.pair))
         for anchor in anchors:
@@ -103,6 +107,12 @@ class _Model:
         names = (s.name for s in parameter.block.statements if isinstance(s, tree.Define))
         users = (user for name in names for user in self.users.get(name, ()))
         return any(user not in anchors or user.kind != "constraint" for user in users)
+
+    @cached_property
+    def implemented(self) -> set[tuple[float | None, str]]:
+        """A sentence that no constraint quotes may only announce or repeat one of these."""
+        found = (verdict for each in verdicts(self.pair).values() for verdict in each)
+        return {_gist(verdict.claim) for verdict in found if verdict and verdict.claim}
 
     @cached_property
     def users(self) -> dict[str, list[Anchor]]:
@@ -136,6 +146,13 @@ def _is_a_rule_of_its_own(comparison: Comparison) -> bool:
     return comparison.cue.strength == "stated" and not has_number
 
 
+def _gist(claim: Limit | Comparison) -> tuple[float | None, str]:
+    """A comparison with no number can be said from either side, so all of those count as one."""
+    if claim.quantity is None:
+        return None, ""
+    return claim.quantity.value, claim.cue.sense if claim.cue else ""
+
+
 def _is_spent(verdict: Verdict, claim: Limit | Comparison) -> bool:
     """A short row stands for the one claim that it matched; other code may hold several."""
     coded = verdict.coded
@@ -145,7 +162,8 @@ def _is_spent(verdict: Verdict, claim: Limit | Comparison) -> bool:
     is_in_a_sum = isinstance(claim, Comparison) and isinstance(verdict.claim, Limit)
     if is_in_a_sum and (claim.quantity or coded.is_two_sided):
         return False
-    return sum(not figure.weighs for figure in coded.figures) <= 1
+    limits = [figure for figure in coded.figures if not figure.weighs]
+    return len(limits) <= 1 and all(len(figure.values) == 1 for figure in coded.figures)
 
 
 def _is_a_rate(claim: Limit | Comparison) -> bool:

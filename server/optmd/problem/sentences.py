@@ -6,11 +6,15 @@ from functools import lru_cache
 from optmd.text import LINE_END, Span
 
 # Maths has no space just inside its dollars and no digit after them, which "$5 or $6" has.
-MATHS = r"\$\$[^$]{1,4000}\$\$|\$(?![\s$])[^$]{1,1000}(?<![\s\\(])\$(?![\d.]?\d)"
+MATHS = (
+    r"\$\$[^$]{1,4000}\$\$"
+    r"|(?<!\\)\$(?![\s$])(?:\\\$|[^$]){1,1000}+(?<![\s(])\$(?![\d.]?\d)"
+)
 _BOUNDARY = re.compile(
     rf"""
     (?P<kept>\\[$`]|`[^`]{{1,500}}`|{MATHS}|\\\(.{{1,1000}}?\\\)|\\\[.{{1,2000}}?\\\])
     | (?<![.!?…])[.!?…]+[)\]"'”’*_]*(?=\s) | [。！？]
+    | [.:](?=-[ ][A-Z$])  # A list that lost its line ends in pasting.
     | (?<=[\r\n])(?=[ \t]*(?:[•◦▪‣]|\(?(?:[a-z]|[ivx]+|\d\d?)\)[ \t]))
     """,
     re.VERBOSE | re.DOTALL,
@@ -28,7 +32,7 @@ _SOMETIMES_LAST = re.compile(
 _BEFORE_A_NUMBER = re.compile(r"(?:^|[^\w\s]\s*|\b[a-z]+\s+)(?:max|min)\.$", re.IGNORECASE)
 _ENUMERATOR = re.compile(r"\W*(?:[A-Z]?\d{1,2}|[a-z])\.")
 _NEXT = re.compile(r"\s*(\S)")
-_BULLETS = " \t\r\n•◦▪‣"
+_BULLET = re.compile(r"\s*(?:[•◦▪‣]|-[ ](?=[A-Z$]))")
 _LONGEST_ABBREVIATION = 24
 
 
@@ -41,12 +45,15 @@ def split_sentences(paragraph: str) -> tuple[Span, ...]:
     if len(cuts) == 1 and _is_a_rule_a_line(paragraph):
         cuts += [match.end() for match in LINE_END.finditer(paragraph)]
     ends = [*cuts[1:], len(paragraph)]
-    spans = (trimmed(paragraph, Span(*cut), _BULLETS) for cut in zip(cuts, ends, strict=True))
+    starts = (bullet.end() if (bullet := _BULLET.match(paragraph, cut)) else cut for cut in cuts)
+    spans = (
+        trimmed(paragraph, Span(*cut)) for cut in zip(starts, ends, strict=True) if cut[0] < cut[1]
+    )
     return tuple(span for span in spans if any(map(str.isalnum, span.of(paragraph))))
 
 
-def trimmed(text: str, span: Span, leading: str = "") -> Span:
-    piece = span.of(text).lstrip().lstrip(leading).lstrip()
+def trimmed(text: str, span: Span) -> Span:
+    piece = span.of(text).lstrip()
     start = span.end - len(piece)
     return Span(start, start + len(piece.rstrip()))
 

@@ -107,7 +107,7 @@ def _with_factor(phrase: Phrase) -> Iterator[Comparison]:
             continue
         if cue is None:
             # "Must be twice" is an equation, which modellers often relax upwards.
-            is_demanded = phrase.has("obligation", range(clause.start, at))
+            is_demanded = phrase.has("obligation", range(max(clause.start, at - 4), at))
             starts_a_sum = any(
                 each.words.start in range(at, clause.stop) for each in cues_of(phrase)
             )

@@ -143,7 +143,8 @@ def limits_of(phrase: Phrase) -> tuple[Limit, ...]:
             or _cue_after(phrase, at, following)
             or _range_end(phrase, at)
         )
-        if cue is None and limits and is_listed(phrase, previous, at):
+        is_multiple = phrase.amount(at).form == "multiple"
+        if cue is None and limits and is_listed(phrase, previous, at) and not is_multiple:
             cue = limits[-1].cue
         limits.append(Limit(phrase, at, cue or _implied(phrase, previous, at)))
     return tuple(

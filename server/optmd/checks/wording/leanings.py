@@ -22,7 +22,7 @@ def leaning(coded: Coded, block: Sequence[Coded], scene: Scene) -> Verdict | Non
     found = [*_by_number(coded, block, scene)]
     if not found and len(block) == 1:
         found = [*_by_name(coded, scene)] or _by_sides(coded, scene)
-    return min(found, key=lambda verdict: verdict.fault is None, default=None)
+    return min(found, key=lambda v: (not v.fault, not (v.claim and v.claim.cue)), default=None)
 
 
 def _by_number(coded: Coded, block: Sequence[Coded], scene: Scene) -> Iterator[Verdict]:

@@ -267,7 +267,10 @@ def _owner(phrase: Phrase, family: Family, amounts: list[int], at: int) -> Var |
     if later and later[0].words.start in after:
         start = later[0].words.start
         is_summed = {"plus", "minus", "+", "-"} & {*map(phrase.text, range(at, start))}
-        is_attached = start == at + 1 or (phrase.amount(at).form == "multiple" and not is_summed)
+        is_multiple = phrase.amount(at).form == "multiple"
+        if is_multiple and is_summed and earlier:
+            return earlier[-1].var
+        is_attached = start == at + 1 or is_multiple
         if is_attached or any(
             phrase.text(n) in _ATTACHES for n in range(start - 3, start) if n > at
         ):

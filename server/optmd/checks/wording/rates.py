@@ -118,7 +118,11 @@ class Rates:
             return
         if source is None:
             own = [v for r in self.numbers if r.owner in (var, None) for v in r.quantity.readings]
-            if not same(terms[var], 1) and among(terms[var], derived(own, own)):
+            if same(terms[var], 1):
+                is_fair = not affinity(topic, wanted.topic)
+            else:
+                is_fair = among(terms[var], derived(own, own))
+            if is_fair:
                 return
         elif (
             source.owner is None
@@ -150,6 +154,8 @@ class Rates:
 
     def _parallel(self, var: Var, model: Rate, topic: Topic) -> Rate | None:
         """The variable's rate of the same thing as another's."""
+        if model.quantity.form == "multiple":
+            return None  # The "twice" of "twice A plus B" is no rate of anything.
         closeness = affinity(topic, model.topic)
 
         def is_parallel(rate: Rate) -> bool:

@@ -95,6 +95,7 @@ class Sum:
         best = self._best([each for each in self.limits if each is limit or _may_bind(each)], terms)
         fit, best_fit = self._fit(limit, terms), self._fit(best[0], terms)
         is_one_slip = len(best) == 1 and not opposes(best[0].cue, self.blank.sense)
+        is_one_slip = is_one_slip and not (self.is_difference and best[0].phrase.has("together"))
         if is_one_slip and best_fit >= _FITS and fit < _CLEARLY_WORSE:
             return self._wrong_limit(best, scale)
         if self.is_difference and self._is_reversed(limit):

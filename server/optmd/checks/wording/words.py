@@ -54,8 +54,7 @@ def pattern(path: str) -> re.Pattern[str]:
     source: Any = VOCABULARY
     for key in path.split("."):
         source = source[key]
-    source = re.sub(r"\s*\n\s*| \| ", lambda match: "|" * ("|" in match[0]), source)
-    source = re.sub(r"(?<!\\)\| ", "|", source)
+    source = re.sub(r"\s\| ", "|", source).replace("\n", "")
     return re.compile(rf"(?<![^ ])(?:{source})(?![^ ])")
 
 
