@@ -170,3 +170,8 @@ DATA = {
 """
     pair = join(read_problem("See a.json."), read_script(script), DataFiles(tmp_path, tmp_path))
     assert [told in message for message in messages(pair)] == ([True] if told else [])
+
+
+def test_a_word_in_the_first_row_is_not_taken_for_the_header(opened):
+    pair = opened(kilns=KILNS.replace("40,2.5", "tbd,ask"))
+    assert any("`cost[K1]` is text" in f.message for f in check(pair) if f.code == "bad-cell")

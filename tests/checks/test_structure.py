@@ -433,7 +433,7 @@ m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
         "sum-of-keys",
         "Stock adds up to at most 50.",
         "m.addConstr(sum(stock.values()) <= 50)",
-        {".values()": ""},
+        {".values()": "", "stock.values()": "level for level in stock"},
     ),
     case(
         "constant-row",

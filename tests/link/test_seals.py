@@ -101,3 +101,19 @@ def test_a_passage_is_followed_through_edits(sentence, status):
     assert anchor.passages[0].status == status
     assert anchor.state(objected=False) == ("aligned" if status == "exact" else "stale")
     assert (anchor.span and anchor.span.of(problem)) == (None if status == "gone" else sentence)
+
+
+@pytest.mark.parametrize(
+    ("item", "edited", "stale"),
+    [
+        ("at most 5 jugs on Mondays", False, True),
+        ("in June, at most 5 jugs", False, True),
+        ("~~at most 5 jugs~~", False, True),
+        ("**at most 5 jugs**.", False, False),
+        ("at most 5 jugs on Mondays", True, False),
+    ],
+)
+def test_words_added_around_a_whole_sentence_make_it_stale(item, edited, stale):
+    script = "# optmd: background\n\n# opt: most\n# > at most 5 jugs\nmost = 5\n"
+    script = with_seals(script, {"most": Verdict("text", edited=edited)})
+    assert pair_of(f"- {item}\n", script).anchors[0].stale == stale

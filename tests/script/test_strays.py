@@ -70,6 +70,8 @@ def codes(script):
         ("before", 'def halve():\n    DATA["cap"] = 20\nhalve()'),
         ("before", 'first = build_model()\nother = build_model({**DATA, "cap": 20})'),
         ("before", 'other = build_model({**DATA, "cap": 20}).copy()'),
+        ("after", 'DATA["cap"] = 50\nbuild_model().optimize()'),
+        ("after", 'for cap in (1, 2):\n    build_model({**DATA, "cap": cap}).optimize()'),
     ],
 )
 def test_a_change_by_a_side_door_is_reported(place, code):
@@ -105,7 +107,7 @@ def test_a_block_under_the_last_optimize_is_reported():
         ("end", 'import logging\nlogging.info("built %s", m)'),
         ("end", "bound = m.relax()\nbound.optimize()"),
         ("after", "prices = model.fixed()\nprices.optimize()"),
-        ("after", 'DATA["cap"] = 50\nbuild_model().optimize()'),
+        ("after", 'DATA["cap"] = 50\nprint(DATA)'),
     ],
 )
 def test_harmless_scaffolding_is_quiet_and_keeps_the_seals(place, code):
@@ -120,3 +122,41 @@ def test_harmless_scaffolding_is_quiet_and_keeps_the_seals(place, code):
 def test_unmarked_data_changed_under_another_name_breaks_the_seal(code):
     goal = with_code("start", code).by_id["goal"]
     assert goal.syntax != read_script(SCRIPT).by_id["goal"].syntax
+
+
+def in_a_block(code):
+    return with_code("middle", f"# opt: more\n{code}")
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ('e = f = gp.LinExpr()\nf += x["a"]\nm.addConstr(e <= 1)', "shared-expression"),
+        ('e = 2 * x["a"]\nf = e\nf.add(x["b"])\nm.addConstr(e <= 1)', "shared-expression"),
+        ('e = {p: 2 * x[p] for p in use}\nf = e["a"]\nf += 1', "shared-expression"),
+        ('e = f = 0\nf += x["a"]\nm.addConstr(f <= e)', None),
+        ("[x[p] <= 1 for p in use]", "comparison-not-added"),
+        ('m.addConstr(x["a"] <= 1), x["b"] <= 1', "comparison-not-added"),
+        ("g = enumerate(use)\nm.addConstrs(x[p] <= i for i, p in g)", None),
+        ("g = (x[p] for p in use)\nm.addConstrs(sum(g) <= i for i in (1, 2))", "used-up-iterator"),
+        ("g = (x[p] for p in use)\nm.addConstr(sum(g) <= 2 * sum(g))", "used-up-iterator"),
+    ],
+)
+def test_python_that_runs_and_means_something_else(code, found):
+    assert codes(in_a_block(code)) == {found} - {None}
+
+
+def test_a_trailing_comma_does_not_hide_a_constraint():
+    assert in_a_block('m.addConstr(x["a"] <= 1),').by_id["more"].kind == "constraint"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'a = b = []\na.append(x["a"])\nm.addConstr(sum(b) <= 1)',
+        'a = {}\nb = a\nb[0] = 4\nm.addConstr(x["a"] <= a.get(0, 9))',
+        "rows = [x[p] <= 1 for p in use]\nfor row in rows:\n    m.addConstr(row)",
+    ],
+)
+def test_what_cannot_be_followed_is_not_misread(code):
+    assert in_a_block(code).by_id["more"].unreadable

@@ -24,9 +24,12 @@ def check_pair(pair: Pair) -> list[Finding]:
 
 
 def _faults(pair: Pair, use: Use) -> Iterator[Finding]:
-    if grid := well_read(pair).get(use):
+    grid = well_read(pair).get(use)
+    # A first row with text in place of its numbers looks like the header, and hides the real one.
+    is_misjudged = grid and use.loading.is_table and not all(map(grid.column, use.named))
+    if grid:
         yield from _in_cells(pair, use, grid)
-    elif not use.loading.is_table and not failure_of(pair, use):
+    if (is_misjudged or not (grid or use.loading.is_table)) and not failure_of(pair, use):
         entry = _odd_entry(Held(pair.evaluator.symbol(use.name)))
         if entry:
             fault = "is text, not a number" if isinstance(entry.value, str) else "has no value"
@@ -42,8 +45,14 @@ def _odd_entry(held: Held) -> Entry | None:
         is_a_label = entry.key and isinstance(entry.key[-1], Position)
         is_text = isinstance(value, str) and not is_a_label and _NOT_A_LABEL.fullmatch(value)
         if value is None or is_text or (isinstance(value, float) and math.isnan(value)):
-            return entry
+            # One word makes pandas read the numbers around it as text too.
+            return next(_words_in(held), entry) if is_text else entry
     return None
+
+
+def _words_in(held: Held) -> Iterator[Entry]:
+    texts = (entry for entry in entries_of(held.value, None) if isinstance(entry.value, str))
+    return (e for e in texts if len(e.key) == 1 and not _NOT_A_LABEL.fullmatch(e.value))
 
 
 def _in_cells(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:

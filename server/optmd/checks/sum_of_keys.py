@@ -20,3 +20,17 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
                 repair = Repair(f"Use {to_code(total)}", ((error.node, total),))
         message = f"`{to_code(error.node)}` adds up the keys, not the variables."
         yield finding_at(pair, error.node, "sum-of-keys", message, repair, "error")
+    for statement in anchor.block.statements:
+        for node in tree.walk(statement):
+            match node:
+                case tree.Sum(
+                    tree.Name(term) | tree.Arithmetic("*", tree.Const(), tree.Name(term)),
+                    (tree.For(tree.Name(index), tree.Name(name)),),
+                ) if term == index and _is_keyed(pair, name):
+                    message = f"`{to_code(node)}` adds up the keys. Loop over `{name}.values()`."
+                    yield finding_at(pair, node, "sum-of-keys", message, severity="error")
+
+
+def _is_keyed(pair: Pair, name: str) -> bool:
+    declared = getattr(pair.script.symbols.get(name), "statement", None)
+    return isinstance(declared, tree.Declare) and declared.container != "list"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from optmd.algebra.evaluate import Evaluator, Load, no_files
 from optmd.link.anchors import Anchor, Pair, Passage
@@ -14,6 +15,7 @@ from optmd.text import Span
 
 LEAST_LIKENESS = 62  # Of 100. Below it, a sentence is a new one and not a rewording.
 LONGEST_RUN = 4  # Sentences that one reworded quote may cover.
+WORDS = re.compile(r"[^\W_]|~~")  # Or the marks that strike a sentence out.
 
 
 def join(problem: Problem, script: Script, load: Load = no_files) -> Pair:
@@ -34,8 +36,23 @@ def join(problem: Problem, script: Script, load: Load = no_files) -> Pair:
     anchors = []
     for block in script.blocks:
         own = tuple(passages[key(block.marker, quote)] for quote in block.marker.quotes)
-        anchors.append(Anchor(block, own, _underline(problem, block.marker, own), seal_of(block)))
+        seal = seal_of(block)
+        # optmd quotes whole sentences and writes a background line. A person may do neither.
+        is_ours = script.background is not None and "edited" not in block.marker.flags
+        if is_ours and seal and seal.holds:
+            own = tuple(_grown(problem, passage) or passage for passage in own)
+        anchors.append(Anchor(block, own, _underline(problem, block.marker, own), seal))
     return Pair(problem, script, tuple(anchors), Evaluator(script.symbols, load))
+
+
+def _grown(problem: Problem, passage: Passage) -> Passage | None:
+    """Words put around a sentence, as in "In June only: ...", leave its quote to be found."""
+    if passage.status != "exact" or not (passage.span and passage.sentences):
+        return None
+    whole = Span(passage.sentences[0].span.start, passage.sentences[-1].span.end)
+    text = problem.visible
+    added = text[whole.start : passage.span.start] + text[passage.span.end : whole.end]
+    return replace(passage, status="reworded", span=whole) if WORDS.search(added) else None
 
 
 def _unclaimed(problem: Problem, script: Script, found: Sequence[Passage]) -> list[list[Sentence]]:

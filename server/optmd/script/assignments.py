@@ -9,9 +9,19 @@ from optmd.script import model_calls, syntax
 from optmd.script.calls import CallReader
 from optmd.script.expressions import OPERATORS, shown
 from optmd.script.ledger import Account, Ledger, Trace
-from optmd.script.scope import Binding, Blocked, Entries, Growing, Module, Unreadable, Value
+from optmd.script.scope import (
+    Binding,
+    Blocked,
+    Entries,
+    Growing,
+    Module,
+    OneShot,
+    Unreadable,
+    Value,
+)
 from optmd.script.vocabulary import VARIABLE_ATTRIBUTES, called_name
 
+ITERATORS = ("zip", "enumerate", "reversed")
 EMPTY = (
     tree.Dictionary((), ()),
     tree.Collection("list", ()),
@@ -113,7 +123,9 @@ class AssignmentReader(CallReader):
         known = self.binding(source)
         is_constant = isinstance(known, Module) and not known.name.endswith(("GRB", "quicksum"))
         if known is None or is_constant or isinstance(known, Blocked):
-            self.bind(name, self.read(source))
+            value = self.read(source)
+            self.bind(name, value)
+            self._note_nature(name, source, value)
         elif isinstance(known, Value) and isinstance(known.expr, tree.Name):
             target = known.expr.id
             if target.endswith("#missing") or (self.account.id and not self.context):
@@ -125,10 +137,37 @@ class AssignmentReader(CallReader):
             is_built = isinstance(
                 self.names.resolved(known.expr), tree.Arithmetic | tree.Sum | tree.Select
             )
-            if is_built and target in self.names.decided and isinstance(alias, Value):
+            is_built = known.is_expression or (is_built and target in self.names.decided)
+            if is_built and isinstance(alias, Value):
                 known.shared = alias.shared = True
         else:
             self.scope[name] = known
+
+    def _note_nature(self, name: str, source: ast.expr, value: tree.Expr) -> None:
+        """What the tree cannot tell: whether using or changing this value has side effects."""
+        bound = self.scope[name]
+        assert isinstance(bound, Value)
+        bound.is_expression = called_name(source) in ("LinExpr", "QuadExpr")
+        match value:
+            case tree.Index(table) if self.names.is_decided(table):
+                entry = getattr(self.names.resolved(table), "element", None)
+                bound.shared = isinstance(entry, tree.Arithmetic | tree.Sum | tree.Select)
+        function = value.function if isinstance(value, tree.Call) else ""
+        is_lazy = function in ITERATORS or function.startswith("itertools.")
+        if (is_lazy or isinstance(source, ast.GeneratorExp)) and not self.context:
+            self.scope[name] = OneShot(bound.expr, block=bound.block, digest=bound.digest)
+
+    def _bound(self, binding: Binding, node: ast.expr) -> tree.Expr:
+        if isinstance(binding, OneShot):
+            binding.taken_by = binding.taken_by or node
+            is_in_a_loop = not self.in_use <= self.names.values.keys()
+            if binding.taken_by is not node or is_in_a_loop:
+                message = (
+                    f"{shown(node)} is an iterator, which is empty after its first use, so part of"
+                    " the model is missing. Wrap it in `list(...)` where it is made."
+                )
+                self.ledger.report("used-up-iterator", message, node)
+        return super()._bound(binding, node)
 
     def _unpack(self, targets: list[ast.expr], source: ast.expr) -> None:
         if not all(isinstance(target, ast.Name) for target in targets):
@@ -161,17 +200,23 @@ class AssignmentReader(CallReader):
         op = OPERATORS.get(type(statement.op))
         if not isinstance(statement.target, ast.Name) or op is None:
             raise Unreadable(shown(statement))
-        name = statement.target.id
+        self.report_shared(statement.target.id, f"{op}=", statement)
+        self.grow(statement.target.id, op, self.read(statement.value))
+
+    def settled(self, name: str) -> Binding | None:
         current = self.scope.get(name)
         while isinstance(current, Growing):
             current = current.before
+        return current
+
+    def report_shared(self, name: str, change: str, statement: ast.stmt) -> None:
+        current = self.settled(name)
         if isinstance(current, Value) and current.shared:
             message = (
-                f"`{name}` and another name hold the same expression, and `{op}=` changes both."
-                f" Write `{name} = {name} {op} ...`, or start from a `.copy()`."
+                f"`{name}` and another name hold the same expression, and `{change}` changes both."
+                f" Write `{name} = {name} + ...`, or start from a `.copy()`."
             )
             self.ledger.report("shared-expression", message, statement)
-        self.grow(name, op, self.read(statement.value))
 
     def grow(self, name: str, how: str, value: tree.Expr, key: tree.Expr | None = None) -> None:
         current = self.scope.get(name)

@@ -81,9 +81,7 @@ class DeclarationReader(AssignmentReader):
 
     def declare_entries(self, name: str, key: tree.Expr | None, call: ast.Call) -> None:
         """`x = {}`, then `x[i] = m.addVar()` in a loop; with no key, `x.append(m.addVar())`."""
-        before = growing = self.scope.get(name)
-        while isinstance(before, Growing):
-            before = before.before
+        before, growing = self.settled(name), self.scope.get(name)
         if not (
             isinstance(growing, Growing)
             and isinstance(before, Value)

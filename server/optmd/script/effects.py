@@ -99,9 +99,11 @@ def _shared_with(source: ast.expr) -> list[str]:
 
 def parts_bound(statement: ast.stmt) -> dict[str, list[str]]:
     """For each name that the statement binds, the names whose values it then shares."""
+    names = assigned(statement)
+    is_chained = len(getattr(statement, "targets", ())) > 1
     return {
-        name: _shared_with(source)
-        for name in assigned(statement)
+        name: names[:1] if is_chained and name != names[0] else _shared_with(source)
+        for name in names
         if (source := getattr(statement, "iter", None) or source_of(statement, name))
     }
 

@@ -120,7 +120,13 @@ def read_constraint(reader: ExpressionReader, method: str, call: ast.Call) -> tr
 
 
 def _written(reader: ExpressionReader, source: ast.expr) -> tree.Expr:
-    return reader.names.resolved(reader.read(source))
+    relation = reader.names.resolved(reader.read(source))
+    holder = relation.base if isinstance(relation, tree.Index) else relation
+    if isinstance(holder, tree.Name) and (
+        holder.id in reader.names.decided and holder.id not in reader.names.declared
+    ):
+        raise Unreadable(f"the comparisons kept in {shown(source)}")
+    return relation
 
 
 def _compared(reader: ExpressionReader, arguments: dict[str, ast.expr]) -> tree.Expr:

@@ -23,6 +23,14 @@ class Value(Binding):
     expr: tree.Expr
     # Another name holds the same gurobipy expression, so `+=` would change both.
     shared: bool = False
+    is_expression: bool = False  # Made by `LinExpr()`, which the tree holds as a plain number.
+
+
+@dataclass(eq=False)
+class OneShot(Value):
+    """A generator or iterator, which is empty once something has looped over it."""
+
+    taken_by: ast.expr | None = None
 
 
 @dataclass(eq=False)

@@ -229,6 +229,12 @@ class StatementReader(StrayReader):
 
     def _expression(self, value: ast.expr, statement: ast.stmt) -> None:
         match value:
+            case ast.Call(ast.Attribute(ast.Name(name), "add" | "addConstant" | "addTerms" as how)):
+                self.report_shared(name, f".{how}", statement)
+        match value:
+            case ast.Tuple(items):
+                for item in items:
+                    self._expression(item, statement)
             case ast.Call() if is_incidental(statement):
                 self.solved |= called_name(value) == "optimize"
             case ast.Call() if self._on_model(value, statement):
@@ -256,11 +262,18 @@ class StatementReader(StrayReader):
                         self._expression(call, statement)
                     finally:
                         self.context = outer
-            case ast.Compare() | ast.BinOp(op=ast.RShift()) | ast.GeneratorExp(ast.Compare()):
+            case (
+                ast.Compare()
+                | ast.BinOp(op=ast.RShift())
+                | ast.GeneratorExp(ast.Compare())
+                | ast.ListComp(ast.Compare())
+            ):
                 if self.names.is_decided(self.read(value)):
                     self.report_unadded(statement)
             case ast.Call():
                 raise Unreadable(f"the call {shown(value.func)}")
+            case _ if changes_model(value):
+                raise Unreadable(shown(value))
 
     def report_unadded(self, statement: ast.stmt) -> None:
         message = "This comparison is never passed to `addConstr`, so the model does not have it."

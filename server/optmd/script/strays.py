@@ -7,7 +7,7 @@ from optmd.script import effects
 from optmd.script.declarations import DeclarationReader
 from optmd.script.expressions import shown
 from optmd.script.ledger import Ledger
-from optmd.script.scope import Binding, Blocked, Entries, Function, Growing, Model, Module, Value
+from optmd.script.scope import Binding, Blocked, Entries, Function, Model, Module, Value
 from optmd.script.vocabulary import called_name, changes_model, is_incidental
 
 STRAY = "stray-change"
@@ -20,8 +20,8 @@ class StrayReader(DeclarationReader):
         super().__init__(ledger)
         self.entries: dict[str, str] = {}  # The symbol id of each key of DATA.
         self.solved = False
-        # Changes to the data after solving. They matter only if a block comes later.
-        self.late_changes: list[tuple[str, ast.stmt]] = []
+        # Changes to the data after solving. They matter only if a block runs later.
+        self.changes: list[tuple[str, ast.stmt]] = []
         # Each model's first block since it was last solved, and the latest statement that solves.
         self.unsolved: dict[Model, ast.stmt] = {}
         self.solving: tuple[Model, ast.stmt | ast.expr] | None = None
@@ -32,20 +32,21 @@ class StrayReader(DeclarationReader):
         self.ledger.report(STRAY, f"{message} Give it a marker, or remove it.", node)
 
     def report_change(self, name: str, statement: ast.stmt) -> None:
-        if self.solved:
-            self.late_changes.append((name, statement))
-            return
+        self.changes.append((name, statement))
+        if not self.solved:
+            self.report_changes()
+
+    def report_changes(self) -> None:
+        for name, statement in self.changes:
+            self._report_change(name, statement)
+        self.changes.clear()
+
+    def _report_change(self, name: str, statement: ast.stmt) -> None:
         message = (
             f"This changes `{name}` outside any block, so nothing checks it against the"
             " text. Move it into the block that it belongs to."
         )
         self.ledger.report(STRAY, message, statement)
-
-    def settled(self, name: str) -> Binding | None:
-        current = self.scope.get(name)
-        while isinstance(current, Growing):
-            current = current.before
-        return current
 
     def is_marked(self, name: str) -> bool:
         current = self.settled(name)
@@ -55,22 +56,27 @@ class StrayReader(DeclarationReader):
 
     def watch(self, statement: ast.stmt) -> None:
         """Reports what a statement, or a compound one's header, changes."""
-        if self.account.id is not None:
-            return
-        if not isinstance(statement, ast.For):
+        is_stray, own = self.account.id is None, effects.mutated(statement)
+        if is_stray and not isinstance(statement, ast.For):
             self._watch_names(statement)
-        changed = effects.changed_within(statement, self._function_named)
-        for name in self._wholes(changed):
+        changed = effects.changed_within(statement, self._function_named) if is_stray else own
+        is_rebound = isinstance(getattr(statement, "target", None), ast.Name) or (
+            effects.assigned(statement) == own
+        )
+        for name in () if is_rebound and not is_stray else self._wholes(changed):
             current = self.settled(name)
-            if isinstance(current, Model | Module):
-                continue
-            if self.is_marked(name):
+            if is_stray and self.is_marked(name):
                 self.report_change(name, statement)
-            elif current and name not in effects.mutated(statement) and not self.solved:
-                self.lose(name, shown(statement), not isinstance(current, Value), in_place=True)
+            elif isinstance(current, Value | Blocked) and name not in own and not self.solved:
+                self.lose(name, shown(statement), self._is_decided(current), in_place=True)
         self.parts |= effects.parts_bound(statement)
-        for call in effects.calls_in(statement):
+        for call in effects.calls_in(statement) if is_stray else ():
             self._watch_call(call, statement)
+
+    def _is_decided(self, binding: Binding) -> bool:
+        return self.account.id is not None or (
+            not isinstance(binding, Value) or self.names.is_decided(binding.expr)
+        )
 
     def _function_named(self, name: str) -> ast.FunctionDef | ast.Lambda | None:
         function = self.scope.get(name)
@@ -80,9 +86,14 @@ class StrayReader(DeclarationReader):
         """A change to a row of a table is a change to the table."""
         found = list(dict.fromkeys(names))
         for name in found:
-            if not self.is_marked(name):
-                found += [whole for whole in self.parts.get(name, ()) if whole not in found]
+            twins = [other for other, of in self.parts.items() if of == [name]]
+            shared = [*self.parts.get(name, ()), *(t for t in twins if self._are_one(t, name))]
+            found += [other for other in shared if other not in found]
         return found
+
+    def _are_one(self, *names: str) -> bool:
+        first, second = (getattr(self.settled(name), "expr", None) for name in names)
+        return bool(first and second and self.names.resolved(first) is self.names.resolved(second))
 
     def _watch_names(self, statement: ast.stmt) -> None:
         for name in filter(self.is_marked, effects.mutated(statement)):
@@ -127,11 +138,14 @@ class StrayReader(DeclarationReader):
             )
         ):
             self.report_model_change(f"the call {shown(call.func)}", statement)
-        elif isinstance(callee, Function) and callee.holds_blocks and not self.solved:
+        elif isinstance(callee, Function) and callee.holds_blocks:
             is_read = call is getattr(statement, "value", None) and not callee.calls
             given = [*call.args, *(keyword.value for keyword in call.keywords)]
-            if not is_read and "DATA" in self.scope and not all(map(self.binding, given)):
+            takes_data = "DATA" in self.scope and "data" in (a.arg for a in callee.node.args.args)
+            is_other = not all(isinstance(self.binding(each), Entries | Model) for each in given)
+            if is_other and takes_data and not is_read:
                 self.report_change("DATA", statement)
+            self.report_changes()
 
     def lose(self, name: str, construct: str, is_decided: bool, in_place: bool) -> None:
         current = self.scope.get(name)
@@ -152,13 +166,12 @@ class StrayReader(DeclarationReader):
         if self.account.id is None or not isinstance(model, Model):
             return
         self.unsolved.setdefault(model, statement)
-        solved, self.solved = self.solved, False
-        while self.late_changes:
-            self.report_change(*self.late_changes.pop())
-        self.solved = solved
+        self.report_changes()
 
     def note_solving(self, statement: ast.stmt) -> None:
-        for call in effects.calls_in(statement):
+        trace = self.traces[-1]
+        calls_ours = any(isinstance(binding, Function) for binding in trace.uses.values())
+        for call in effects.calls_in(statement) if calls_ours or "optimize" in trace.text else ():
             function = self._function_named(getattr(call.func, "id", ""))
             if isinstance(call.func, ast.Attribute) and call.func.attr == "optimize":
                 self.solve(self.binding(call.func.value), call)
