@@ -4,7 +4,6 @@ import type { Location } from "vscode-languageclient";
 import type { Anchor, Answer, Passage, Report } from "../src/protocol";
 
 const editor = acquireVsCodeApi();
-const numbers = new Intl.NumberFormat("en", { maximumSignificantDigits: 10 });
 
 type Child = Node | string | false | null;
 
@@ -58,17 +57,18 @@ function passageView({ text, location, findings, anchors }: Passage): HTMLElemen
   );
 }
 
-function tableView({ title, columns, rows }: Answer["tables"][number]): HTMLElement {
-  const align = (column: number) =>
-    rows.some((row) => typeof row[column] === "number") ? "number" : "";
-  const cell = (value: string | number | null, column: number) =>
-    element("td", align(column), typeof value === "number" ? numbers.format(value) : value);
+function tableView(table: Answer["tables"][number]): HTMLElement {
+  const { title, columns, rows, labels, footnote } = table;
+  // A column with no name holds remarks.
+  const align = (column: number) => (column >= labels && columns[column] ? "number" : "");
+  const row = (tag: string, cells: string[]) =>
+    element("tr", "", ...cells.map((cell, column) => element(tag, align(column), cell)));
   return element(
-    "table",
+    "figure",
     "",
-    element("caption", "", title),
-    element("tr", "", ...columns.map((name, column) => element("th", align(column), name))),
-    ...rows.map((row) => element("tr", "", ...row.map(cell))),
+    element("figcaption", "", title),
+    element("table", "", row("th", columns), ...rows.map((cells) => row("td", cells))),
+    element("p", "footnote", footnote),
   );
 }
 
@@ -79,11 +79,13 @@ function barView({ label, tightness, note, location }: Answer["constraints"][num
   return link(location, "tightness", element("code", "", label), track, element("span", "", note));
 }
 
-function answerView({ headline, notes, stale, tables, constraints }: Answer): HTMLElement {
+function answerView(answer: Answer): HTMLElement {
+  const { headline, caution, notes, stale, tables, constraints } = answer;
   return element(
     "section",
     stale ? "answer outdated" : "answer",
     stale && element("p", "notice", "Stale: the files have changed since. Solve again."),
+    caution !== "" && element("p", "notice", caution),
     element("p", "headline", headline),
     ...notes.map((note) => element("p", "", note)),
     element("div", "tables", ...tables.map(tableView)),

@@ -1,13 +1,13 @@
 /** The extension finds and starts the server, and shows what it sends. */
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { filesToLink, isOurs, newProblem, save } from "./files";
+import { filesToLink, isOurs, isProblem, newProblem, save } from "./files";
 import { chat, chooseLlm, editorModel } from "./llm";
 import { Marks } from "./marks";
 import { Panel } from "./panel";
 import type { States } from "./protocol";
 import { Server } from "./server";
-import { log } from "./settings";
+import { chosenLlm, log, settings } from "./settings";
 
 let server: Server;
 
@@ -20,7 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     client.onDidChangeState(() => marks.clear());
     client.onRequest("optmd/chatModel", async () => (await editorModel()).id);
     client.onRequest("optmd/chat", chat);
-    client.onRequest("optmd/save", ({ uri }: { uri: string }) => save(uri));
+    client.onNotification("optmd/save", ({ uri }: { uri: string }) => void save(uri));
     client.onNotification("optmd/solved", ({ uri }: { uri: string }) => panel.show(uri));
     client.onNotification("optmd/llmFailed", (failure: LlmFailure) => void offerChoice(failure));
     client.onNotification("optmd/states", (states: States) => {
@@ -36,7 +36,8 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   async function offerChoice({ message, command, args }: LlmFailure): Promise<void> {
-    const wanted = await vscode.window.showWarningMessage(message, "Choose LLM");
+    const reason = chosenLlm() ? message : "optmd needs an LLM to write this script.";
+    const wanted = await vscode.window.showWarningMessage(reason, "Choose LLM");
     if (wanted && (await chooseLlm(context.secrets))) await execute(command, ...args);
   }
 
@@ -51,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
     "optmd.editor.sync": onCurrent((uri) => execute("optmd.sync", uri)),
     "optmd.editor.solve": onCurrent((uri) => execute("optmd.solve", uri)),
     "optmd.editor.fixAll": onCurrent((uri) => execute("optmd.fixAll", uri)),
+    "optmd.editor.cancel": () => execute("optmd.cancel"),
     "optmd.editor.link": link,
     "optmd.askForHint": regenerateWithHint,
     "optmd.showPanel": onCurrent((uri) => panel.show(panel.problem ?? uri)),
@@ -68,6 +70,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.onDidChangeActiveTextEditor(followEditor),
     vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.workspace.onDidSaveTextDocument(startFor),
+    vscode.workspace.onWillSaveTextDocument(catchUp),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     context.secrets.onDidChange(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
@@ -89,8 +92,16 @@ interface LlmFailure {
 }
 
 async function execute(command: string, ...args: string[]): Promise<void> {
-  const client = await server.start();
+  const client = await server.require();
   await client?.sendRequest("workspace/executeCommand", { command, arguments: args });
+}
+
+/** A save by hand during set-up or a restart would otherwise go unseen. */
+function catchUp({ document, reason }: vscode.TextDocumentWillSaveEvent): void {
+  const syncs = reason === vscode.TextDocumentSaveReason.Manual && settings().get("syncOnSave");
+  if (syncs && !server.running && vscode.workspace.isTrusted && isProblem(document.uri)) {
+    void execute("optmd.sync", document.uri.toString());
+  }
 }
 
 async function link(): Promise<void> {

@@ -84,8 +84,9 @@ async function askForEndpoint(secrets: vscode.SecretStorage): Promise<Choice | u
 
 async function askToDownload(): Promise<Choice | undefined> {
   const detail =
-    "optmd will install PyTorch (up to 3 GB) now, and fetch SmolLM3-3B (6 GB) from " +
-    "huggingface.co when it is first needed. Running it takes about 6 GB of memory.";
+    "optmd will install its runtime (up to 3 GB) now, and fetch SmolLM3-3B (6.2 GB) from " +
+    "huggingface.co when it is first needed. It keeps a prepared copy of 3.7 GB, and needs 6 GB " +
+    "of memory.";
   const agreed = await vscode.window.showInformationMessage(
     "Download the local LLM?",
     { modal: true, detail },

@@ -47,9 +47,18 @@ export interface Anchor {
 
 export interface Answer {
   headline: string;
+  /** Why the plan may not be the problem's. */
+  caution: string;
   notes: string[];
   stale: boolean;
-  tables: { title: string; columns: string[]; rows: (string | number | null)[][] }[];
+  /** The first `labels` columns hold labels, and the rest values. */
+  tables: {
+    title: string;
+    columns: string[];
+    rows: string[][];
+    labels: number;
+    footnote: string;
+  }[];
   /** `tightness` runs from 0 (far from its limit) to 1 (binding). */
   constraints: { label: string; tightness: number; note: string; location: Location }[];
 }

@@ -1,12 +1,16 @@
 import { mkdir } from "node:fs/promises";
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { serverCommand } from "./environment";
 import { chosenLlm, keyName, log, messageOf, pathSetting, settings, userSetting } from "./settings";
 
 /** The language server's life: started on first use, restarted one restart at a time. */
 export class Server {
   private client?: Promise<LanguageClient | undefined>;
+  private restartWaits = false;
+  private failed = false;
+  running = false;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -18,8 +22,20 @@ export class Server {
     return (this.client ??= this.launch());
   }
 
+  /** For something that the user has just asked for, which deserves another try and its message. */
+  require(): Promise<LanguageClient | undefined> {
+    if (this.failed) this.restart();
+    return this.start();
+  }
+
   restart(): void {
-    if (this.client) this.client = this.stop().then(() => this.launch());
+    if (!this.client || this.restartWaits) return;
+    this.restartWaits = true;
+    // The pause lets one restart serve several settings that change together.
+    this.client = Promise.all([this.stop(), setTimeout(500)]).then(() => {
+      this.restartWaits = false;
+      return this.launch();
+    });
   }
 
   async stop(): Promise<void> {
@@ -28,6 +44,7 @@ export class Server {
   }
 
   private async launch(): Promise<LanguageClient | undefined> {
+    this.failed = false;
     try {
       const cwd = this.context.globalStorageUri.fsPath;
       await mkdir(cwd, { recursive: true });
@@ -54,9 +71,11 @@ export class Server {
         },
       );
       this.listen(client);
+      client.onDidChangeState(({ newState }) => (this.running = newState === State.Running));
       await client.start();
       return client;
     } catch (error) {
+      this.failed = true;
       void this.explain(error);
       return undefined;
     }

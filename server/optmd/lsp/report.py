@@ -4,9 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from optmd.link.anchors import Anchor
+from optmd.link.seals import reason_for
 from optmd.lsp.analysis import Analysis
 from optmd.lsp.editor import Editor
 from optmd.problem.document import Sentence
+from optmd.problem.locate import sentences_at
 from optmd.solver import wording
 from optmd.solver.answer import Answer
 from optmd.solver.tables import tables_of
@@ -30,28 +32,41 @@ def report(ls: Editor, params: Any) -> Json | None:
 
 
 def _passages(analysis: Analysis) -> list[Json]:
-    """Each anchor stands once: under the sentence that it underlines, or alone at the end."""
-    sentences = analysis.pair.problem.sentences
-    anchors: dict[Sentence | None, list[Anchor]] = defaultdict(list)
+    """Each anchor stands once, under its passage; so does each sentence that lacks an anchor."""
+    anchors: dict[tuple[Sentence, ...], list[Anchor]] = defaultdict(list)
     for anchor in analysis.pair.anchors:
-        homes = (
-            s for s in reversed(anchor.sentences) if anchor.span and s.span.overlaps(anchor.span)
-        )
-        anchors[next(homes, None)].append(anchor)
-    loose = [f for f in analysis.findings_by_anchor.get(None, ()) if f.serious and f.problem_span]
+        anchors[_home(anchor)].append(anchor)
+    loose: dict[tuple[Sentence, ...], list[str]] = defaultdict(list)
+    for finding in analysis.findings_by_anchor.get(None, ()):
+        if finding.serious and finding.problem_span:
+            loose[sentences_at(analysis.pair.problem, finding.problem_span)].append(finding.message)
     passages = []
-    for sentence in sentences:
-        about = [
-            f.message for f in loose if f.problem_span and sentence.span.overlaps(f.problem_span)
-        ]
-        if anchors[sentence] or about:
-            place = analysis.problem.location(sentence.span)
-            passages.append(_passage(analysis, sentence.text, place, anchors[sentence], about))
-    for anchor in anchors[None]:
-        text = "Assumed, and not in the text:" if anchor.assumed else "Not in the text:"
+    for home in sorted({*anchors, *loose} - {()}, key=lambda home: [s.number for s in home]):
+        place = analysis.problem.location(Span(home[0].span.start, home[-1].span.end))
+        text = " ".join(map(_shown, home))
+        passages.append(_passage(analysis, text, place, anchors[home], loose[home]))
+    for anchor in anchors[()]:
+        text = (
+            f"Assumed: {reason_for(anchor.block.marker)}" if anchor.assumed else "Not in the text:"
+        )
         place = analysis.script.location(anchor.block.code_span)
         passages.append(_passage(analysis, text, place, [anchor], []))
     return passages
+
+
+def _home(anchor: Anchor) -> tuple[Sentence, ...]:
+    """Its sentences in the paragraph that it underlines."""
+    underlined = {
+        s.paragraph for s in anchor.sentences if anchor.span and s.span.overlaps(anchor.span)
+    }
+    own = (sentence for sentence in anchor.sentences if sentence.paragraph in underlined)
+    return tuple(sorted(own, key=lambda sentence: sentence.number))
+
+
+def _shown(sentence: Sentence) -> str:
+    if sentence.kind == "table":
+        return f"Table: {sentence.text.strip('| ').replace(' | ', ', ')}"
+    return sentence.text
 
 
 def _passage(

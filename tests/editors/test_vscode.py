@@ -1,0 +1,254 @@
+"""The packaged extension, installed on a clean profile of VS Code and driven through a browser."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import BAKERY
+
+pytestmark = pytest.mark.editor
+HERE = Path(__file__).parent
+PATIENCE = 90  # Seconds for any one step, on a busy machine.
+SET_UP = 600  # The first also waits for pip.
+SETTINGS = {
+    "files.autoSave": "off",
+    "workbench.startupEditor": "none",
+    "workbench.tips.enabled": False,
+    "workbench.welcomePage.walkthroughs.openOnInstall": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.activityBar.location": "hidden",
+    "window.autoDetectColorScheme": True,
+    "security.workspace.trust.startupPrompt": "always",
+    "chat.disableAIFeatures": True,
+    "extensions.ignoreRecommendations": True,
+    "git.enabled": False,
+    "breadcrumbs.enabled": False,
+    "editor.minimap.enabled": False,
+    "editor.stickyScroll.enabled": False,
+    "editor.wordWrap": "on",
+    "editor.quickSuggestions": {"other": "off"},
+}
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "Timed out."
+        time.sleep(0.1)
+    return result
+
+
+@pytest.fixture(scope="module")
+def address(programs, variables, endpoint, tmp_path_factory):
+    vsix = HERE.parents[1] / "optmd.vsix"
+    assert vsix.exists(), "Run `npm run package` first."
+    home = tmp_path_factory.mktemp("code")
+    (home / "data/User").mkdir(parents=True)
+    (home / "data/User/settings.json").write_text(json.dumps(SETTINGS))
+    with zipfile.ZipFile(home / "provider.vsix", "w") as provider:
+        for path in (HERE / "chat_provider").iterdir():
+            provider.write(path, f"extension/{path.name}")
+    # code-server's extensions activate only on its own Node.
+    own = {"PATH": f"{programs}:{variables['PATH']}", "EXTENSIONS_GALLERY": "{}"}
+    environment = variables | own | {"TEST_ENDPOINT": endpoint.url, "XDG_DATA_HOME": str(home)}
+    command = [programs / "code-server", "--config", home / "config.yaml"]
+    command += ["--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
+    command += ["--disable-telemetry", "--disable-update-check"]
+    install = ["--install-extension", vsix, "--install-extension", home / "provider.vsix"]
+    subprocess.run([*command, *install], env=environment, check=True, timeout=PATIENCE)
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(
+            [*command, "--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-proxy"],
+            env=environment,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        yield until(lambda: re.search(r"http://127[\d.:]+", (home / "log").read_text()))[0]
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+        for path in home.rglob("optmd.log"):
+            print(path.read_text()[-3000:])
+
+
+class Window:
+    def __init__(self, page, address, folder):
+        self.page, self.address, self.folder = page, address, folder
+        self.status = page.locator(".statusbar-item", has_text="optmd:")
+        self.editor = page.locator(".editor-group-container.active .editor-instance")
+
+    def start(self, trust):
+        self.page.goto(f"{self.address}/?folder={self.folder}")
+        self.page.get_by_role("button", name="Yes, I trust" if trust else "No, I don't").click()
+        self.page.get_by_role("treeitem", name="bakery.opt.md").dblclick()
+        expect(self.status).to_be_visible(timeout=SET_UP * 1000)
+        self.run("View: Close Primary Side Bar")
+
+    def choose(self, title, text, row=None):
+        """Types into the top input once it shows the title, and takes the row or the text."""
+        box = self.page.locator(".quick-input-widget")
+        expect(box).to_contain_text(title)
+        box.locator(".quick-input-box input").fill(text)
+        if row:
+            box.locator(".monaco-list-row", has_text=row).first.click()
+        else:
+            self.page.keyboard.press("Enter")
+
+    def run(self, command):
+        self.page.keyboard.press("F1")
+        self.choose("", f">{command}", command)
+
+    def open(self, name):
+        self.page.keyboard.press("F1")
+        self.choose("", name, name)
+        expect(self.editor.locator(f".monaco-editor[data-uri$='{name}']")).to_be_visible()
+
+    def select(self, text, words):
+        above = text[: text.index(words)].split("\n")
+        self.page.keyboard.press("F1")
+        self.choose("", f":{len(above)}:{len(above[-1]) + 1}", f"line {len(above)}")
+        for _ in words:
+            self.page.keyboard.press("Shift+ArrowRight")
+
+    def replace(self, text, old, new):
+        self.select(text, old)
+        self.page.keyboard.type(new)
+
+    def photograph(self, name):
+        if folder := os.environ.get("OPTMD_SCREENSHOTS"):
+            self.page.wait_for_timeout(1000)
+            self.page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+@pytest.fixture
+def window(address, endpoint, tmp_path):
+    endpoint.reset()
+    folder = tmp_path / "bakery"
+    folder.mkdir()
+    (folder / "bakery.opt.md").write_text(BAKERY)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 680}, color_scheme="light")
+        page.set_default_timeout(PATIENCE * 1000)
+        yield Window(page, address, folder)
+        page.screenshot(path=tmp_path / "last.png")
+        browser.close()
+
+
+def test_write_save_break_hover_fix_and_solve(window, endpoint):
+    page, script = window.page, window.folder / "bakery_model.py"
+    (window.folder / "bakery.opt.md").write_text("")
+    (window.folder / ".vscode").mkdir()
+    chosen = {
+        "optmd.server": "./absent",
+        "optmd.llm": "openai:theirs",
+        "optmd.endpoint": endpoint.url,
+    }
+    (window.folder / ".vscode/settings.json").write_text(json.dumps(chosen))
+    window.start(trust=True)
+
+    window.editor.locator(".view-lines").click()
+    page.keyboard.insert_text(BAKERY)
+    page.keyboard.press("Control+s")
+    page.get_by_role("button", name="Choose LLM").click()
+    assert not endpoint.prompts
+    window.choose("Which LLM", "endpoint", "OpenAI-compatible")
+    window.choose("base URL", endpoint.url)
+    window.choose("name at that endpoint", "mock")
+    window.choose("API key", "test-key")
+    expect(window.status).to_contain_text("9 aligned")
+    assert set(endpoint.keys) == {"Bearer test-key"}
+    expect(window.editor.locator(".glyph-margin-widgets .cgmr")).to_have_count(4)
+    written, calls = script.read_text(), len(endpoint.prompts)
+
+    window.run("Notifications: Clear All Notifications")
+    window.run("View: New Editor Group to the Right")
+    window.open("bakery_model.py")
+    window.replace(written, "<= flour_available", ">= flour_available")
+    expect(window.status).to_contain_text("1 misaligned")
+    for group in page.locator(".editor-group-container").all():
+        expect(group.locator(".squiggly-warning").first).to_be_attached()
+    window.photograph("diagnostic")
+
+    window.run("View: Focus First Editor Group")
+    window.select(BAKERY, "at mo")
+    window.run("Show or Focus Hover")
+    hover = page.locator(".monaco-hover:visible")
+    expect(hover).to_contain_text(re.compile("misaligned.*at least.*≥.*addConstr", re.DOTALL))
+    window.photograph("hover")
+    page.keyboard.press("Escape")
+
+    page.keyboard.press("Control+.")
+    expect(page.get_by_role("option", name="Regenerate this constraint")).to_be_visible()
+    window.photograph("quick-fix")
+    page.keyboard.press("Enter")
+    expect(window.status).to_contain_text("9 aligned")
+    expect(page.locator(".squiggly-warning")).to_have_count(0)
+    window.run("File: Save All Files")
+    expect(page.locator(".tab.dirty")).to_have_count(0)
+    assert script.read_text() == written
+
+    # A changed number reaches the open script, which is saved again.
+    window.replace(BAKERY, "40", "45")
+    page.keyboard.press("Control+s")
+    until(lambda: '"flour_available": 45' in script.read_text())
+    assert len(endpoint.prompts) == calls
+
+    window.editor.locator(".codelens-decoration a", has_text="Solve").click()
+    panel = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+    expect(panel.locator(".headline")).to_contain_text("Optimal: earnings = 388")
+    expect(panel.locator(".katex").first).to_be_visible()
+    expect(panel.locator(".tightness")).to_have_count(2)
+    expect(window.editor).to_contain_text("binding")
+    window.photograph("panel-light")
+    page.emulate_media(color_scheme="dark")
+    expect(panel.locator("body.vscode-dark")).to_be_visible()
+    window.photograph("panel-dark")
+
+    panel.locator(".tightness", has_text="order").click()
+    expect(page.locator(".statusbar")).to_contain_text("(32 selected)")
+    page.keyboard.type("<b>No</b> order.")
+    expect(panel.locator(".notice")).to_contain_text("Stale")
+    expect(panel.locator(".headline")).to_contain_text("388")
+    expect(panel.locator(".sentence", has_text="<b>No</b> order.")).to_be_attached()
+
+
+def test_nothing_runs_before_trust_and_then_the_editors_own_llm_does(window, endpoint):
+    page, script = window.page, window.folder / "bakery_model.py"
+    window.start(trust=False)
+    expect(window.editor.locator(".squiggly-warning").first).to_be_attached()
+    window.run("optmd: Sync Script")
+    expect(page.locator(".notifications-toasts")).to_contain_text("untrusted workspace")
+    assert not script.exists() and not endpoint.prompts
+
+    window.run("Workspaces: Manage Workspace Trust")
+    page.get_by_role("button", name="Trust", exact=True).click()
+    page.keyboard.press("Escape")
+    window.open("bakery.opt.md")
+    expect(window.editor.locator(".codelens-decoration")).to_contain_text("Sync")
+    window.run("optmd: Choose LLM")
+    window.choose("Which LLM", "own", "editor's own")
+    window.choose("Which chat model", "House", "House model")
+    expect(window.status).to_have_attribute("aria-label", re.compile("LLM: editor"))
+    window.run("optmd: Sync Script")
+    expect(window.status).to_contain_text("9 aligned")
+    assert "checked=house-model:" in script.read_text()
+
+    window.select(BAKERY, "We must")
+    page.keyboard.press("Control+.")
+    expect(page.get_by_role("option", name="Regenerate with a hint")).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    window.choose("Regenerate with a hint", "Count loaves alone.")
+    until(lambda: "Count loaves alone." in "".join(endpoint.prompts))
