@@ -191,9 +191,20 @@ We can use at most 40 kg of flour. Maximize the profit.
     assert warnings(pair) == []
 
 
+@pytest.mark.parametrize("labels", [("Loaf", "Cake"), ("Baked", "Baked")])
+def test_a_percentage_in_a_cell_is_a_fraction(labels):
+    table = "| Item | Waste |\n|---|---|\n| {} | 4% |\n| {} | 9% |\n".format(*labels)
+    goal = '"Minimize the waste" minimize waste: 0.04*loaves + 0.09*cakes\n'
+    pair, _ = synced(
+        f"{table}\nWe must bake at least 20 loaves. Minimize the waste.", VARIABLES, goal, ORDER
+    )
+    objective = pair.evaluator.value(pair.by_id["waste"].block.statements[0].value)
+    assert sorted(objective.terms.values()) == pytest.approx([0.04, 0.09])
+
+
 def test_a_problem_with_no_goal_gets_no_invented_one():
     with pytest.raises(OptmdError, match="No objective"):
-        synced(BAKERY.rpartition("How many")[0])
+        synced(BAKERY.rpartition("How many")[0] + "We invest in ovens. The maximum order is 9.")
 
 
 def test_nonsense_is_refused():
@@ -244,3 +255,13 @@ def test_a_hand_edit_is_vouched_for_only_if_a_blind_draft_is_equivalent(bakery):
     session = Session(SmallLlm(ORDER))
     findings, _ = asyncio.run(deep_findings(other, session, ["loaves_minimum"]))
     assert [finding.anchor for finding in findings] == ["loaves_minimum"]
+
+
+def test_a_limit_said_of_each_serves_several_lines_whatever_they_quote():
+    problem = """We bake loaves and cakes. Each machine can run for at most 90 hours.
+A loaf takes 4 hours of mixing and a cake takes 6. A loaf takes 7 hours of baking and a cake 5.
+A loaf earns $2 and a cake $3. How many of each should we bake to earn the most?"""
+    mixing = '"Each machine can run for at most 90 hours" mixing: 4*loaves + 6*cakes <= 90\n'
+    baking = '"7 hours of baking" baking: 7*loaves + 5*cakes <= 90'
+    pair, _ = synced(problem, VARIABLES, GOAL, mixing, baking)
+    assert "baking_per_cake * cakes <= max_baking" in code(pair, "baking")

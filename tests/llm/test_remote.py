@@ -140,7 +140,7 @@ async def test_a_server_that_is_down_is_named(monkeypatch):
             await RemoteLlm("large").complete(ASK)
 
 
-async def test_calls_overlap_up_to_the_bound(endpoint, monkeypatch):
+def test_calls_overlap_up_to_the_bound(endpoint, monkeypatch):
     monkeypatch.setattr(remote, "CONCURRENT_CALLS", 2)
     pair, running, peaks = threading.Barrier(2, timeout=20), [], []
 
@@ -153,8 +153,22 @@ async def test_calls_overlap_up_to_the_bound(endpoint, monkeypatch):
 
     endpoint(answer)
     llm = RemoteLlm("large")
-    await asyncio.gather(*(llm.complete(ASK) for _ in range(6)))
+
+    async def one_file():
+        await asyncio.gather(*(llm.complete(ASK) for _ in range(4)))
+
+    asyncio.run(one_file())
+    asyncio.run(one_file())
     assert max(peaks) == 2
+
+
+@pytest.mark.parametrize(
+    "address", ["127.0.0.1:1/v1", "http://", "http://[::1", "http://127.0.0.1:x"]
+)
+async def test_a_mistyped_address_is_explained(monkeypatch, address):
+    monkeypatch.setenv("OPENAI_BASE_URL", address)
+    with pytest.raises(LlmError, match="must be an address like"):
+        await RemoteLlm("large").complete(ASK)
 
 
 async def test_the_cache_is_kept_by_endpoint_and_holds_no_key(endpoint, empty_cache):

@@ -17,8 +17,9 @@ from optmd.problem.document import Problem
 MOST_CELLS = 60
 # Wider than the rules' wording for a goal: here a miss would refuse a good problem.
 _GOAL = re.compile(
-    r"\b(?:(?:max|min|opt)im(?:i[sz]|al)|optimum|best|cheap|effici|effective|reduc|increas|lower"
-    r"|(?<!at )(?:most|least)|\w{3,}est\b|(?:max|min)(?:imum)?\b(?! of)|as possible|as we can)",
+    r"\b(?:(?:max|min|opt)im(?:i[sz]|al)|optimum|best|cheap|effici|effective|reduc|(?:in|de)creas|lower"
+    r"|(?<!at )(?:most|least)|(?:high|low|larg|small|great|few|short|long|bigg|fast|quick|earli)est"
+    r"|(?:max|min)(?:imum)?\b(?! of|[^.?]{0,30}\d)|as possible|as we can)",
     re.IGNORECASE,
 )
 
@@ -38,6 +39,8 @@ async def extract(llm: Llm, problem: Problem) -> Extraction:
     sheet.variables, stating = with_stated_domains(problem, list(sheet.variables))
     drafts = list(variable_drafts(sheet, stating))
     lifter, doubts = Lifter(sheet, set()), doubts_about(sheet, writer.prompted)
+    if not _GOAL.search(sheet.entries[0].sentence.text):
+        doubts[sheet.entries[0]] = "This sentence does not clearly ask for a goal."
     for entry in sheet.entries:
         drafts += lifter.drafts(entry, doubts.get(entry, ""))
     return Extraction(tuple(drafts), background_of(sheet, drafts))

@@ -11,6 +11,7 @@ from importlib import resources
 from typing import Any
 
 from optmd.agents.compact_facts import Fact, numbers_for
+from optmd.agents.compact_formula import names_in
 from optmd.agents.compact_grammar import (
     Line,
     Variable,
@@ -105,7 +106,9 @@ class Writer:
         self.sheet.entries.append(await self.write(is_goal=True))
         while len(self.sheet.entries) < _MOST_LINES and self._has_more and self._may_lack_lines():
             entry = await self.write()
-            if entry.is_misquoted and entry.limit and entry.limit not in self.sheet.used:
+            is_whole = len(names_in(entry.formula, self.sheet.names)) == len(self.sheet.names)
+            is_first = entry.limit is not None and entry.limit not in self.sheet.used
+            if entry.limit and entry.is_misquoted and is_first and not is_whole:
                 entry = await self.write(quote=entry.limit.words)
             if not self.take(entry):
                 break
@@ -113,7 +116,7 @@ class Writer:
 
     async def fill(self, facts: list[Fact]) -> None:
         """Points the LLM at each of these that is still a gap and may be a limit."""
-        waiting = [fact for fact in facts if fact.cue or fact.owner is None or fact.cell]
+        waiting = [fact for fact in facts if fact.cue or fact.owner is None or fact.is_cell]
         while gap := next((fact for fact in self.sheet.gaps() if fact in waiting), None):
             waiting.remove(gap)
             entry = await self.write(quote=gap.words)

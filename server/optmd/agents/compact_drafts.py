@@ -103,7 +103,7 @@ class Lifter:
 
     def _term(self, entry: Entry, use: Use, name: str) -> ast.expr:
         term: ast.expr = ast.Name(name)
-        if use.fact.cell and use.fact.unit == "%":
+        if use.fact.reference and use.fact.unit == "%":
             term = ast.BinOp(term, ast.Div(), ast.Constant(100))
         if (use.fact.value or 0) < 0:
             term = ast.UnaryOp(ast.USub(), term)  # The formula has the sign, and so has the text.
@@ -125,7 +125,7 @@ class Lifter:
 def _parameter(name: str, use: Use) -> Draft:
     written = value_of(use.node) or 1
     value = min(use.fact.values, key=lambda each: abs(abs(each) - written))
-    code = f"{name} = {use.fact.cell or literal(value)}"
+    code = f"{name} = {use.fact.reference or literal(value)}"
     return Draft(name, "parameter", (use.fact.sentence.number,), code)
 
 
@@ -135,7 +135,7 @@ def _subject(fact: Fact) -> str:
     own = next(
         (at for at, w in enumerate(words) if w.quantity and w.quantity.value == fact.value), 0
     )
-    near = words if fact.cell else words[:own][::-1]
+    near = words if fact.is_cell else words[:own][::-1]
     telling = (w.text for w in near if re.fullmatch("[a-z]{3,}", w.text))
     return next((singular(word) for word in telling if word not in word_set("empty")), "")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 
 from optmd.agents.compact_grammar import Variable
@@ -50,7 +51,11 @@ class Fact:
     topic: Topic = field(default_factory=dict)
     is_required: bool = True
     sense: str = ""  # Of a stated limit: "<=", ">=" or "==".
-    cell: str = ""  # The reference that fetches it from its table.
+    reference: str = ""  # What fetches it from its table.
+
+    @property
+    def is_cell(self) -> bool:
+        return self.sentence.kind == "table"
 
     @property
     def value(self) -> float | None:
@@ -79,11 +84,7 @@ def literal(value: float) -> str:
     fraction = Fraction(value).limit_denominator(100)
     if round(value, 9) != value and abs(fraction - value) < 1e-12:
         return str(fraction)
-    return (
-        f"{value:.12f}".rstrip("0").removesuffix(".")
-        if value % 1 > 0 and value < 1
-        else f"{value:.15g}"
-    )
+    return format(Decimal(f"{value:.15g}"), "f")
 
 
 def conversion(unit: str, into: str) -> float:
@@ -172,22 +173,28 @@ def _clause(phrase: Phrase, at: int) -> str:
 
 
 def _cells(problem: Problem, family: Family) -> Iterator[Fact]:
+    prose = [sentence.text for sentence in problem.sentences if sentence.kind == "prose"]
     for number, table in enumerate(problem.tables, 1):
         labels, *columns = grid_of(table).columns
         for column in columns:
             for label, text in zip(labels.texts, column.texts, strict=True):
-                if quantity := quantity_of_cell(text):
-                    owner = _named(label, family)
-                    about = column.name if owner or not _named(column.name, family) else label
+                row_owner, column_owner = _named(label, family), _named(column.name, family)
+                about = label if column_owner and not row_owner else column.name
+                only, phrase = quantity_of_cell(text), phrase_of(text)
+                among_words = [] if any(s in text for s in prose) else phrase.numbers
+                can_fetch = only and label and labels.texts.count(label) == 1
+                for quantity in [only] if only else map(phrase.amount, among_words):
                     yield Fact(
                         table.header,
                         about,
                         quantity,
                         cue="implied" if stems_of_name(about) & _LIMIT_HEADINGS else "",
-                        owner=owner or _named(column.name, family),
+                        owner=row_owner or column_owner,
                         topic=dict.fromkeys(stems_of_name(f"{label} {column.name}"), 1.0),
                         is_required=quantity.value not in (0, 1),
-                        cell=f"table({number}, row={label!r}, value={column.name!r})",
+                        reference=f"table({number}, row={label!r}, value={column.name!r})"
+                        if can_fetch
+                        else "",
                     )
 
 

@@ -52,7 +52,9 @@ class Entry:
     @property
     def is_misquoted(self) -> bool:
         """It quotes a rate and borrows a limit; such a line often lacks terms."""
-        return self.limit is not None and not self.limit.cell and self.limit.sentence != self.quoted
+        return (
+            self.limit is not None and not self.limit.is_cell and self.limit.sentence != self.quoted
+        )
 
 
 class Sheet:
@@ -108,7 +110,7 @@ class Sheet:
         is_shared = applies_to_each(entry.limit) or phrase_of(entry.sentence.text).has("separately")
         is_apart = all(names != names_in(other.formula, self.names) for other in siblings)
         is_fresh = any(fact not in used for fact in entry.facts)
-        return bool(siblings) and not entry.is_misquoted and is_shared and (is_apart or is_fresh)
+        return bool(siblings) and is_shared and (is_fresh or (is_apart and not entry.is_misquoted))
 
     def _quoted(self, line: Line) -> Sentence:
         """A paraphrase is placed by the numbers in it as well as by its words."""
@@ -178,7 +180,7 @@ def _restates(fact: Fact, used: Fact) -> bool:
     return (
         fact.quantity is not None
         and fact.values == used.values
-        and (fact.cue != "stated" or bool(used.cue or used.cell))
+        and (fact.cue != "stated" or bool(used.cue or used.is_cell))
         and (fact.sentence != used.sentence or fact.owner == used.owner)
         and (fact.owner == used.owner or None in (fact.owner, used.owner))
         and affinity(fact.topic, used.topic) >= 0.45

@@ -26,5 +26,6 @@ class Network(Protocol):
 
 
 def progress_bar(doing: str, done: float, total: float) -> str:
-    filled = round(20 * done / total)
-    return f"{doing} {'█' * filled}{'░' * (20 - filled)} {done / total:.0%}"
+    """It moves in steps, since a log gets a line for each change."""
+    filled = int(20 * done / total)
+    return f"{doing} {'█' * filled}{'░' * (20 - filled)} {5 * filled}%"

@@ -6,6 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
 
 from optmd.llm.interface import LlmError, Reply, Request, TooLong
 from optmd.llm.replies import answer_in
@@ -26,6 +27,7 @@ _OPTIONS = {
     "temperature": re.compile("temperature", re.I),
     "max_tokens": re.compile("max_tokens", re.I),
 }
+_ADDRESS = re.compile(r"https?://([^\s/@]+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.I)
 _TOO_LONG = re.compile(r"context.(length|window|size)|too (long|large)|too many tokens", re.I)
 
 
@@ -38,17 +40,19 @@ class RemoteLlm:
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         self._timeout = timeout
         self._rejected: set[str] = set()
-        self._slots = asyncio.Semaphore(CONCURRENT_CALLS)
+        # A semaphore serves one event loop, and a command runs a new one for each file.
+        self._slots = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
 
     async def complete(self, request: Request) -> Reply:
         self._check_settings()
         # Importing the SDK takes a second, in which the editor must still be answered.
         client = await asyncio.to_thread(self._connect)
-        async with self._slots, client:
+        loop = asyncio.get_running_loop()
+        async with self._slots.setdefault(loop, asyncio.Semaphore(CONCURRENT_CALLS)), client:
             return self._reply(await self._send(client, request), request)
 
     def _check_settings(self) -> None:
-        if not re.match(r"https?://[^\s/]", self.endpoint):
+        if not _ADDRESS.fullmatch(self.endpoint):
             raise LlmError("OPENAI_BASE_URL must be an address like http://localhost:11434/v1.")
         if not (self._key.isascii() and self._key.isprintable()):
             raise LlmError("OPENAI_API_KEY holds characters that no key has. Copy it again.")

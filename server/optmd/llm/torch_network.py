@@ -1,6 +1,7 @@
 """Any weights that transformers knows, as they are: quick on a GPU, slow on a processor."""
 
 from collections.abc import Sequence
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,9 @@ class TorchNetwork:
         )
         self._model = model.to(device).eval()
         self._memory = DynamicCache()
+        # transformers is renaming this argument, and ignores one that it does not know.
+        is_renamed = "cache" in signature(model.forward).parameters
+        self._memory_argument = "cache" if is_renamed else "past_key_values"
         self.vocabulary_size = model.get_output_embeddings().out_features
 
     def run(self, tokens: Sequence[int], start: int, last: int) -> Any:
@@ -34,7 +38,7 @@ class TorchNetwork:
                 self._memory.crop(-surplus)
             output = self._model(
                 torch.tensor([tokens], device=self._model.device),
-                past_key_values=self._memory,
+                **{self._memory_argument: self._memory},
                 use_cache=True,
                 logits_to_keep=last,
             )
