@@ -36,6 +36,7 @@ server.start_io()
 ]
 DIAGNOSTICS = "textDocument/publishDiagnostics"
 STARTS, HOVERS, CSV_ROWS = 5, 60, 100_000
+SECONDS_TO_REACT = 1.5  # From typing a fault to asking for its fix.
 
 
 class Connection:
@@ -150,33 +151,31 @@ def until_diagnostics(server, path, count):
 
 
 def requests(server, script):
-    """Every other request, on a reversed constraint after a solve."""
-    text = server.texts[script]
-    at = text.index(" <= ", len(text) // 2)
-    server.change(script, f"{text[:at]} >= {text[at + 4 :]}")
-    server.ask("workspace/executeCommand", command="optmd.solve", arguments=[script.as_uri()])
-    file = {"textDocument": {"uri": script.as_uri()}}
-    cursor = {"line": text.count("\n", 0, at), "character": 8}
-    here = file | {"position": cursor}
-    selection = file | {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
-    whole = {"start": {"line": 0, "character": 0}, "end": {"line": len(text), "character": 0}}
-    for method, params in {
-        "textDocument/codeAction": selection,
-        "codeAction/resolve": server.ask("textDocument/codeAction", **selection)[0],
-        "textDocument/definition": here,
-        "textDocument/references": here | {"context": {"includeDeclaration": True}},
-        "textDocument/documentSymbol": file,
-        "textDocument/completion": here,
-        "textDocument/codeLens": file,
-        "textDocument/inlayHint": file | {"range": whole},
-        "optmd/report": {"uri": script.as_uri()},
-    }.items():
+    """Every other request: after a solve, and then on a reversed constraint."""
+
+    def row(method, **params):
         first, *later = (milliseconds(partial(server.ask, method, **params)) for _ in range(6))
-        yield (
-            f"`{method.removeprefix('textDocument/')}` (first time)",
-            f"{median(later):.1f} ({first:.0f})",
-        )
-    server.change(script, text)
+        name = method.removeprefix("textDocument/")
+        return f"`{name}` (the first time)", f"{median(later):.1f} ({first:.0f})"
+
+    text, file = server.texts[script], {"textDocument": {"uri": script.as_uri()}}
+    at = text.index(" <= ", len(text) // 2)
+    cursor = {"line": text.count("\n", 0, at), "character": 8}
+    whole = {"start": {"line": 0, "character": 0}, "end": {"line": len(text), "character": 0}}
+    server.ask("workspace/executeCommand", command="optmd.solve", arguments=[script.as_uri()])
+    for name in ("definition", "references", "completion"):
+        context = {"context": {"includeDeclaration": True}} if name == "references" else {}
+        yield row(f"textDocument/{name}", **file, position=cursor, **context)
+    yield row("textDocument/documentSymbol", **file)
+    yield row("textDocument/codeLens", **file)
+    yield row("textDocument/inlayHint", **file, range=whole)
+    yield row("optmd/report", uri=script.as_uri())
+
+    server.change(script, f"{text[:at]} >= {text[at + 4 :]}")
+    time.sleep(SECONDS_TO_REACT)
+    selection = file | {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
+    yield row("textDocument/codeAction", **selection)
+    yield row("codeAction/resolve", **server.ask("textDocument/codeAction", **selection)[0])
 
 
 def spread(times):

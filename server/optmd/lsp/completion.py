@@ -10,7 +10,7 @@ from optmd.lsp.editor import Editor
 
 MOST_NODES = 10_000
 _KINDS = {
-    "parameter": types.CompletionItemKind.Constant,
+    "parameter": types.CompletionItemKind.Value,
     "variable": types.CompletionItemKind.Variable,
     "definition": types.CompletionItemKind.Property,
 }
@@ -28,7 +28,7 @@ def completion(ls: Editor, params: types.CompletionParams) -> list[types.Complet
     items = {}
     if in_text or in_string:
         for label, owner in _labels(analysis.pair).items():
-            kind = types.CompletionItemKind.EnumMember
+            kind = types.CompletionItemKind.Text
             items[label] = types.CompletionItem(label=label, kind=kind, detail=owner)
     for name, symbol in analysis.pair.script.symbols.items():
         if symbol.role in _KINDS and name.isidentifier() and not in_string:

@@ -18,6 +18,7 @@ from optmd.lsp.pairs import Pairs
 
 class Editor(LanguageServer):
     options = Options()
+    is_shut_down = False
 
     @cached_property
     def documents(self) -> Documents:

@@ -22,6 +22,7 @@ def register(editor: Editor, jobs: Jobs) -> None:
         editor.options = Options.read(params.initialization_options)
 
     def shutdown(params: None) -> None:
+        editor.is_shut_down = True
         follower.stop()
         jobs.cancel()
 

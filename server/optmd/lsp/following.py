@@ -2,6 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from threading import Thread
 
 from lsprotocol import types
 
@@ -70,6 +73,8 @@ class Follower:
         self._editor.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
         )
+        if any(finding.repair for finding in analysis.findings):
+            _prepare_repairs()
         if self._editor.options.extension:
             self._editor.notify_extension("states", **states_in(analysis, document))
 
@@ -80,6 +85,12 @@ class Follower:
     def _refresh_hints(self) -> None:
         if self._editor.supports("workspace.inlay_hint.refresh_support"):
             self._editor.workspace_inlay_hint_refresh(None)
+
+
+@cache
+def _prepare_repairs() -> None:
+    """libcst takes a moment to import, which can pass while the user reads the finding."""
+    Thread(target=import_module, args=("optmd.script.rewrite",), daemon=True).start()
 
 
 def _answers(analyses: Iterable[Analysis]) -> set[int]:

@@ -15,7 +15,7 @@ _SYMBOL_KINDS = {
     "parameter": types.SymbolKind.Constant,
     "variable": types.SymbolKind.Variable,
     "definition": types.SymbolKind.Property,
-    "constraint": types.SymbolKind.Operator,
+    "constraint": types.SymbolKind.Boolean,
     "objective": types.SymbolKind.Function,
 }
 

@@ -30,4 +30,4 @@ def serve() -> NoReturn:
     editor.start_io(incoming, outgoing)
     jobs.stop()
     # A thread that is still loading weights would keep the process alive.
-    os._exit(0)
+    os._exit(0 if editor.is_shut_down else 1)
