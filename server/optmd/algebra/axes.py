@@ -2,13 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from optmd.algebra.comments import key_nouns_in, noun_in
 from optmd.algebra.figures import Figures, is_scalar
 from optmd.algebra.nouns import is_symbolic, member_of, noun_for, singular, spoken, words_of
-from optmd.algebra.terms import declaration_of, parts_of, references_in, shift_of, unwrapped
+from optmd.algebra.terms import (
+    Reference,
+    declaration_of,
+    parts_of,
+    references_in,
+    shift_of,
+    unwrapped,
+)
 from optmd.algebra.tree import (
     Arithmetic,
     Call,
@@ -27,6 +34,7 @@ from optmd.algebra.tree import (
     walk,
 )
 from optmd.algebra.units import measure
+from optmd.algebra.variables import as_tuple
 
 MOST_LABELS = 500
 
@@ -61,6 +69,10 @@ class Axes:
             self._of_symbol[name] = self._keys(name)
         return self._of_symbol[name]
 
+    @cached_property
+    def of_variables(self) -> list[tuple[Axis, ...]]:
+        return [self.of_symbol(name) for name in self.symbols if declaration_of(name, self.symbols)]
+
     def commented_noun(self, name: str) -> str | None:
         """None also where two symbols have one comment, which would not tell them apart."""
         about = self.symbols[name].about
@@ -72,6 +84,10 @@ class Axes:
         symbol = self.symbols[name]
         is_counted = measure(symbol.unit) is None
         return self.commented_noun(name) or noun_for(name, symbol.role == "variable", is_counted)
+
+    def of_keys(self, used: Reference) -> list[tuple[Expr, Axis]]:
+        """Each key with its axis, which is blank where nothing is known of it."""
+        return list(zip(used.keys, chain(self.of_symbol(used.name), repeat(Axis())), strict=False))
 
     def is_pair(self, name: str) -> bool:
         """Whether the first two keys are of one kind, so that their order carries meaning."""
@@ -175,8 +191,7 @@ class Axes:
                         and part.id not in indices
                         and part.id not in self.symbols
                     ):
-                        axis = axes[place] if len(axes) == len(parts) else Axis()
-                        indices[part.id] = axis
+                        indices[part.id] = axes[place] if len(axes) == len(parts) else Axis()
         return indices
 
     def _group_noun(self, index: Name, members: Expr) -> str | None:
@@ -234,5 +249,5 @@ class Axes:
 def _columns(members: Any) -> list[tuple[Any, ...]]:
     if not isinstance(members, Iterable) or isinstance(members, str):
         return []
-    rows = [row if isinstance(row, tuple) else (row,) for row in islice(members, MOST_LABELS)]
+    rows = map(as_tuple, islice(members, MOST_LABELS))
     return [tuple(dict.fromkeys(filter(is_scalar, column))) for column in zip(*rows, strict=False)]

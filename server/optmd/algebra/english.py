@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from optmd.algebra import tree
 from optmd.algebra.axes import Axes
 from optmd.algebra.comments import fact_in
+from optmd.algebra.evaluate import SENSE_OF_BOUND
 from optmd.algebra.figures import Figures, is_number, unit_words
 from optmd.algebra.loops import tidied
 from optmd.algebra.maths import is_infinite
@@ -18,6 +19,7 @@ from optmd.algebra.relations import requirement
 from optmd.algebra.sources import source_of
 from optmd.algebra.terms import (
     binary,
+    idle_indices,
     lists_figures,
     parts_of,
     reference,
@@ -125,14 +127,11 @@ class _Sentence:
         return _bracketed(called, *_facts(name, self.axes))
 
     def for_each(self, clauses: Sequence[tree.Clause], text: str, body: Expr) -> str:
-        loops = [clause for clause in clauses if isinstance(clause, tree.For)]
         members = reach(self.scope, clauses, many=False)
-        if not loops:
+        if not any(isinstance(clause, tree.For) for clause in clauses):
             return f"provided{members.removeprefix(' where')}, {text}" if clauses else text
         # Indices go unsaid, so one that the code leaves out must not pass for one that it uses.
-        sources: list[tree.Node] = [c.over if isinstance(c, tree.For) else c for c in clauses]
-        used = {name for part in (body, *sources) for name in tree.names_in(part)}
-        idle = [name for loop in loops for name in tree.names_in(loop.target) if name not in used]
+        idle = idle_indices(clauses, body)
         which = listing([self.scope.index(i, "the") for i in idle if i in self.scope.indices], "or")
         return f"for each {members}, {text}" + (
             f" (nothing here depends on {which})" if which else ""
@@ -148,7 +147,7 @@ class _Sentence:
                 )
             case "LB" | "UB", _:
                 return requirement(
-                    self.phrases, Compare(">=" if attribute == "LB" else "<=", variable, value)
+                    self.phrases, Compare(SENSE_OF_BOUND[attribute], variable, value)
                 )
         what = "Gurobi type" if attribute == "VType" else "cost in the objective"
         return f"the {what} of {self.say(variable)} is {self.say(value)}"

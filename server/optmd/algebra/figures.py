@@ -13,6 +13,7 @@ from optmd.algebra.notation import digits, is_unbounded, plain
 from optmd.algebra.nouns import listing, plural, singular
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Call, Comprehension, Declare, Expr, Name, Node, walk
+from optmd.algebra.variables import as_tuple
 
 MOST_VALUES_SUMMARISED = 2000
 LABELS_OF_A_FILE_SHOWN = 3
@@ -189,7 +190,7 @@ def _table(table: Mapping[Any, Any], nouns: Sequence[str | None], most: int) -> 
 
 def _cells(table: Mapping[Any, Any]) -> Iterator[tuple[tuple[Any, ...], Any]]:
     for key, value in table.items():
-        keys = key if isinstance(key, tuple) else (key,)
+        keys = as_tuple(key)
         if isinstance(value, Mapping):
             yield from ((keys + inner, cell) for inner, cell in _cells(value))
         else:

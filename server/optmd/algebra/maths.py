@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from optmd.algebra.notation import Notation, is_unbounded
-from optmd.algebra.terms import unwrapped
+from optmd.algebra.terms import compared, short_name, unwrapped
 from optmd.algebra.tree import (
     Arithmetic,
     Between,
@@ -90,12 +90,9 @@ class _Printer:
                 return self.declaration(statement)
             case Constraint(relation, clauses):
                 return self.for_all(relation, clauses)
-            case Setting(variable, "LB" | "UB" as bound, value, clauses):
-                relation = Compare(">=" if bound == "LB" else "<=", variable, value)
-                return self.for_all(relation, clauses)
             case Setting(variable, attribute, value, clauses):
-                label = "type" if attribute == "VType" else "cost"
-                return self.for_all(Compare("==", Call(label, (variable,)), value), clauses)
+                changed = Call("type" if attribute == "VType" else "cost", (variable,))
+                return self.for_all(compared(statement) or Compare("==", changed, value), clauses)
             case Objective(value, sense, _, priority, weight):
                 options = _given(priority=priority, weight=weight)
                 return self.qualified(self.write(sense, self.text(value)), self.options(options))
@@ -252,7 +249,7 @@ class _Printer:
         return Formula(write(op, text(left, Grip.POWER), text(right, Grip.POWER)), Grip.ADDITION)
 
     def call(self, expr: Call) -> Formula:
-        function = expr.function.rpartition(".")[2].rstrip("_")
+        function = short_name(expr.function)
         match function, expr.args:
             case "range", ((stop,) | (_, stop)):
                 first = expr.args[0] if len(expr.args) == 2 else Const(0)

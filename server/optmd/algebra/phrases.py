@@ -19,6 +19,7 @@ from optmd.algebra.terms import (
     factors,
     product_of,
     reference,
+    short_name,
     switch,
     unwrapped,
 )
@@ -87,7 +88,7 @@ class Phrases:
                 points = points or f"{self.grouped(xs)} against {self.grouped(ys)}"
                 return f"the piecewise-linear function of {self.grouped(value)} through {points}"
             case tree.Call(function, args, keywords) if form := _FUNCTIONS.get(
-                _last_name(function)
+                short_name(function)
             ):
                 operands = [*args, *(value for name, value in keywords if name == "constant")]
                 if len(operands) == len(args) + len(keywords):
@@ -233,10 +234,6 @@ def _outside_brackets(words: str) -> str:
     while removed:
         words, removed = re.subn(r"\([^()]*\)", "", words)
     return words
-
-
-def _last_name(function: str) -> str:
-    return function.rpartition(".")[2].rstrip("_")
 
 
 def _filters(expr: tree.Sum) -> bool:

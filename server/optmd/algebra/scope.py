@@ -55,9 +55,8 @@ class Scope:
         self.is_declaring = (
             getattr(getattr(statement, "relation", None), "function", "") == "declare"
         )
-        self.homes: dict[
-            str, tuple[Expr, ...]
-        ] = {}  # The target of the loop that binds each index.
+        # The target of the loop that binds each index.
+        self.homes: dict[str, tuple[Expr, ...]] = {}
         self.lettered = {index for index, axis in self.indices.items() if not axis.noun}
         self.shifted: set[str] = set()
         self.summed: set[str] = set()
@@ -169,8 +168,7 @@ class Scope:
         return f"the {noun} {abs(step)} {'later' if step > 0 else 'earlier'}"
 
     def keys(self, used: Reference) -> list[Key]:
-        axes = [*self.axes.of_symbol(used.name), *[Axis()] * len(used.keys)]
-        return [self.key(key, axis) for key, axis in zip(used.keys, axes, strict=False)]
+        return [self.key(key, axis) for key, axis in self.axes.of_keys(used)]
 
     def unsaid(self, key: Key, used: Reference) -> bool:
         """A variable in a sum says which keys are held still; a shifted index is always said."""

@@ -1,16 +1,20 @@
 """Takes expressions apart into terms, factors and references, without evaluating them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from optmd.algebra.evaluate import SENSE_OF_BOUND
 from optmd.algebra.normal import substitute
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import (
     AnyNode,
     Arithmetic,
+    Between,
     Call,
+    Clause,
     Collection,
+    Compare,
     Const,
     Declare,
     Expr,
@@ -19,6 +23,7 @@ from optmd.algebra.tree import (
     Member,
     Name,
     Node,
+    Setting,
     children,
     map_children,
     names_in,
@@ -110,6 +115,35 @@ def shift_of(key: Expr) -> tuple[str, int] | None:
         case Arithmetic("-", Name(index), Const(int() as step)):
             return index, -step
     return None
+
+
+def compared(bound: Setting) -> Compare | None:
+    """`x.UB = 5` as `x <= 5`. None for a setting that is no bound."""
+    sense = SENSE_OF_BOUND.get(bound.attribute)
+    return Compare(sense, bound.variable, bound.value) if sense else None
+
+
+def comparisons_in(relation: Expr) -> list[Compare]:
+    """A range is two."""
+    match relation:
+        case Compare():
+            return [relation]
+        case Between(value, low, high):
+            return [Compare(">=", value, low), Compare("<=", value, high)]
+    return []
+
+
+def idle_indices(clauses: Sequence[Clause], body: Expr) -> list[str]:
+    """Those that neither the body nor another loop or filter uses."""
+    sources: list[Node] = [c.over if isinstance(c, For) else c for c in clauses]
+    used = {name for part in (body, *sources) for name in names_in(part)}
+    loops = (clause for clause in clauses if isinstance(clause, For))
+    return [name for loop in loops for name in names_in(loop.target) if name not in used]
+
+
+def short_name(function: str) -> str:
+    """`gp.max_` and `max` say the same."""
+    return function.rpartition(".")[2].rstrip("_")
 
 
 def declaration_of(name: str, symbols: Symbols) -> Declare | None:

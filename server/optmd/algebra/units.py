@@ -6,7 +6,10 @@ from collections import Counter
 from functools import lru_cache
 
 from optmd.algebra.nouns import singular
+from optmd.algebra.rounding import denoised
 
+# Numbers in code that are as likely to change units as to come from the text.
+UNIT_FACTORS = (7, 12, 24, 52, 60, 100, 365, 1000, 3600, 1e6)
 _SIZES: dict[str, dict[str, float]] = {
     "time": {
         "s sec second": 1,
@@ -81,5 +84,5 @@ def factor(source: str, target: str) -> float | None:
             result *= size**power
     if any(power for name, power in powers.items() if name):
         return None
-    rounded = float(f"{result:.12g}")
+    rounded = denoised(result, 12)
     return rounded if math.isclose(rounded, result, rel_tol=1e-14) else result

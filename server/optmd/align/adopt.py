@@ -12,7 +12,7 @@ from optmd.align.carving import Piece, carve, claim_id
 from optmd.align.drafting import draft_problem
 from optmd.align.matching import match
 from optmd.align.session import Proposal, Session
-from optmd.checks.run import uncovered
+from optmd.checks.uncovered_text import uncovered
 from optmd.checks.wording.words import phrase_of, word_set
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair

@@ -8,7 +8,7 @@ from optmd.align.methods import Order, method_for
 from optmd.align.place import placed
 from optmd.align.session import Session
 from optmd.checks.finding import Finding
-from optmd.checks.run import uncovered
+from optmd.checks.uncovered_text import uncovered
 from optmd.link.anchors import Pair
 from optmd.link.join import rejoin
 from optmd.link.tracing import fully_traced

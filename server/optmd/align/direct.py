@@ -6,7 +6,8 @@ from dataclasses import replace
 from optmd.align.quoting import requoted
 from optmd.align.session import Proposal
 from optmd.checks.finding import Finding
-from optmd.checks.run import check, check_anchors, uncovered
+from optmd.checks.run import check, check_anchors
+from optmd.checks.uncovered_text import uncovered
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import join, rejoin

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.nouns import singular
+from optmd.algebra.rounding import tidy
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.entries import Entry, Position, entries_of, is_number, same, tidy
+from optmd.link.entries import Entry, Position, entries_of, is_number, same
 from optmd.link.loads import loads_of
 from optmd.link.passage import LONGEST_RANGE, Prose, prose_of, ranges_in, readings
 from optmd.link.trace_text import candidates_of, gives, narrowed

@@ -7,7 +7,8 @@ from optmd.link.anchors import Anchor, Pair, Passage
 from optmd.link.entries import Trace, is_number
 from optmd.link.tracing import traces_of, was_copied
 from optmd.problem.document import Table
-from optmd.problem.grid import loose, plain
+from optmd.problem.grid import plain
+from optmd.problem.labels import loose
 from optmd.script.literals import literal_edits, number_edit
 from optmd.text import Edit
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from optmd.align.direct import reported_sentences, require_writable
 from optmd.align.patch import patch
 from optmd.align.session import Proposal, Session
-from optmd.checks.run import uncovered
+from optmd.checks.uncovered_text import uncovered
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import rejoin

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from optmd.algebra.figures import label
 from optmd.algebra.rows import Row
-from optmd.checks.finding import Finding
-from optmd.checks.structure.trial import finding_at, trials_of
+from optmd.checks.finding import Finding, finding_at
+from optmd.checks.structure.trial import trials_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)

@@ -7,7 +7,7 @@ from optmd.checks.data_files import about_file, once_each, taken, well_read
 from optmd.checks.finding import Finding
 from optmd.link.anchors import Pair
 from optmd.problem.grid import Column
-from optmd.problem.reference import first_repeat
+from optmd.problem.labels import first_repeat
 
 CODE = "duplicate-row"
 _MOST_COMPARED = 1000

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from optmd.algebra import tree
 from optmd.algebra.axes import MOST_LABELS
 from optmd.algebra.code import to_code
+from optmd.algebra.terms import compared
 from optmd.algebra.variables import ANY
-from optmd.checks.finding import Finding
-from optmd.checks.structure.shape import Rule, axes_of
-from optmd.checks.structure.trial import finding_at, trials_of
+from optmd.checks.finding import Finding, finding_at
+from optmd.checks.structure.shape import axes_of
+from optmd.checks.structure.trial import trials_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective", "definition", "variable")
@@ -19,9 +20,8 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     for node, message in slips[:1]:
         yield finding_at(pair, node, "empty-range", message)
     for trial in () if slips else trials_of(pair, anchor):
-        is_rule = isinstance(trial.statement, Rule) and getattr(
-            trial.statement, "attribute", "UB"
-        ) in ("LB", "UB")
+        is_bound = isinstance(trial.statement, tree.Setting) and compared(trial.statement)
+        is_rule = is_bound or isinstance(trial.statement, tree.Constraint)
         if is_rule and trial.is_complete and not trial.rows:
             # Data may rightly have no case of it, such as no pair that is too far apart.
             message = "With this data the loop never reaches the constraint, so it adds nothing."

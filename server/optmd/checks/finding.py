@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from optmd.algebra.tree import Node
+from optmd.link.anchors import Pair
 from optmd.text import Edit, Span
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -40,3 +41,14 @@ class Finding:
         uncompared = ("stale-passage", "broken-seal", "unreadable")
         from_solving = ("infeasible", "unbounded", "run-time-error", "plan-breaks-rule")
         return self.serious and self.code not in uncompared + from_solving
+
+
+def finding_at(
+    pair: Pair,
+    node: Node,
+    code: str,
+    message: str,
+    repair: Repair | None = None,
+    severity: Severity = "warning",
+) -> Finding:
+    return Finding(code, severity, message, script_span=pair.script.span_of(node), repair=repair)

@@ -9,7 +9,8 @@ from optmd.checks.data_files import about_file, well_read
 from optmd.checks.finding import Finding, Severity
 from optmd.link.anchors import Pair
 from optmd.link.loads import Use
-from optmd.problem.grid import Column, Grid, bare
+from optmd.problem.grid import Column, Grid
+from optmd.problem.labels import bare
 
 CODE = "labels-differ"
 

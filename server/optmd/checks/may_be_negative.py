@@ -9,10 +9,11 @@ from optmd.algebra import tree
 from optmd.algebra.normal import terms_of
 from optmd.algebra.nouns import is_symbolic
 from optmd.algebra.terms import declaration_of, reference
-from optmd.checks.finding import Finding, Repair
+from optmd.checks.finding import Finding, Repair, finding_at
+from optmd.checks.lookups import all_statements
 from optmd.checks.structure.bounds import inequalities
 from optmd.checks.structure.passage import Text, named_with, quoted, siblings
-from optmd.checks.structure.trial import finding_at, trials_of
+from optmd.checks.structure.trial import trials_of
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 
@@ -120,6 +121,5 @@ def _stops_at_zero(pair: Pair, name: str) -> bool:
 
 @lru_cache(maxsize=2)
 def _bounded_later(pair: Pair) -> frozenset[str]:
-    statements = (s for block in pair.script.blocks for s in block.statements)
-    bounds = (s for s in (*statements, *pair.script.unmarked) if isinstance(s, tree.Setting))
+    bounds = (s for s in all_statements(pair) if isinstance(s, tree.Setting))
     return frozenset(n for s in bounds if s.attribute == "LB" for n in tree.names_in(s.variable))

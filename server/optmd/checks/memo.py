@@ -5,6 +5,7 @@ from functools import lru_cache, wraps
 from typing import TypeVar
 
 from optmd.algebra.tree import Statement, names_in
+from optmd.checks.lookups import home_of
 from optmd.limits import MAX_REMEMBERED_ANCHORS
 from optmd.link.anchors import Anchor, Pair
 
@@ -67,7 +68,7 @@ class _Fingerprints:
         if name not in self.symbols:
             self.symbols[name] = 0
             if symbol := self.pair.script.symbols.get(name):
-                home = self.pair.by_id.get(symbol.block or "")
+                home = home_of(self.pair, name)
                 own = home and self._own(home)
                 self.symbols[name] = hash((own, symbol.about, self._used([symbol.statement])))
         return self.symbols[name]

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding
+from optmd.checks.lookups import declarations
 from optmd.checks.memo import per_anchor
 from optmd.checks.wording.amounts import among, readings
 from optmd.checks.wording.coded import coded_in, numbers_in, numbers_of
@@ -18,7 +19,6 @@ from optmd.checks.wording.telling import amount, rule_of
 from optmd.checks.wording.verdict import Verdict
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Anchor, Pair
-from optmd.text import Span
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
@@ -44,7 +44,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
                     if isinstance(claim, Limit) and not claim.stated
                     else rule_of(claim)
                 )
-                span = Span(*(sentence.span.start + end for end in phrase.span(claim.words)))
+                span = phrase.span_in(sentence, claim.words)
                 message = f"No constraint implements “{words}”."
                 yield Finding("missing-constraint", "warning", message, problem_span=span)
 
@@ -125,12 +125,10 @@ class _Model:
     @cached_property
     def bounds(self) -> frozenset[float]:
         """A limit may be a variable's own bound, or be in code with no marker."""
-        script = self.pair.script
-        declared = [
-            s.statement for s in script.symbols.values() if isinstance(s.statement, tree.Declare)
-        ]
-        bounds = (bound for each in declared for bound in (each.lb, each.ub) if bound)
-        return numbers_of(self.pair, (*bounds, *script.unmarked))
+        bounds = (
+            bound for each in declarations(self.pair) for bound in (each.lb, each.ub) if bound
+        )
+        return numbers_of(self.pair, (*bounds, *self.pair.script.unmarked))
 
 
 @per_anchor

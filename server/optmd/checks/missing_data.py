@@ -9,7 +9,7 @@ from optmd.link.anchors import Pair
 from optmd.link.loads import Use, all_uses
 from optmd.link.reloading import reloading
 from optmd.problem.files import DataFiles, inputs_of
-from optmd.problem.reference import few
+from optmd.problem.labels import few
 
 CODE = "missing-data"
 

@@ -11,6 +11,7 @@ from optmd.algebra.nouns import is_symbolic, singular, spoken, verb_in
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.terms import factors, switch
 from optmd.checks.finding import Finding
+from optmd.checks.lookups import home_of
 from optmd.checks.memo import fingerprint
 from optmd.checks.structure.passage import (
     around,
@@ -145,7 +146,7 @@ def _stated_in(pair: Pair, anchor: Anchor) -> dict[str, Anchor]:
 def _parameters_by_sentence(pair: Pair) -> dict[int, list[tuple[str, Anchor]]]:
     found: dict[int, list[tuple[str, Anchor]]] = {}
     for name, symbol in pair.script.symbols.items():
-        if symbol.role == "parameter" and (home := pair.by_id.get(symbol.block or "")):
+        if symbol.role == "parameter" and (home := home_of(pair, name)):
             for sentence in home.sentences:
                 found.setdefault(sentence.number, []).append((name, home))
     return found

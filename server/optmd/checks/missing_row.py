@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from optmd.checks.finding import Finding, Repair
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing import traces_of, was_copied
-from optmd.problem.reference import few
+from optmd.problem.labels import few
 from optmd.script.literals import tree_of
 
 KINDS = ("parameter",)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding
+from optmd.checks.lookups import all_statements, declarations
 from optmd.checks.wording.goals import goals_of
 from optmd.checks.wording.scene import stage_of
 from optmd.link.anchors import Pair
@@ -14,8 +15,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     script = pair.script
     if script.obstacle or not pair.anchors or any(a.kind == "objective" for a in pair.anchors):
         return
-    statements = [*script.unmarked, *(s for block in script.blocks for s in block.statements)]
-    if any(map(_sets_a_cost, statements + [s.statement for s in script.symbols.values()])):
+    if any(map(_sets_a_cost, [*all_statements(pair), *declarations(pair)])):
         return
     asking = (s for s in pair.problem.sentences if goals_of(stage_of(pair).phrase(s)))
     sentence = next((s for s in asking if s.kind == "prose"), None)

@@ -9,10 +9,7 @@ from optmd.checks.catalogue import rules_with
 from optmd.checks.finding import Finding
 from optmd.checks.guard import guarded
 from optmd.checks.memo import per_anchor
-from optmd.checks.uncovered_text import uncovered
 from optmd.link.anchors import Anchor, Pair
-
-__all__ = ["check", "check_anchors", "uncovered"]
 
 _SEVERITIES = ("error", "warning", "information", "hint")
 

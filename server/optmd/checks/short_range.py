@@ -11,10 +11,11 @@ from optmd.algebra.figures import label
 from optmd.algebra.nouns import TIMES, head_of
 from optmd.algebra.terms import reference, unwrapped
 from optmd.checks import wrong_window
-from optmd.checks.finding import Finding
+from optmd.checks.finding import Finding, finding_at
+from optmd.checks.lookups import all_statements
 from optmd.checks.structure.passage import around, noun_slots, siblings, spelled, with_siblings
 from optmd.checks.structure.shape import Rule, Shape, axes_of, shapes_of
-from optmd.checks.structure.trial import finding_at, first_rows, negative_key
+from optmd.checks.structure.trial import first_rows, negative_key
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective")
@@ -107,27 +108,24 @@ def _is_explained(pair: Pair, anchor: Anchor, shape: Shape, index: str, value: A
 def _opened(pair: Pair) -> frozenset[str]:
     """The variables that an equation or a bound sets at key 0."""
     found = set()
-    for block in pair.script.blocks:
-        for statement in block.statements:
-            match statement:
-                case tree.Constraint(tree.Compare("==", first, _)) | tree.Setting(first):
-                    if (used := reference(first)) and tree.Const(0) in used.keys:
-                        found.add(used.name)
+    for statement in all_statements(pair):
+        match statement:
+            case tree.Constraint(tree.Compare("==", first, _)) | tree.Setting(first):
+                if (used := reference(first)) and tree.Const(0) in used.keys:
+                    found.add(used.name)
     return frozenset(found)
 
 
 @lru_cache(maxsize=2)
 def _ranges(pair: Pair) -> frozenset[tuple[Any, ...]]:
-    axes = axes_of(pair)
-    names = (name for name, symbol in axes.symbols.items() if symbol.role == "variable")
-    return frozenset(axis.labels for name in names for axis in axes.of_symbol(name))
+    return frozenset(axis.labels for own in axes_of(pair).of_variables for axis in own)
 
 
 @lru_cache(maxsize=2)
 def _has_a_network(pair: Pair) -> bool:
-    axes = axes_of(pair)
-    keys = (axes.of_symbol(name) for name, s in axes.symbols.items() if s.role == "variable")
-    return any(len(own) > 1 and own[0].labels == own[1].labels for own in keys)
+    return any(
+        len(own) > 1 and own[0].labels == own[1].labels for own in axes_of(pair).of_variables
+    )
 
 
 def _builds(pair: Pair, shape: Shape, loop: tree.For, value: Any) -> bool:

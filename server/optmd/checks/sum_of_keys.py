@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
-from optmd.checks.finding import Finding, Repair
-from optmd.checks.structure.trial import failures, finding_at
+from optmd.algebra.terms import declaration_of
+from optmd.checks.finding import Finding, Repair, finding_at
+from optmd.checks.structure.trial import failures
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective", "definition")
@@ -32,5 +33,5 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
 
 
 def _is_keyed(pair: Pair, name: str) -> bool:
-    declared = getattr(pair.script.symbols.get(name), "statement", None)
-    return isinstance(declared, tree.Declare) and declared.container != "list"
+    declared = declaration_of(name, pair.script.symbols)
+    return declared is not None and declared.container != "list"

@@ -8,10 +8,9 @@ from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.normal import inline
-from optmd.algebra.terms import Reference, reference
-from optmd.checks.finding import Finding
+from optmd.algebra.terms import Reference
+from optmd.checks.finding import Finding, finding_at
 from optmd.checks.structure.shape import Shape, multiplied_out, shapes_of
-from optmd.checks.structure.trial import finding_at
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective", "definition")
@@ -64,15 +63,10 @@ def _has_direction(pair: Pair, shape: Shape, data: Reference) -> bool:
 
 def _crossed(shape: Shape) -> Iterator[tuple[Reference, Reference, str]]:
     """In `price["a"] * x["a"] + price["a"] * x["b"]` the other terms show what was meant."""
-    sides = [
-        side for comparison in shape.comparisons() for side in (comparison.left, comparison.right)
-    ]
-    for side in [shape.statement.value] if isinstance(shape.statement, tree.Objective) else sides:
+    for side in shape.sides:
         products: dict[tuple[str, str], list[tuple[Reference, Reference]]] = {}
         for term in multiplied_out(side):
-            used = [
-                u for _, factor in term.factors if (u := reference(factor)) and len(u.keys) == 1
-            ]
+            used = [u for u in term.references if len(u.keys) == 1]
             if (
                 len(used) == 2
                 and all(isinstance(u.keys[0], tree.Const) for u in used)

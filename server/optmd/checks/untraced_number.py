@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from optmd.algebra.figures import label
 from optmd.checks.finding import Finding
-from optmd.checks.wording.amounts import UNIT_FACTORS, among, derived, readings
+from optmd.checks.wording.amounts import PLAIN_FACTORS, among, derived, readings
 from optmd.checks.wording.coded import Coded, Figure, coded_in
 from optmd.checks.wording.judge import verdicts
 from optmd.checks.wording.scene import stage_of
@@ -43,7 +43,7 @@ def _literals(coded: Coded) -> Iterator[Figure]:
             figure.is_scalar
             and not figure.name
             and not is_big_m
-            and figure.values[0] not in (10, *UNIT_FACTORS)
+            and figure.values[0] not in (10, *PLAIN_FACTORS)
         ):
             yield figure
 

@@ -59,10 +59,9 @@ def _matters(pair: Pair, name: str) -> bool:
     """A list of labels, or the number of them, may be there only for the reader."""
     axes = axes_of(pair)
     value = axes.figures.peek(Name(name))
-    variables = [other for other, symbol in axes.symbols.items() if symbol.role == "variable"]
-    keys = [axis for other in variables for axis in axes.of_symbol(other)]
+    keys = [axis for each in axes.of_variables for axis in each]
     if is_number(value):
-        sizes = [len(variables), *(len(axis.labels) for axis in keys)]
+        sizes = [len(axes.of_variables), *(len(axis.labels) for axis in keys)]
         return not (value in sizes and (member_of(name) or is_symbolic(name)))
     if isinstance(value, list | tuple | set | range):
         own = axes.of_set(Name(name))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from optmd.checks.finding import Finding
-from optmd.checks.structure.trial import failures, finding_at
+from optmd.checks.finding import Finding, finding_at
+from optmd.checks.structure.trial import failures
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective", "definition", "variable")

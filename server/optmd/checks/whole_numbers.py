@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from optmd.algebra import tree
-from optmd.algebra.terms import declaration_of
 from optmd.checks.finding import Finding, Repair
+from optmd.checks.lookups import all_statements, declarations, home_of
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.telling import place
 from optmd.checks.wording.words import Phrase, stems_of_name
 from optmd.link.anchors import Anchor, Pair
-from optmd.text import Span
 
 _CONTINUOUS = (None, tree.Const("C"))
 _WANTED = {
@@ -23,12 +22,12 @@ _WANTED = {
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     symbols, stage = pair.script.symbols, stage_of(pair)
-    declared = [each for name in symbols if (each := declaration_of(name, symbols))]
-    if any(isinstance(s, tree.Setting) and s.attribute == "VType" for s in _statements(pair)):
+    declared = declarations(pair)
+    if any(isinstance(s, tree.Setting) and s.attribute == "VType" for s in all_statements(pair)):
         return
     reported = False
     for declare in declared:
-        anchor = pair.by_id.get(symbols[declare.name].block or "")
+        anchor = home_of(pair, declare.name)
         if anchor and anchor.kind == "variable" and not anchor.stale:
             for finding in _of_variable(pair, anchor, declare):
                 reported = True
@@ -38,18 +37,12 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     # Nothing in the model is whole, so a sentence that asks for it is unmet whoever quotes it.
     for sentence, phrase in zip(pair.problem.sentences, stage.phrases, strict=True):
         for words in (words for kind, words in demands(phrase) if kind == "whole"):
-            span = Span(*(sentence.span.start + end for end in phrase.span(words)))
+            span = phrase.span_in(sentence, words)
             message = f"The text says *{phrase.quote(words)}*; every variable may be any fraction."
             owners = dict.fromkeys(symbols[each.name].block for each in declared)
             for owner in owners:
                 yield Finding("whole-numbers", "warning", message, owner, span)
             return
-
-
-def _statements(pair: Pair) -> Iterator[tree.Statement]:
-    yield from pair.script.unmarked
-    for block in pair.script.blocks:
-        yield from block.statements
 
 
 def _of_variable(pair: Pair, anchor: Anchor, declare: tree.Declare) -> Iterator[Finding]:
@@ -92,18 +85,12 @@ def _said_of(
                 ]
                 clause = phrase.content(_part_around(phrase, words))
                 named = [other for other in rivals if stems_of_name(other.id) & clause]
-                is_choice = kind == "yes_or_no"
-                if (
-                    named == [anchor]
-                    or (len(rivals) == 1 and not is_choice)
-                    or (
-                        is_choice
-                        and (
-                            declare.ub == tree.Const(1)
-                            or (len(rivals) == 1 and "how" not in phrase.line)
-                        )
+                is_its_own = len(rivals) == 1
+                if kind == "yes_or_no":
+                    is_its_own = declare.ub == tree.Const(1) or (
+                        is_its_own and "how" not in phrase.line
                     )
-                ):
+                if is_its_own or named == [anchor]:
                     yield kind, phrase, words
 
 

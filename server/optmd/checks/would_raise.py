@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from optmd.algebra.code import to_code
 from optmd.algebra.tree import Expr
-from optmd.checks.finding import Finding
+from optmd.checks.finding import Finding, finding_at
 from optmd.checks.structure.shape import axes_of
-from optmd.checks.structure.trial import failures, finding_at
+from optmd.checks.structure.trial import failures
 from optmd.link.anchors import Anchor, Pair
 
 LONGEST_CODE_SHOWN = 60

@@ -8,10 +8,10 @@ from optmd.algebra.code import to_code
 from optmd.algebra.figures import is_number
 from optmd.algebra.nouns import spoken, words_of
 from optmd.algebra.terms import Reference, shift_of
-from optmd.checks.finding import Finding
+from optmd.checks.finding import Finding, finding_at
 from optmd.checks.structure.passage import appears, around, named_with
 from optmd.checks.structure.shape import Shape, rules_of
-from optmd.checks.structure.trial import failures, finding_at, negative_key
+from optmd.checks.structure.trial import failures, negative_key
 from optmd.checks.structure.uses import used_by
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.document import Problem

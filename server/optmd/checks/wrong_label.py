@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from optmd.algebra import tree
 from optmd.algebra.figures import is_number, is_scalar, label
 from optmd.algebra.nouns import TIMES, head_of
-from optmd.checks.finding import Finding, Repair
+from optmd.checks.finding import Finding, Repair, finding_at
 from optmd.checks.structure.passage import (
     around,
     noun_slots,
@@ -15,7 +15,6 @@ from optmd.checks.structure.passage import (
     with_siblings,
 )
 from optmd.checks.structure.shape import Place, Shape, rules_of, shapes_of
-from optmd.checks.structure.trial import finding_at
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 

@@ -56,12 +56,7 @@ class _Rule:
         self.shapes, self.others = shapes, others
         self.places = [place for shape in shapes for place in shape.decided]
         self.numbers = [number for shape in shapes for number in shape.numbers]
-        self.sides = [
-            (shape, side)
-            for shape in shapes
-            for comparison in shape.comparisons()
-            for side in (comparison.left, comparison.right)
-        ]
+        self.sides = [(shape, side) for shape in shapes for side in shape.sides]
         self.variables = [
             (shape, used)
             for shape in shapes
@@ -69,6 +64,7 @@ class _Rule:
             if shape.is_variable(used.name)
         ]
         self.has_one_variable = len(self.variables) == len(shapes)
+        self.is_alone = self.has_one_variable and all(p.role != "summed" for p in self.places)
         terms = (term for _, side in self.sides for term in multiplied_out(side))
         self.is_weighted = any(term.clauses and len(term.factors) > 1 for term in terms)
         comparisons = [(shape, each) for shape in shapes for each in shape.comparisons()]
@@ -146,8 +142,7 @@ def _totals_them(rule: _Rule, noun: str) -> str | None:
     hits = list(rule.text.all("total_over", **slots))
     if head_of(noun) in TIMES:
         hits += [hit for hit in rule.text.all("total_in_time") if not hit.quote.endswith(noun)]
-    is_alone = rule.has_one_variable and all(place.role != "summed" for place in rule.places)
-    if is_alone and not rule.context.find("any_each"):
+    if rule.is_alone and not rule.context.find("any_each"):
         hits += rule.text.all("total")
     for shape in rule.shapes:
         for axis in (shape.indices[index] for index in shape.for_all):
@@ -229,11 +224,10 @@ def _limits_each(rule: _Rule, noun: str) -> str | None:
 def _limits_a_group(rule: _Rule) -> str | None:
     """A limit on each sector that the code puts on each of its members."""
     shape, hit = rule.shapes[0], rule.text.find("each_group")
-    is_alone = rule.has_one_variable and all(place.role != "summed" for place in rule.places)
-    if not (hit and is_alone) or rule.others or len(rule.shapes) > 1:
+    if not (hit and rule.is_alone) or rule.others or len(rule.shapes) > 1:
         return None
     word = hit.phrase.text(hit.words.stop - 1)
-    for loops in pairwise(clause for clause in shape.clauses if isinstance(clause, tree.For)):
+    for loops in pairwise(shape.loops):
         match loops:
             case tree.For(tree.Name() as group), tree.For(tree.Name(index), members):
                 member = shape.indices[index].noun

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from optmd.algebra import tree
 from optmd.algebra.nouns import is_symbolic, spoken
-from optmd.algebra.terms import Reference, binary, reference
+from optmd.algebra.terms import binary
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import Text, named_with, quoted, spelled
 from optmd.checks.structure.shape import Shape, Term, carried, is_positive, multiplied_out, rules_of
@@ -13,7 +13,6 @@ from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
 MOST_NAMES = 8
-Signed = list[tuple[Term, list[Reference]]]
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -22,9 +21,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
             # As `larger - smaller >= 0`.
             sides = (each.right, each.left) if each.op == "<=" else (each.left, each.right)
             terms = [
-                (term, [used for _, factor in term.factors if (used := reference(factor))])
-                for term in multiplied_out(tree.Arithmetic("-", *sides))
-                if is_positive(shape, term)
+                t for t in multiplied_out(tree.Arithmetic("-", *sides)) if is_positive(shape, t)
             ]
             if each.op == "==":
                 message = _balance(shape, terms)
@@ -36,12 +33,12 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
                 return
 
 
-def _balance(shape: Shape, terms: Signed) -> str | None:
+def _balance(shape: Shape, terms: list[Term]) -> str | None:
     """What comes in has the sign of last period's stock, and what goes out has the other."""
     stocks = [used for used in carried(shape) if named_with(used.name, "stocks")]
     if len(stocks) != 1:
         return None
-    before = {term.sign for term, used in terms if stocks[0] in used}
+    before = {term.sign for term in terms if stocks[0] in term.references}
     flows = {name: signs for name, signs in _signs(terms).items() if len(signs) == len(before) == 1}
     # With something else coming in, what is made may be using this stock up.
     is_fed = any(named_with(name, "inflows") and signs == before for name, signs in flows.items())
@@ -55,21 +52,22 @@ def _balance(shape: Shape, terms: Signed) -> str | None:
     return None
 
 
-def _signs(terms: Signed) -> dict[str, set[int]]:
+def _signs(terms: list[Term]) -> dict[str, set[int]]:
     """Of the terms that are one symbol, perhaps scaled."""
     found: dict[str, set[int]] = {}
-    for term, used in terms:
-        for each in used if len(used) == 1 else ():
-            found.setdefault(each.name, set()).add(term.sign)
+    for term in terms:
+        if len(used := term.references) == 1:
+            found.setdefault(used[0].name, set()).add(term.sign)
     return found
 
 
-def _step(shape: Shape, terms: Signed) -> str | None:
+def _step(shape: Shape, terms: list[Term]) -> str | None:
     """`time[j] >= time[i] + travel` along a leg that is taken rules out loops only by growing."""
     legs = [
         u for u in shape.references if binary(u.node, shape.symbols) and shape.axes.is_pair(u.name)
     ]
-    moving = [(term, used) for term, used in terms if any(shape.is_variable(u.name) for u in used)]
+    parts = [(term, term.references) for term in terms]
+    moving = [(term, used) for term, used in parts if any(shape.is_variable(u.name) for u in used)]
     counters = [(term, used[0]) for term, used in moving if len(used) == 1 and used[0] not in legs]
     if len(legs) != 1 or len(counters) != 2 or counters[0][1].name != counters[1][1].name:
         return None
@@ -78,7 +76,7 @@ def _step(shape: Shape, terms: Signed) -> str | None:
         return None
     # What multiplies the leg's variable is a big-M, and is there with both signs.
     slack = {used for term, each in moving if legs[0] in each for used in each}
-    for term, used in terms:
+    for term, used in parts:
         if (
             len(used) == 1
             and term.sign > 0
@@ -92,7 +90,7 @@ def _step(shape: Shape, terms: Signed) -> str | None:
     return None
 
 
-def _added(terms: Signed, text: Text) -> str | None:
+def _added(terms: list[Term], text: Text) -> str | None:
     signs = {
         name: own for name, own in _signs(terms).items() if len(own) == 1 and not is_symbolic(name)
     }

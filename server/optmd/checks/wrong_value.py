@@ -10,7 +10,7 @@ from optmd.link.entries import Trace, Traced, likeness, stems
 from optmd.link.loads import Use, loads_of
 from optmd.link.tracing import subject_of, tables_of, traces_of, was_copied
 from optmd.problem.grid import grid_of
-from optmd.problem.reference import first_repeat
+from optmd.problem.labels import first_repeat
 from optmd.script.literals import tree_of
 
 KINDS = ("parameter",)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from optmd.algebra import tree
-from optmd.algebra.terms import Reference, binary, reference
+from optmd.algebra.terms import Reference, binary
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import around, named_with, quoted
 from optmd.checks.structure.shape import Shape, Term, multiplied_out, shapes_of
@@ -16,16 +16,14 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     for shape in shapes_of(pair, anchor):
         if not any(named_with(used.name, "covariances") for used in shape.references):
             continue
-        sides = [side for c in shape.comparisons() for side in (c.left, c.right)]
-        sides += [shape.statement.value] if isinstance(shape.statement, tree.Objective) else []
-        terms = [term for side in sides for term in multiplied_out(side)]
+        terms = [term for side in shape.sides for term in multiplied_out(side)]
         forms = [(term, table) for term in terms if (table := _covariance(shape, term))]
         if len(forms) == 1 and (message := _partial(*forms[0]) or _unsquared(anchor, shape, terms)):
             yield Finding("wrong-variance", "warning", message)
 
 
 def _covariance(shape: Shape, term: Term) -> Reference | None:
-    used = [found for _, factor in term.factors if (found := reference(factor))]
+    used = term.references
     amounts = [u for u in used if shape.is_variable(u.name) and not binary(u.node, shape.symbols)]
     if not term.clauses or len(amounts) != 2:
         return None

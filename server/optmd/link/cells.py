@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
+from optmd.algebra.rounding import tidy
 from optmd.algebra.units import factor, measure
-from optmd.link.entries import Entry, Position, stems, tidy
-from optmd.problem.grid import Column, Grid, bare, number_in, numbering, quantity_of_cell
+from optmd.link.entries import Entry, Position, stems
+from optmd.problem.grid import Column, Grid, quantity_of_cell
+from optmd.problem.labels import bare, number_in, numbering
 
 Key = tuple[Any, ...]
 

@@ -63,12 +63,6 @@ def same(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
-def tidy(number: float) -> int | float:
-    """Without the noise of binary fractions, and whole where it can be."""
-    number = float(f"{number:.15g}")
-    return int(number) if number.is_integer() and abs(number) < 1e15 else number
-
-
 def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) -> Iterator[Entry]:
     if isinstance(value, Mapping):
         is_literal = isinstance(node, tree.Dictionary) and len(node.values) == len(value)

@@ -10,7 +10,8 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.functions import LOADERS, Unopened
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.files import DataFiles
-from optmd.problem.grid import Column, Grid, bare
+from optmd.problem.grid import Column, Grid
+from optmd.problem.labels import bare
 from optmd.problem.loading import PATTERNS
 from optmd.problem.sheet import Sheet
 

@@ -6,7 +6,8 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.units import factor, measure
+from optmd.algebra.rounding import tidy
+from optmd.algebra.units import UNIT_FACTORS, factor, measure
 from optmd.link.entries import (
     Entry,
     Position,
@@ -17,13 +18,11 @@ from optmd.link.entries import (
     same,
     stem,
     stems,
-    tidy,
 )
 from optmd.link.passage import Prose, ranges_in, readings
 from optmd.problem.document import Quantity
 from optmd.text import Span
 
-_USUAL_FACTORS = (2, 7, 12, 24, 52, 60, 100, 365, 1000, 3600, 1e6)
 _MOST_OPERANDS = 12
 _LOWER = r"at least|no (?:fewer|less) than|minimum(?: of)?|between|from|\\geq?|≥|>="
 _UPPER = r"at most|no more than|maximum(?: of)?|up to|between \S+(?: \w+)? and|\\leq?|≤|<="
@@ -158,7 +157,7 @@ def _is_derived(value: float, quantities: Sequence[Quantity], is_loose: bool) ->
     numbers = [readings(q, "").get("exact", q.value) for q in quantities[:_MOST_OPERANDS]]
     results = [0.0, 1.0] * is_loose + [abs(n) if n < 0 else -n for n in numbers]
     results += [1 / n for n in numbers if n]
-    results += [r for n in numbers for f in _USUAL_FACTORS[1:] for r in (n * f, n / f)]
+    results += [r for n in numbers for f in UNIT_FACTORS for r in (n * f, n / f)]
     for a, b in permutations(numbers, 2):
         results += [a + b, a - b, a * b, a * (1 + b), a * (1 - b), a / (b or 1)]
     return any(same(value, result) for result in [*results, sum(numbers)])

@@ -13,10 +13,10 @@ from optmd.errors import OptmdError
 from optmd.problem.document import Problem
 from optmd.problem.files import DataFiles, inputs_of
 from optmd.problem.grid import Column, Grid, grid_of
+from optmd.problem.labels import few
 from optmd.problem.layout import NUMBER_LIKE
 from optmd.problem.locate import sentences_at
 from optmd.problem.records import records_grid
-from optmd.problem.reference import few
 
 _MOST_COLUMNS = 24
 _MOST_LABELS = 10

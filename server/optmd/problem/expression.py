@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from optmd.problem.grid import DASHES, Column, Label, numbering
+from optmd.problem.grid import DASHES, Column
+from optmd.problem.labels import Label, numbering
 from optmd.problem.loading import literal
 from optmd.problem.reference import ROW_NUMBER, BadReference, Filter, Selection
 

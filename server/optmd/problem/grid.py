@@ -1,24 +1,21 @@
 """Rows and columns of data, whether they come from a Markdown table or a file."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import compress, count, repeat
 from typing import Any, TypeVar
 
+from optmd.algebra.rounding import whole_if_it_is
 from optmd.problem.document import Quantity, Table
+from optmd.problem.labels import Label, Value, as_labels, bare
 from optmd.problem.quantities import quantities_in
 
 T = TypeVar("T")
-Label = int | float | str
-Value = Label | None
 
 # Written on purpose for "does not apply", unlike a cell left blank.
 DASHES = frozenset({"-", "--", "---", "–", "—", "n/a", "N/A", "n.a."})
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,9})([^0-9]*)")
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,2}|`)(.+)\1")
 _UNIT = re.compile(r"(?:[ /]+(?:per )?(?:[^\W\d_]+[²³23]?\.?|[$€£¥₹%])){0,3}|[$€£¥₹]|°[CF]?")
 _TIGHT_UNITS = frozenset({"h", "hr", "hrs", "min", "s", "kg", "g", "mg", "t", "km", "m", "cm", "l"})
@@ -81,40 +78,6 @@ class Grid:
     def place(self, row: int, column: Column | None = None) -> str:
         where = f"{self.name}, {self.line_word} {self.lines[row]}"
         return f'{where}, column "{column.name}"' if column else where
-
-
-def loose(label: object) -> str:
-    """The same for labels that a reader would take for one."""
-    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split()).rstrip(".")
-
-
-def bare(name: str) -> str:
-    return re.sub(r"[\s_.,()\[\]`*-]+", "", loose(name))
-
-
-def as_labels(texts: Sequence[str], values: Sequence[Value] = ()) -> list[Label]:
-    """Labels are numbers only if all are, so that "Depot, 1, 2" match wherever they stand."""
-    if all(map(_WHOLE.fullmatch, texts)):
-        return list(map(int, texts))
-    if values and all(isinstance(value, float | bool) for value in values):
-        return [value for value in values if value is not None]
-    return list(texts)
-
-
-def numbering(labels: Iterable[Label]) -> tuple[str, str] | None:
-    """The words before and after the number in labels such as "Wk 1" and "Wk 2"."""
-    matches = [_NUMBERED.fullmatch(str(label)) for label in labels]
-    words = {(match[1], match[3]) if match else None for match in matches}
-    return words.pop() if len(words) == 1 else None
-
-
-def number_in(label: Label) -> int | None:
-    match = _NUMBERED.fullmatch(str(label))
-    return int(match[2]) if match else None
-
-
-def whole_if_it_is(number: float) -> int | float:
-    return int(number) if abs(number) < 1e15 and number == int(number) else number
 
 
 def ends_in_totals(columns: Sequence[Column]) -> Column | None:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import NamedTuple
 
-from optmd.problem.grid import DASHES, Column, Value
+from optmd.problem.grid import DASHES, Column
+from optmd.problem.labels import Value
 
 CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD"
 _PLAIN = re.compile(r"[-+0-9.eE\n]*")

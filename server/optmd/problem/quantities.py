@@ -10,12 +10,13 @@ from itertools import zip_longest
 from math import isfinite
 from pathlib import Path
 
+from optmd.algebra.rounding import denoised
 from optmd.problem.document import Problem, Quantity, Sentence
 from optmd.problem.sentences import MATHS
 from optmd.text import Span
 
 _WORDS = tomllib.loads(Path(__file__).with_name("numbers.toml").read_text("utf-8"))
-_CARDINALS, _SCALES, _DENOMINATORS = (_WORDS[k] for k in ("cardinals", "scales", "denominators"))
+_CARDINALS, SCALES, _DENOMINATORS = (_WORDS[k] for k in ("cardinals", "scales", "denominators"))
 _NOT_UNITS = frozenset(_WORDS["not_units"].split())
 
 
@@ -27,7 +28,7 @@ _SMALL = (
     rf"(?:{_any_of(w for w, n in _CARDINALS.items() if n >= 20)}[-\s]"
     rf"{_any_of(w for w, n in _CARDINALS.items() if 0 < n < 10)}|{_any_of(_CARDINALS)})\b"
 )
-_SCALE = rf"{_any_of(_SCALES)}\b"
+_SCALE = rf"{_any_of(SCALES)}\b"
 _SEPARATOR = r"(?:[,'’\u00a0\u202f\u2009]|\{,\}|\\,|[ ](?=0\d\d))"
 _DIGITS = rf"(?:[1-9]\d{{0,2}}(?:{_SEPARATOR}\d{{3}}(?!\d)){{1,6}}|\d{{1,30}})(?:\.\d+)?|\.\d+"
 _CURRENCY = r"\\?[$€£¥₹]|\b(?-i:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|Rs\.?)"
@@ -130,18 +131,18 @@ def _quantity(match: re.Match[str], suffix: re.Match[str]) -> Quantity:
         return Quantity(text, span, face, (face,), form="multiple")
     unit = (match["currency"] or "").lstrip("\\") or _unit_after(suffix)
     if scale := suffix["scale"] or suffix["short"]:
-        value = _tidy(face * (_SCALES | _WORDS["short_scales"])[scale.casefold()])
+        value = denoised(face * (SCALES | _WORDS["short_scales"])[scale.casefold()])
         return Quantity(text, span, value, _distinct(value, face, value / 1000), unit)
     if match["digits"] or match["comma"]:
         return Quantity(text, span, face, (face,), unit)
     if match["words"] or face >= 1:
         return Quantity(text, span, face, (face,), unit, "word")
-    return Quantity(text, span, face, (face, _tidy(face * 100)), unit, "share")
+    return Quantity(text, span, face, (face, denoised(face * 100)), unit, "share")
 
 
 def _face_value(match: re.Match[str]) -> float:
     if match["digits"]:
-        return _tidy(
+        return denoised(
             _plain(match["digits"]) * 10.0 ** int(match["exponent"] or match["power"] or 0)
         )
     if match["comma"]:
@@ -168,12 +169,12 @@ def _plain(digits: str) -> float:
 def _spelled(words: str) -> float:
     total = group = 0.0
     for word in re.findall(r"\w+", words.casefold()):
-        if word not in _SCALES:
+        if word not in SCALES:
             group += 1 if word in ("a", "an") else _CARDINALS.get(word, 0)
-        elif _SCALES[word] < 1000:
-            group *= _SCALES[word]
+        elif SCALES[word] < 1000:
+            group *= SCALES[word]
         else:
-            total, group = total + group * _SCALES[word], 0
+            total, group = total + group * SCALES[word], 0
     return total + group
 
 
@@ -189,10 +190,5 @@ def _unit_after(match: re.Match[str]) -> str:
     return unit[1] if unit and unit[1].lower() not in _NOT_UNITS else ""
 
 
-def _tidy(value: float) -> float:
-    """1.15 million is 1150000, not 1149999.9999999998."""
-    return float(f"{value:.15g}")
-
-
 def _distinct(*values: float) -> tuple[float, ...]:
-    return tuple(dict.fromkeys(map(_tidy, values)))
+    return tuple(dict.fromkeys(map(denoised, values)))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from optmd.problem.grid import Column, Grid
-from optmd.problem.reference import BadReference, few
+from optmd.problem.labels import few
+from optmd.problem.reference import BadReference
 
 KEY = "key"  # The column that holds the names of an object of records.
 

@@ -4,12 +4,22 @@ It is written as a call, `table(1, keys="Item", value="Cost")`, and is parsed, n
 """
 
 import ast
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from optmd.errors import OptmdError
-from optmd.problem.grid import Column, Grid, Label, Value, as_labels, loose, number_in, numbering
+from optmd.problem.grid import Column, Grid
+from optmd.problem.labels import (
+    Label,
+    Value,
+    as_labels,
+    few,
+    first_repeat,
+    loose,
+    number_in,
+    numbering,
+)
 
 ROW_NUMBER = "#"
 _SHAPES: Mapping[str, tuple[type, ...]] = {
@@ -135,23 +145,6 @@ class Selection:
                 f"{self.grid.lines[first]}. Give keys=[...] enough columns to tell rows apart, "
                 f'or keys="{ROW_NUMBER}" to key each row by its number.'
             )
-
-
-def first_repeat(labels: Sequence[Any]) -> tuple[int, int] | None:
-    seen: dict[Any, int] = {}
-    for at, label in enumerate(labels) if len(set(labels)) < len(labels) else ():
-        if seen.setdefault(label, at) != at:
-            return seen[label], at
-    return None
-
-
-def few(labels: Iterable[object], most: int = 8) -> str:
-    """A list that stays short however many there are."""
-    shown = [
-        f'"{" ".join(label.split())[:60]}"' if isinstance(label, str) else str(label)
-        for label in labels
-    ]
-    return ", ".join(shown if len(shown) <= most else [*shown[: most - 3], "...", *shown[-2:]])
 
 
 def is_reference(node: ast.expr) -> bool:

@@ -9,11 +9,12 @@ from pathlib import PurePosixPath
 from optmd.problem.document import FileMention, Problem, Sentence
 from optmd.problem.expression import selection_source
 from optmd.problem.files import DataFiles
-from optmd.problem.grid import grid_of, loose
+from optmd.problem.grid import grid_of
+from optmd.problem.labels import few, loose
 from optmd.problem.loading import literal, loading_source
 from optmd.problem.locate import sentences_at
 from optmd.problem.records import KEY, follow, records_grid
-from optmd.problem.reference import BadReference, Reference, Selection, few, parse_reference, select
+from optmd.problem.reference import BadReference, Reference, Selection, parse_reference, select
 
 _HERE = "HERE = Path(__file__).parent"
 _PATH, _PANDAS = "from pathlib import Path", "import pandas as pd"

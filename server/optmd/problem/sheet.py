@@ -13,7 +13,8 @@ from itertools import accumulate, compress, zip_longest
 from typing import Any
 
 from optmd.errors import OptmdError
-from optmd.problem.grid import DASHES, Column, Grid, distinct_names, ends_in_totals, loose
+from optmd.problem.grid import DASHES, Column, Grid, distinct_names, ends_in_totals
+from optmd.problem.labels import loose
 from optmd.problem.layout import Row, find_header, is_data, separator_of
 from optmd.problem.numerals import Written, decimal_mark, first_ambiguous, read_column
 

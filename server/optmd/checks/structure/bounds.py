@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from optmd.algebra import tree
 from optmd.algebra.polynomial import Var
 from optmd.algebra.rows import Row
+from optmd.checks.lookups import declarations
 from optmd.link.anchors import Pair
 
 MOST_COLUMNS = 5000
@@ -25,10 +25,7 @@ def inequalities(rows: Iterable[Row]) -> Iterator[Inequality]:
 
 class Bounds:
     def __init__(self, pair: Pair, rows: Sequence[Row]) -> None:
-        declared = (s.statement for s in pair.script.symbols.values())
-        every = (
-            c for d in declared if isinstance(d, tree.Declare) for c in pair.evaluator.columns(d)
-        )
+        every = (column for each in declarations(pair) for column in pair.evaluator.columns(each))
         columns = list(islice(every, MOST_COLUMNS))
         self.lower = {column.var: column.lb for column in columns}
         self.upper = {column.var: column.ub for column in columns}

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from optmd.algebra.nouns import singular
 from optmd.algebra.units import measure as size_of
+from optmd.problem.quantities import SCALES
 
-_SCALES = {"dozen": 12, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "ppm": 1e-6}
+_SCALES = SCALES | {"k": 1e3, "ppm": 1e-6}
 SECONDS_IN_A_DAY = 86_400
 DAYS_IN_A_MONTH = 365.25 / 12
 _PART = re.compile(r"(/|\bper\b)|(\d+(?:\.\d+)?)|([kM]?[$€£][kM]?|[^\W\d_]+\d?|%)(?:\^(\d))?")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from optmd.algebra import tree
 from optmd.algebra.normal import inline
 from optmd.algebra.terms import binary, declaration_of, reference
+from optmd.checks.lookups import home_of
 from optmd.checks.structure.dimensions import COUNTED, Measure, measure_of
 from optmd.checks.structure.passage import around, known, named_with
 from optmd.checks.structure.shape import Term, axes_of, multiplied_out
@@ -100,7 +101,7 @@ def _of_variable(pair: Pair, name: str) -> Measure:
     symbol = pair.script.symbols[name]
     if symbol.unit:
         return measure_of(symbol.unit)
-    declared, home = declaration_of(name, pair.script.symbols), pair.by_id.get(symbol.block or "")
+    declared, home = declaration_of(name, pair.script.symbols), home_of(pair, name)
     if declared and declared.vtype == tree.Const("I") and home and home.sentences:
         durations = f"(?:{'|'.join(sorted(known('durations')))})"
         if not (

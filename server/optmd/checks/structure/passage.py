@@ -1,20 +1,21 @@
 """Searches what an anchor quotes."""
 
 import re
-import tomllib
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
 from optmd.algebra.nouns import head_of, plural, singular, words_of
 from optmd.checks.memo import fingerprint
+from optmd.checks.vocabulary import Vocabulary, whole_words
 from optmd.checks.wording.words import Phrase, phrase_of
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.document import Quantity
 
-_WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+_WORDING = Vocabulary(Path(__file__).with_name("wording.toml"))
+known = _WORDING.words
 _SENTENCE_END = re.compile(r"(?<=[\w%)][.!?]) (?=[A-Z][a-z ])")
 # A sentence shared by more rules than this is a heading for them, and tells none of them apart.
 MOST_SIBLINGS = 12
@@ -55,7 +56,7 @@ class Text:
         ]
 
     def all(self, name: str, /, **slots: str) -> Iterator[Hit]:
-        expression = _pattern(name, tuple(slots.items()))
+        expression = _WORDING.pattern(f"patterns.{name}", **slots)
         for phrase in self.phrases:
             yield from (Hit(phrase, words) for words in phrase.matches(expression))
 
@@ -64,7 +65,7 @@ class Text:
 
     def mentions(self, slot: str) -> int:
         """How many times."""
-        expression = re.compile(rf"(?<![^ ]){slot}(?![^ ])")
+        expression = whole_words(slot)
         return sum(len(expression.findall(phrase.line)) for phrase in self.phrases)
 
     def has_label(self, label: str) -> bool:
@@ -126,11 +127,6 @@ def _rules_by_sentence(pair: Pair) -> dict[int, list[Anchor]]:
     return found
 
 
-@cache
-def known(name: str) -> frozenset[str]:
-    return frozenset(_WORDING["words"][name].split())
-
-
 def named_with(symbol: str, kind: str) -> bool:
     return not known(kind).isdisjoint(word.lower() for word in words_of(symbol))
 
@@ -152,14 +148,7 @@ def spelled(name: str) -> str:
     return "".join(f"{re.escape(word)} (?:- )?" for word in start) + f"(?:{forms})"
 
 
-@lru_cache(maxsize=4_000)
-def _pattern(name: str, slots: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
-    source = re.sub(r"\s+\| ", "|", _WORDING["patterns"][name]).replace("\n", "")
-    for slot, value in slots:
-        source = source.replace(f"<{slot}>", value)
-    return re.compile(rf"(?<![^ ])(?:{source})(?![^ ])")
-
-
 def appears(name: str, text: str) -> bool:
     """A quick search of a whole problem, for a pattern that has no numbers or slots."""
-    return bool(_pattern(name, ()).search(" ".join(re.findall(r"\w+", text.lower()))))
+    line = " ".join(re.findall(r"\w+", text.lower()))
+    return bool(_WORDING.pattern(f"patterns.{name}").search(line))

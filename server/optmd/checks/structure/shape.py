@@ -12,12 +12,21 @@ from optmd.algebra.figures import Figures, is_number
 from optmd.algebra.loops import tidied
 from optmd.algebra.normal import inline, terms_of
 from optmd.algebra.nouns import TIMES, head_of
-from optmd.algebra.terms import Reference, factors, reference, references_in, shift_of
+from optmd.algebra.terms import (
+    Reference,
+    compared,
+    comparisons_in,
+    factors,
+    reference,
+    references_in,
+    shift_of,
+)
 from optmd.algebra.tree import Expr, Statement
 from optmd.link.anchors import Anchor, Pair
 
 MOST_TERMS = 200
 Rule = tree.Constraint | tree.Setting
+Role = Literal["each", "summed", "fixed"]
 
 
 class Place(NamedTuple):
@@ -27,7 +36,7 @@ class Place(NamedTuple):
     key: Expr
     axis: Axis
     nouns: frozenset[str]  # The axis's noun, and that of an index over part of it.
-    role: Literal["each", "summed", "fixed"]
+    role: Role
 
 
 class Term(NamedTuple):
@@ -37,6 +46,10 @@ class Term(NamedTuple):
     factors: tuple[tuple[int, Expr], ...]
     clauses: tuple[tree.Clause, ...] = ()
 
+    @property
+    def references(self) -> list[Reference]:
+        return [used for _, factor in self.factors if (used := reference(factor))]
+
 
 class Shape:
     def __init__(self, statement: Statement, axes: Axes) -> None:
@@ -44,6 +57,7 @@ class Shape:
         self.normal = statement  # As the script evaluates it; `statement` is as people say it.
         self.statement = tidied(statement, axes)
         self.clauses: tuple[tree.Clause, ...] = getattr(self.statement, "clauses", ())
+        self.loops = [clause for clause in self.clauses if isinstance(clause, tree.For)]
 
     @cached_property
     def indices(self) -> dict[str, Axis]:
@@ -51,8 +65,7 @@ class Shape:
 
     @cached_property
     def for_all(self) -> list[str]:
-        loops = (clause for clause in self.clauses if isinstance(clause, tree.For))
-        return [name for loop in loops for name in tree.names_in(loop.target)]
+        return [name for loop in self.loops for name in tree.names_in(loop.target)]
 
     @cached_property
     def body(self) -> Expr:
@@ -68,22 +81,14 @@ class Shape:
     def places(self) -> list[Place]:
         found = []
         for used in self.references:
-            axes = [*self.axes.of_symbol(used.name), *[Axis()] * len(used.keys)]
-            for key, axis in zip(used.keys, axes, strict=False):
+            for key, axis in self.axes.of_keys(used):
                 indices = [name for name in tree.names_in(key) if name in self.indices]
                 nouns = frozenset(
                     filter(None, [axis.noun, *(self.indices[i].noun for i in indices)])
                 )
                 is_summed = any(index not in self.for_all for index in indices)
-                found.append(
-                    Place(
-                        used,
-                        key,
-                        axis,
-                        nouns,
-                        "summed" if is_summed else "each" if indices else "fixed",
-                    )
-                )
+                role: Role = "summed" if is_summed else "each" if indices else "fixed"
+                found.append(Place(used, key, axis, nouns, role))
         return found
 
     @cached_property
@@ -103,19 +108,23 @@ class Shape:
     def comparisons(self) -> Iterator[tree.Compare]:
         """What the statement requires, with a range as two comparisons."""
         pending = [getattr(self.statement, "relation", None)]
-        match self.statement:
-            case tree.Setting(variable, "LB" | "UB" as bound, value):
-                yield tree.Compare(">=" if bound == "LB" else "<=", variable, value)
+        if isinstance(self.statement, tree.Setting):
+            pending.append(compared(self.statement))
         while pending:
             match pending.pop():
-                case tree.Compare() as comparison:
-                    yield comparison
-                case tree.Between(value, low, high):
-                    yield from (tree.Compare(">=", value, low), tree.Compare("<=", value, high))
                 case tree.Implies(_, _, consequence):
                     pending.append(consequence)
                 case tree.Choice(_, then, otherwise):
                     pending += [then, otherwise]
+                case Expr() as relation:
+                    yield from comparisons_in(relation)
+
+    @cached_property
+    def sides(self) -> list[Expr]:
+        """Both of each comparison, or an objective's one."""
+        if isinstance(self.statement, tree.Objective):
+            return [self.statement.value]
+        return [side for each in self.comparisons() for side in (each.left, each.right)]
 
 
 @lru_cache(maxsize=2)

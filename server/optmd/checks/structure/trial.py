@@ -14,7 +14,6 @@ from optmd.algebra.normal import inline
 from optmd.algebra.rows import Row
 from optmd.algebra.terms import shift_of
 from optmd.algebra.tree import AnyNode, Statement
-from optmd.checks.finding import Finding, Repair, Severity
 from optmd.checks.structure.shape import Rule, axes_of
 from optmd.link.anchors import Anchor, Pair
 
@@ -52,17 +51,6 @@ def failures(pair: Pair, anchor: Anchor, *kinds: str) -> list[EvaluationError]:
         and error.kind in kinds
         and (error.node.origin is None or error.node.origin.block in (None, anchor.id))
     ]
-
-
-def finding_at(
-    pair: Pair,
-    node: tree.Node,
-    code: str,
-    message: str,
-    repair: Repair | None = None,
-    severity: Severity = "warning",
-) -> Finding:
-    return Finding(code, severity, message, script_span=pair.script.span_of(node), repair=repair)
 
 
 def first_rows(pair: Pair, statement: Statement, most: int = 40) -> list[Row]:

@@ -30,7 +30,7 @@ def reached(nodes: Iterable[tree.Node], symbols: Symbols) -> frozenset[str]:
     return frozenset(found)
 
 
-def acting(statements: Iterable[tree.Statement]) -> list[tree.Node]:
+def _acting(statements: Iterable[tree.Statement]) -> list[tree.Node]:
     """What changes the model by itself. Data and variables count only where these use them."""
     found: list[tree.Node] = []
     for statement in statements:
@@ -43,7 +43,7 @@ def acting(statements: Iterable[tree.Statement]) -> list[tree.Node]:
 
 @per_anchor
 def used_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
-    nodes = pair.normal(anchor) if anchor.kind == "definition" else acting(pair.normal(anchor))
+    nodes = pair.normal(anchor) if anchor.kind == "definition" else _acting(pair.normal(anchor))
     return reached(nodes, pair.script.symbols)
 
 
@@ -51,7 +51,7 @@ def used_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
 def unused(pair: Pair) -> frozenset[str]:
     """Marked symbols that nothing rests on, and that code we cannot read does not name."""
     script = pair.script
-    used = set(reached(acting(script.unmarked), script.symbols))
+    used = set(reached(_acting(script.unmarked), script.symbols))
     for anchor in pair.anchors:
         if anchor.kind not in ("parameter", "definition"):
             used |= used_by(pair, anchor)
@@ -93,7 +93,6 @@ def overlap(rule: Anchor, parameter: Anchor) -> bool:
 def is_part_of_a_set(axes: Axes, name: str) -> bool:
     """Whether it lists some, but not all, of the labels that a variable has."""
     own = set(axes.of_set(tree.Name(name))[0].labels)
-    variables = (other for other, symbol in axes.symbols.items() if symbol.role == "variable")
-    wholes = [set(axis.labels) for other in variables for axis in axes.of_symbol(other)]
+    wholes = [set(axis.labels) for each in axes.of_variables for axis in each]
     is_named = all(isinstance(label, str) for label in own)
     return bool(own) and is_named and own not in wholes and any(own < whole for whole in wholes)

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from math import isclose
 
-from optmd.algebra.units import factor, measure
+from optmd.algebra.rounding import denoised
+from optmd.algebra.units import UNIT_FACTORS, factor, measure
 from optmd.checks.wording.words import word_set
 from optmd.problem.document import Quantity
 
-# Literals that are as likely to change units as to come from the text.
-UNIT_FACTORS = (1, 7, 12, 24, 52, 60, 100, 365, 1000, 3600, 1e6)
+PLAIN_FACTORS = (1, *UNIT_FACTORS)  # Literals that need no source in the text.
 _WIDEST_CONVERSION = 1000
 
 
@@ -30,7 +30,7 @@ def readings(quantity: Quantity) -> tuple[float, ...]:
     """Also in nearby units: 8 hours may be 480."""
     sizes = (factor(quantity.unit, unit) for unit in sorted(word_set("units")) if quantity.unit)
     near = (size for size in sizes if size and max(size, 1 / size) <= _WIDEST_CONVERSION)
-    converted = (float(f"{quantity.value * size:.12g}") for size in near)
+    converted = (denoised(quantity.value * size, 12) for size in near)
     return tuple(dict.fromkeys(map(abs, (*quantity.readings, *converted))))
 
 

@@ -7,13 +7,13 @@ from math import prod
 from typing import Any, NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.evaluate import SENSE_OF_BOUND, EvaluationError
+from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.figures import Figures, is_number
 from optmd.algebra.normal import inline, terms_of
 from optmd.algebra.polynomial import Polynomial, Var
-from optmd.algebra.terms import declaration_of, factors, reference, switch
+from optmd.algebra.terms import compared, comparisons_in, declaration_of, factors, reference, switch
 from optmd.checks.memo import per_anchor
-from optmd.checks.wording.amounts import UNIT_FACTORS, among
+from optmd.checks.wording.amounts import PLAIN_FACTORS, among
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 
@@ -74,7 +74,7 @@ class Coded:
     def may_be_scaled(self, figure: Figure, spoken: Sequence[float]) -> bool:
         """Another literal that the passage lacks suggests a row that was multiplied through."""
         others = (f.values[0] for f in self.figures if f is not figure and f.weighs and not f.name)
-        return not all(among(value, [*spoken, *UNIT_FACTORS]) for value in others)
+        return not all(among(value, [*spoken, *PLAIN_FACTORS]) for value in others)
 
     @property
     def has_plain_numbers(self) -> bool:
@@ -120,19 +120,17 @@ class _Reader:
         match normal, source:
             case tree.Objective(value, goal), _:
                 yield self._coded(source, goal, value, tree.Const(0), ())
-            case tree.Setting(variable, attribute, value, clauses), _ if (
-                attribute in SENSE_OF_BOUND
-            ):
-                yield self._coded(source, SENSE_OF_BOUND[attribute], variable, value, clauses)
+            case tree.Setting(clauses=clauses) as setting, _ if bound := compared(setting):
+                yield self._coded(source, bound.op, bound.left, bound.right, clauses)
             case tree.Constraint(relation, clauses), tree.Constraint(written):
                 is_indicator = isinstance(relation, tree.Implies)
                 if isinstance(relation, tree.Implies) and isinstance(written, tree.Implies):
                     relation, written = relation.consequence, written.consequence
-                for sense, left, right in _comparisons(relation):
-                    coded = self._with_written_names(
-                        self._coded(written, sense, left, right, clauses)
-                    )
-                    yield replace(coded, terms=None) if is_indicator else coded
+                for each in comparisons_in(relation):
+                    if each.op in ("<=", ">=", "=="):
+                        coded = self._coded(written, each.op, each.left, each.right, clauses)
+                        coded = self._with_written_names(coded)
+                        yield replace(coded, terms=None) if is_indicator else coded
 
     def _coded(
         self,
@@ -185,7 +183,7 @@ class _Reader:
                     pending.append(body)  # The set that a sum runs over says nothing of its side.
                 case _:
                     pending += tree.children(node)
-        spellings = (name.partition("#")[0] for name in names)
+        spellings = (tree.Name(name).spelling for name in names)
         return Side(
             terms,
             frozenset(name for name in names if declaration_of(name, self.symbols)),
@@ -282,15 +280,6 @@ class _Reader:
                     yield from map(abs, self._values(node))
                 elif symbol.role != "variable":
                     yield from self.numbers((symbol.statement,), seen)
-
-
-def _comparisons(relation: tree.Expr) -> list[tuple[str, tree.Expr, tree.Expr]]:
-    match relation:
-        case tree.Compare("<=" | ">=" | "==" as sense, left, right):
-            return [(sense, left, right)]
-        case tree.Between(value, low, high):
-            return [(">=", value, low), ("<=", value, high)]
-    return []
 
 
 def _flat(value: Any) -> Iterator[float]:

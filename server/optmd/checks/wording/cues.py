@@ -63,7 +63,7 @@ def cues_of(phrase: Phrase) -> tuple[Cue, ...]:
     found = [
         (words, kind, sense)
         for kind in ("plain", "inclusive", "strict", "noun")
-        for sense in VOCABULARY["cues"][kind]
+        for sense in VOCABULARY.entries["cues"][kind]
         for words in phrase.find(f"cues.{kind}.{sense}")
     ]
     cues: list[Cue] = []
@@ -247,7 +247,7 @@ def _nearest_implied(phrase: Phrase, before: range, after: range) -> Cue | None:
     found = [
         Cue(words, sense, "owned" if kind == "owned" else "implied")
         for kind in ("implied", "owned")
-        for sense in VOCABULARY["cues"][kind]
+        for sense in VOCABULARY.entries["cues"][kind]
         for words in phrase.find(f"cues.{kind}.{sense}", before)
         if kind != "owned"
         or {*map(phrase.text, range(words.stop, before.stop))} <= word_set("fillers") | {"got"}

@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from optmd.algebra import tree
+from optmd.algebra.rounding import denoised
 from optmd.checks.guard import guarded
+from optmd.checks.lookups import home_of
 from optmd.checks.memo import per_anchor
 from optmd.checks.wording.amounts import among, readings
 from optmd.checks.wording.coded import Coded, Figure, coded_in, numbers_in
@@ -77,7 +79,7 @@ def numbers_used(pair: Pair) -> frozenset[float]:
     """The model's numbers, also as they were before a row was multiplied through."""
     numbers = [numbers_in(pair, anchor) for anchor in pair.anchors if anchor.kind != "parameter"]
     unscaled = (
-        float(f"{abs(value) / verdict.scale:.9g}")
+        denoised(abs(value) / verdict.scale, 9)
         for found in verdicts(pair).values()
         for verdict in found
         if verdict and verdict.scale != 1 and verdict.coded.terms
@@ -148,8 +150,7 @@ def _is_written_out(coded: Coded) -> bool:
 
 def _is_mistyped(pair: Pair, figure: Figure) -> bool:
     """A parameter that its own passage does not bear out is reported there, not at each use."""
-    symbol = pair.script.symbols.get(figure.name or "")
-    home = pair.by_id.get(symbol.block or "") if symbol else None
+    home = home_of(pair, figure.name or "")
     if home is None or home.kind != "parameter" or not figure.is_scalar:
         return False
     given = (quantity for s in home.sentences for quantity in quantities_in(s.text))

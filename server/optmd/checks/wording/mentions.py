@@ -16,7 +16,7 @@ Topic = Mapping[str, float]
 
 _SYNONYMS = {
     stem(word): meaning
-    for meaning, words in VOCABULARY["synonyms"].items()
+    for meaning, words in VOCABULARY.entries["synonyms"].items()
     for word in (meaning, *words.split())
 }
 _JOINS = ("-", "of", "a")

@@ -1,6 +1,6 @@
 """Sets a short row with no constant against the comparisons that its passage makes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import isclose
 
 from optmd.algebra.polynomial import Var
@@ -12,7 +12,6 @@ from optmd.checks.wording.mentions import Family, mentioned, peers_of, rates_amo
 from optmd.checks.wording.scene import Scene
 from optmd.checks.wording.verdict import Fault, Verdict, opposes
 
-Terms = Mapping[Var, float]
 Group = frozenset[Var]
 # Where a passage makes several comparisons, the smallest slip tells which one was meant.
 _NEAREST_FIRST = (None, "direction", "reversed", "base", "limit", "missing")

@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 
 from optmd.algebra.polynomial import Var
-from optmd.algebra.terms import declaration_of
+from optmd.algebra.tree import Name
+from optmd.checks.lookups import declarations, home_of
 from optmd.checks.memo import per_anchor
 from optmd.checks.wording.amounts import readings
 from optmd.checks.wording.coded import Coded, coded_in, numbers_in
@@ -79,16 +80,14 @@ class Stage:
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
         visible = pair.problem.visible
-        self.phrases = [phrase_of(visible[s.span[0] : s.span[1]]) for s in pair.problem.sentences]
+        self.phrases = [phrase_of(s.span.of(visible)) for s in pair.problem.sentences]
         self.quoting: dict[int, list[Anchor]] = defaultdict(list)
         for anchor in pair.anchors:
             for sentence in anchor.sentences:
                 self.quoting[sentence.number].append(anchor)
         self._taken: dict[int, frozenset[float]] = {}
         self._names: dict[Var, frozenset[str]] = {}
-        symbols = pair.script.symbols
-        declared = (declaration_of(name, symbols) for name in symbols)
-        scalars = [Var(each.name) for each in declared if each and not each.sets]
+        scalars = [Var(each.name) for each in declarations(pair) if not each.sets]
         # In a small model, a sentence may be about any of the single variables.
         self.family = self._family(scalars if len(scalars) <= LARGEST_FAMILY else ())
 
@@ -143,8 +142,8 @@ class Stage:
     def _name(self, var: Var) -> frozenset[str]:
         if var not in self._names:
             symbol = self.pair.script.symbols[var.name]
-            home = self.pair.by_id.get(symbol.block or "")
-            sources = [var.name.partition("#")[0], *map(str, var.key)]
+            home = home_of(self.pair, var.name)
+            sources = [Name(var.name).spelling, *map(str, var.key)]
             if not var.key and not any(len(word) > 1 for word in stems_of_name(var.name)):
                 span = self.pair.script.span_of(symbol.statement)
                 labels = _LABEL.findall(span.of(self.pair.script.text)) if span else []

@@ -1,7 +1,7 @@
 """A number of the passage that no anchor uses, beside one in the code that the passage lacks."""
 
 from optmd.algebra.units import measure
-from optmd.checks.wording.amounts import UNIT_FACTORS, among, conversion, derived, readings
+from optmd.checks.wording.amounts import PLAIN_FACTORS, among, conversion, derived, readings
 from optmd.checks.wording.coded import Coded, Figure
 from optmd.checks.wording.comparisons import is_complement
 from optmd.checks.wording.cues import Limit
@@ -37,7 +37,7 @@ def _is_in_its_place(coded: Coded, figure: Figure, limit: Limit, scene: Scene) -
     value, quantity, is_alone = figure.values[0], limit.quantity, len(coded.figures) == 1
     if figure.weighs and not limit.is_factor and not (figure.switched and is_alone):
         return False
-    if value in UNIT_FACTORS and (not is_alone or (value == 1 and coded.is_two_sided)):
+    if value in PLAIN_FACTORS and (not is_alone or (value == 1 and coded.is_two_sided)):
         return False
     if scene.shared and (value == 1 or figure.switched or figure.name):
         return False
@@ -56,7 +56,7 @@ def stray_price(objective: Coded, scene: Scene) -> Verdict | None:
     literals = [
         f
         for f in objective.figures
-        if f.is_scalar and not f.name and f.values[0] not in UNIT_FACTORS
+        if f.is_scalar and not f.name and f.values[0] not in PLAIN_FACTORS
     ]
     strays = [figure for figure in literals if not among(figure.values[0], scene.spoken)]
     values = [value for figure in objective.figures for value in figure.values]

@@ -6,8 +6,10 @@ from optmd.algebra import tree
 from optmd.algebra.figures import label
 from optmd.algebra.nouns import listing, spoken
 from optmd.algebra.polynomial import Var
+from optmd.algebra.rounding import denoised, whole_if_it_is
 from optmd.algebra.units import measure
 from optmd.checks.finding import Repair
+from optmd.checks.lookups import all_statements
 from optmd.checks.wording.coded import Figure
 from optmd.checks.wording.comparisons import Comparison, rule_around
 from optmd.checks.wording.cues import Limit
@@ -25,7 +27,7 @@ def place(pair: Pair, anchor: Anchor, phrase: Phrase, words: range) -> Span | No
     """None for a phrase outside the anchor's passage."""
     for sentence in anchor.sentences:
         if stage_of(pair).phrase(sentence) is phrase:
-            return Span(*(sentence.span.start + end for end in phrase.span(words)))
+            return phrase.span_in(sentence, words)
     return None
 
 
@@ -89,11 +91,11 @@ def _swap(
     pair: Pair, anchor: Anchor, verdict: Verdict, figure: Figure, wanted: float
 ) -> tuple[tree.Node, tree.Node] | None:
     """A parameter gives way to one with the right value. It changes only if used once."""
-    written, number = figure.node, float(f"{wanted:.12g}")
+    written, number = figure.node, whole_if_it_is(denoised(wanted, 12))
     if code_span(pair, anchor, written) is None:
         return None
     if isinstance(written, tree.Const):
-        return written, _literal(-number if str(written.value).startswith("-") else number)
+        return written, tree.Const(-number if str(written.value).startswith("-") else number)
     phrases = {each.phrase for each in verdict.rates or (verdict.claim,) if each}
     stage = stage_of(pair)
     defined = [
@@ -107,14 +109,9 @@ def _swap(
     if len(right) == 1:
         return written, tree.Name(right[0].name)
     own = next((each for each in defined if each.name == figure.name), None)
-    statements = (s for block in pair.script.blocks for s in block.statements)
-    if own and sum(own.name in tree.names_in(statement) for statement in statements) == 1:
-        return own.value, _literal(number)
+    if own and sum(own.name in tree.names_in(statement) for statement in all_statements(pair)) == 1:
+        return own.value, tree.Const(number)
     return None
-
-
-def _literal(number: float) -> tree.Const:
-    return tree.Const(int(number) if number.is_integer() else number)
 
 
 def rate_of(rate: Rate) -> str:

@@ -1,20 +1,21 @@
 """A sentence as a row of words, marks and numbers, and the vocabulary to search it with."""
 
 import re
-import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from optmd.checks.vocabulary import Vocabulary
 from optmd.limits import MAX_RULE_CHARACTERS
-from optmd.problem.document import Quantity
+from optmd.problem.document import Quantity, Sentence
 from optmd.problem.quantities import quantities_in
 from optmd.text import Span, fold
 
-VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+VOCABULARY = Vocabulary(Path(__file__).with_name("vocabulary.toml"))
+word_set = VOCABULARY.words
 _TOKEN = re.compile(
     r"can(?=not\b|['’]t)|[^\W\d_]+(?=n['’]t)|n?['’]t\b|['’]s\b|<=|>=|\\[a-z]+"
     r"|[^\W_]+(?:_[^\W_]+)*|\.(?=\s*$)|[^\s.*`\"'“”‘’$#_]",
@@ -39,23 +40,8 @@ class Word(NamedTuple):
 
 
 @cache
-def word_set(name: str) -> frozenset[str]:
-    return frozenset(VOCABULARY["words"][name].split())
-
-
-@cache
 def stem_set(name: str) -> frozenset[str]:
     return frozenset(map(stem, word_set(name)))
-
-
-@cache
-def pattern(path: str) -> re.Pattern[str]:
-    """An entry of the vocabulary, such as "cues.plain.<=", matching whole words only."""
-    source: Any = VOCABULARY
-    for key in path.split("."):
-        source = source[key]
-    source = re.sub(r"\s\| ", "|", source).replace("\n", "")
-    return re.compile(rf"(?<![^ ])(?:{source})(?![^ ])")
 
 
 @lru_cache(maxsize=50_000)
@@ -103,7 +89,7 @@ class Phrase:
 
     def find(self, path: str, within: range | None = None) -> list[range]:
         if path not in self._found:
-            self._found[path] = list(self.matches(pattern(path)))
+            self._found[path] = list(self.matches(VOCABULARY.pattern(path)))
         found = self._found[path]
         return found if within is None else [each for each in found if each.start in within]
 
@@ -136,6 +122,10 @@ class Phrase:
     def span(self, within: range) -> Span:
         return Span(self.words[within.start].span.start, self.words[within.stop - 1].span.end)
 
+    def span_in(self, sentence: Sentence, within: range) -> Span:
+        """The place in the problem, given the sentence that this was read from."""
+        return Span(*(sentence.span.start + end for end in self.span(within)))
+
     def quote(self, within: range) -> str:
         return fold(self.span(within).of(self.source))
 
@@ -144,7 +134,7 @@ class Phrase:
             return False
         if at >= 2 and self.text(at - 1) in ("to", "-") and self.words[at - 2].quantity:
             return self._is_label(at - 2)
-        named = pattern("patterns.labelled").fullmatch(self.text(at - 1))
+        named = VOCABULARY.pattern("patterns.labelled").fullmatch(self.text(at - 1))
         return bool(named) and self.text(at - 2) not in ("a", "per", "each", "every", "#")
 
 

@@ -1,0 +1,59 @@
+"""Compares, numbers and lists the labels of rows and columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Label = int | float | str
+Value = Label | None
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,9})([^0-9]*)")
+
+
+def loose(label: object) -> str:
+    """The same for labels that a reader would take for one."""
+    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split()).rstrip(".")
+
+
+def bare(name: str) -> str:
+    return re.sub(r"[\s_.,()\[\]`*-]+", "", loose(name))
+
+
+def as_labels(texts: Sequence[str], values: Sequence[Value] = ()) -> list[Label]:
+    """Labels are numbers only if all are, so that "Depot, 1, 2" match wherever they stand."""
+    if all(map(_WHOLE.fullmatch, texts)):
+        return list(map(int, texts))
+    if values and all(isinstance(value, float | bool) for value in values):
+        return [value for value in values if value is not None]
+    return list(texts)
+
+
+def numbering(labels: Iterable[Label]) -> tuple[str, str] | None:
+    """The words before and after the number in labels such as "Wk 1" and "Wk 2"."""
+    matches = [_NUMBERED.fullmatch(str(label)) for label in labels]
+    words = {(match[1], match[3]) if match else None for match in matches}
+    return words.pop() if len(words) == 1 else None
+
+
+def number_in(label: Label) -> int | None:
+    match = _NUMBERED.fullmatch(str(label))
+    return int(match[2]) if match else None
+
+
+def first_repeat(labels: Sequence[Any]) -> tuple[int, int] | None:
+    seen: dict[Any, int] = {}
+    for at, label in enumerate(labels) if len(set(labels)) < len(labels) else ():
+        if seen.setdefault(label, at) != at:
+            return seen[label], at
+    return None
+
+
+def few(labels: Iterable[object], most: int = 8) -> str:
+    """A list that stays short however many there are."""
+    shown = [
+        f'"{" ".join(label.split())[:60]}"' if isinstance(label, str) else str(label)
+        for label in labels
+    ]
+    return ", ".join(shown if len(shown) <= most else [*shown[: most - 3], "...", *shown[-2:]])
