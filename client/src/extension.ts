@@ -1,7 +1,7 @@
 /** The extension finds and starts the server, and shows what it sends. */
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { filesToLink, isOurs, isProblem, newProblem, save } from "./files";
+import { filesToLink, isOurs, isProblem, newProblem, respelled, save } from "./files";
 import { chat, chooseLlm, editorModel } from "./llm";
 import { Marks } from "./marks";
 import { Panel } from "./panel";
@@ -21,9 +21,10 @@ export function activate(context: vscode.ExtensionContext): void {
     client.onRequest("optmd/chatModel", async () => (await editorModel()).id);
     client.onRequest("optmd/chat", chat);
     client.onNotification("optmd/save", ({ uri }: { uri: string }) => void save(uri));
-    client.onNotification("optmd/solved", ({ uri }: { uri: string }) => panel.show(uri));
+    client.onNotification("optmd/solved", ({ uri }: { uri: string }) => panel.show(respelled(uri)));
     client.onNotification("optmd/llmFailed", (failure: LlmFailure) => void offerChoice(failure));
-    client.onNotification("optmd/states", (states: States) => {
+    client.onNotification("optmd/states", ({ uri, problem, ...rest }: States) => {
+      const states = { ...rest, uri: respelled(uri), problem: problem && respelled(problem) };
       marks.update(states);
       if (states.uri === panel.problem) void panel.refresh();
       else if (states === marks.of(vscode.window.activeTextEditor)) followEditor();

@@ -13,6 +13,11 @@ export function isProblem(uri: vscode.Uri): boolean {
   return uri.path.endsWith(".opt.md");
 }
 
+/** As the editor spells it: the server's `c:` is its `c%3A`. */
+export function respelled(uri: string): string {
+  return vscode.Uri.parse(uri).toString();
+}
+
 export function isOurs(document: vscode.TextDocument): boolean {
   if (document.uri.scheme !== "file") return false;
   const marked = () => /^\s*# opt(md)?:/m.test(document.getText());

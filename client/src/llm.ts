@@ -48,7 +48,7 @@ async function askForEditorModel(): Promise<Choice | undefined> {
   const models = await vscode.lm.selectChatModels();
   if (!models.length) return void vscode.window.showWarningMessage(NO_MODELS);
   const picked = await vscode.window.showQuickPick(
-    models.map(({ id, name, vendor }) => ({ id, label: name, description: vendor })),
+    models.map((model) => ({ id: fullId(model), label: model.name, description: model.vendor })),
     { title: "Which chat model?", ignoreFocusOut },
   );
   return picked && { editorModel: picked.id, llm: "editor" };
@@ -95,9 +95,14 @@ async function askToDownload(): Promise<Choice | undefined> {
   return agreed && { llm: "local" };
 }
 
+/** Two vendors may use one id, and the text must go only to the one that was chosen. */
+function fullId({ vendor, id }: vscode.LanguageModelChat): string {
+  return `${vendor}/${id}`;
+}
+
 export async function editorModel(): Promise<vscode.LanguageModelChat> {
   const id = userSetting("editorModel");
-  const [model] = await vscode.lm.selectChatModels(id ? { id } : {});
+  const model = (await vscode.lm.selectChatModels()).find((each) => !id || fullId(each) === id);
   if (!model) throw new Error(NO_MODELS);
   return model;
 }

@@ -31,10 +31,8 @@ export class Marks implements vscode.Disposable {
   ];
 
   update(states: States): void {
-    // Parsed and printed again, as a drive letter has two spellings.
-    const uri = vscode.Uri.parse(states.uri).toString();
-    if (states.problem) this.files.set(uri, states);
-    else this.files.delete(uri);
+    if (states.problem) this.files.set(states.uri, states);
+    else this.files.delete(states.uri);
     this.paint();
   }
 

@@ -71,6 +71,18 @@ async def test_a_refusal_offers_another_llm_and_cancel_reaches_the_editor(desk, 
     await until(waiting[0].cancelled)
 
 
+async def test_a_prompt_past_the_editors_limit_is_sent_again_in_parts(desk, problem):
+    prompts = []
+
+    async def refuse(prompt):
+        prompts.append(prompt)
+        raise RuntimeError("Message exceeds token limit.")
+
+    desk.chat = refuse
+    await desk.execute("optmd.sync", problem.open().uri)
+    assert len(set(prompts)) > 1
+
+
 async def test_a_script_is_saved_after_a_sync_only_if_it_was_saved_before(desk, problem, script):
     script.open()
     problem.open().type("40 kg", "45 kg")

@@ -78,6 +78,14 @@ async def test_a_script_that_cannot_be_used_is_a_finding(
     await desk.message(message)
 
 
+async def test_a_script_saved_again_as_utf8_is_picked_up(problem, script):
+    text = script.text + "# café\n"
+    script.path.write_bytes(text.encode("cp1252"))
+    await problem.open().shows("unusable-file")
+    script.write(text)
+    await problem.shows()
+
+
 async def test_other_files_get_nothing(desk, folder):
     for name in ("notes.md", "tool.py"):
         other = desk.file(folder / name).write("# opt: x\nx = 1\n").open()

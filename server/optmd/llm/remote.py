@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 from optmd.llm.interface import LlmError, Reply, Request, TooLong
-from optmd.llm.replies import answer_in
+from optmd.llm.replies import TOO_LONG, answer_in
 from optmd.text import fold
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ _OPTIONS = {
     "max_tokens": re.compile("max_tokens", re.I),
 }
 _ADDRESS = re.compile(r"https?://([^\s/@]+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.I)
-_TOO_LONG = re.compile(r"context.(length|window|size)|too (long|large)|too many tokens", re.I)
 
 
 class RemoteLlm:
@@ -95,7 +94,7 @@ class RemoteLlm:
                     if option in arguments and wording.search(error.message)
                 }
                 refused = error.status_code in (400, 422, 500, 501)
-                if not (refused and rejected) or _TOO_LONG.search(error.message):
+                if not (refused and rejected) or TOO_LONG.search(error.message):
                     raise self._explain(error) from None
                 self._rejected |= rejected
             except openai.APIConnectionError:
@@ -130,7 +129,7 @@ class RemoteLlm:
         body = error.body
         said = self._quote(body.get("message", body) if isinstance(body, dict) else body)
         answered = f"{self._host} answered {status}: {said}"
-        if status == 413 or (status != 429 and _TOO_LONG.search(error.message)):
+        if status == 413 or (status != 429 and TOO_LONG.search(error.message)):
             return TooLong(f"{answered} Choose an LLM with a longer context, or split the problem.")
         if status == 404:
             remedy = f"Check the name `{self.name}`, and OPENAI_BASE_URL, which often ends in /v1."

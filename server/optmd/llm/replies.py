@@ -8,6 +8,10 @@ from optmd.llm.interface import LlmError
 _REASONING = re.compile(r"\A.*?</(?:think|thinking|reasoning)>[ \t]*", re.DOTALL)
 _FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)\s*```[ \t\r]*$", re.DOTALL | re.MULTILINE)
 _JSON_START = re.compile(r'^[ \t]*\{|\{\s*"', re.MULTILINE)
+# How providers word a refusal of a prompt that does not fit.
+TOO_LONG = re.compile(
+    r"context.(length|window|size)|too (long|large)|too many tokens|exceeds? .{0,40}token", re.I
+)
 
 
 def answer_in(text: str, wants_json: bool) -> str:

@@ -58,7 +58,7 @@ class Pairs:
     def __init__(self, documents: Documents, folders: Callable[[], Iterable[Path]]) -> None:
         self._documents = documents
         self._folders = folders
-        self._analyses: dict[str, _Entry] = {}
+        self._analyses: dict[tuple[Path, Path], _Entry] = {}
         self._results: dict[str, Results] = defaultdict(Results)
         self._large_data = LargeData()
 
@@ -104,12 +104,12 @@ class Pairs:
         return min(folders, key=lambda folder: len(folder.parts)) if folders else root_for(path)
 
     def _of_problem(self, problem: Document) -> Analysis:
-        root = self.root_of(problem.path)
+        root, path = self.root_of(problem.path), problem.path.with_suffix(".py")
         try:
             path = script_path_for(problem.path, read_problem(problem.text), root)
             return self._analyse(Sources(problem, self._documents.get(path), root))
         except OptmdError as error:
-            script = self._documents.made_up(problem.path.with_suffix(".py"), None)
+            script = self._documents.made_up(path, None)
             return self._analyse(Sources(problem, script, root, trouble=str(error)))
 
     def _of_script(self, script: Document) -> Analysis | None:
@@ -133,20 +133,30 @@ class Pairs:
     def _analyse(self, sources: Sources) -> Analysis:
         pair = sources.open()
         surroundings = self._surroundings(sources, pair)
+        if not sources.trouble:
+            # As they were read, since another program may have written one just now.
+            surroundings = surroundings._replace(files=[sources.problem, sources.script])
         ready = join(pair.problem, pair.script) if surroundings.awaited else pair
         findings = _findings(sources, ready, surroundings.awaited)
         analysis = self._with_results(Analysis(sources, ready, surroundings.data, findings))
-        self._analyses[identity(sources.script.path)] = _Entry(analysis, pair, surroundings)
+        key = sources.problem.path, sources.script.path
+        self._analyses[key] = _Entry(analysis, pair, surroundings)
         return analysis
 
     def _surroundings(self, sources: Sources, pair: Pair) -> _Surroundings:
         paths = (sources.problem.path, sources.script.path)
         return _Surroundings(
-            [self._documents.buffers.get(identity(path)) or stamp_of(path) for path in paths],
+            [self._current(path) for path in paths],
             [stamp_of(path.parent) for path in paths],
             getattr(pair.evaluator.load, "version", None),
             self._large_data.awaited(sources, pair),
         )
+
+    def _current(self, path: Path) -> Document | Stamp | None:
+        try:
+            return self._documents.get(path)
+        except OptmdError:
+            return stamp_of(path)
 
     def _with_results(self, analysis: Analysis) -> Analysis:
         results, pair = self.results(analysis), analysis.pair
