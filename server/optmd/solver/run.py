@@ -72,7 +72,8 @@ async def solve(
 
 async def try_out(pair: Pair, script_path: Path, options: Options | None = None) -> Answer:
     """For generated text: the script's folder supplies data, but no modules and no gurobi.env."""
-    with tempfile.TemporaryDirectory(prefix="optmd-") as nowhere:
+    # Windows cannot remove the folder until the last process that was started in it has gone.
+    with tempfile.TemporaryDirectory(prefix="optmd-", ignore_cleanup_errors=True) as nowhere:
         return await _run(
             pair, script_path.absolute(), options or Options(), lambda _: None, Path(nowhere)
         )

@@ -4,6 +4,8 @@ import re
 import traceback
 from typing import Any
 
+from optmd.solver.child.recorder import QUADRATIC_RANGE
+
 # A message can quote a label or a figure from a data file in any way, so only words known to be
 # harmless are kept: these, and those of the script itself.
 WORDS_OF_ERRORS = """
@@ -23,6 +25,11 @@ HINTS = {
     "NotImplementedError": "gurobipy has no strict <, >, max() or min() on expressions",
     "EOFError": "nobody can answer input() while optmd runs the script",
 }
+# These quote no data, so an LLM may see them whole.
+NEEDS_VERSION_14 = (
+    "Nonlinear constraints must take the form y=f(x)",
+    "Objective must be linear or quadratic",
+)
 
 
 def describe(error: BaseException, filename: str, source: str, blocks: dict[int, str]) -> Any:
@@ -40,6 +47,13 @@ def describe(error: BaseException, filename: str, source: str, blocks: dict[int,
         redacted = f"there is no entry for a key of the form {_shape(error.args[0])}"
     elif kind in HINTS and (not text or kind == "EOFError"):
         text = redacted = HINTS[kind]
+    elif text in NEEDS_VERSION_14:
+        text = redacted = (
+            f"{text} before Gurobi 14; set a new, free variable equal to the nonlinear term, and "
+            "use that"
+        )
+    elif text == QUADRATIC_RANGE:
+        redacted = text
     return {
         "anchor": blocks.get(line),
         "line": line,

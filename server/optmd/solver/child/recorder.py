@@ -12,6 +12,7 @@ import gurobipy as gp
 from optmd.solver.child.sites import Axis, Site
 
 Key = tuple[Any, ...]
+QUADRATIC_RANGE = "gurobipy drops the lower bound of a quadratic range; write two constraints"
 
 
 class Source(NamedTuple):
@@ -97,13 +98,15 @@ class Recorder:
         gp.Var.__setattr__ = set_attribute  # type: ignore[method-assign, assignment]
         gp.Model.addVars = add_many  # type: ignore[method-assign]
         for name in dir(gp.Model):
-            if name.startswith(("add", "setObjective")):
+            if name.startswith(("add", "setObjective", "setMObjective", "setNLObj")):
                 setattr(gp.Model, name, self._noting(getattr(gp.Model, name)))
 
     def _noting(self, method: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(method)
         def noted(model: gp.Model, *args: Any, **keywords: Any) -> Any:
             made = method(model, *args, **keywords)
+            if isinstance(made, gp.QConstr) and method.__name__ == "addRange":
+                raise ValueError(QUADRATIC_RANGE)
             caller = sys._getframe(1)
             # gurobipy has no Python frames, so a call from this wrapper is one of its own.
             if not self.listening or caller.f_globals is globals():
@@ -138,7 +141,9 @@ class Recorder:
         values = frame.f_locals
         if frame.f_code.co_name.endswith(("comp>", "genexpr>")) and frame.f_back:
             values = {**frame.f_back.f_locals, **values}
-        return Source(site, name, site.loops, tuple([values.get(a.name, ()) for a in site.loops]))
+        # From Python 3.13, a comprehension at the top of a file has only its own names as locals.
+        key = [values.get(a.name, frame.f_globals.get(a.name, ())) for a in site.loops]
+        return Source(site, name, site.loops, tuple(key))
 
 
 def _members(made: Any, key: Key = ()) -> Iterator[tuple[Any, Any]]:

@@ -105,17 +105,17 @@ class Run:
         self.recorder.install()
         optimize = gp.Model.optimize
 
-        def intercepted(model: gp.Model, callback: Any = None, **keywords: Any) -> None:
+        def intercepted(model: gp.Model, callback: Any = None, *args: Any, **keywords: Any) -> None:
             models = self.recorder.models
             if not self.recorder.listening:
-                return optimize(model, callback, **keywords)
+                return optimize(model, callback, *args, **keywords)
             if models and not any(each is model for each in models):
                 self.solved_a_copy = True
-                return optimize(model, callback, **keywords)
+                return optimize(model, callback, *args, **keywords)
             self.recorder.listening = False
             try:
                 watcher = functools.partial(self._watch, callback)
-                return self._solve(model, lambda: optimize(model, watcher, **keywords))
+                return self._solve(model, lambda: optimize(model, watcher, *args, **keywords))
             finally:
                 self.recorder.listening = True
 
