@@ -100,7 +100,7 @@ def test_review_tools_get_their_formats(script):
 
 def test_explain_shows_passage_meaning_and_maths(script):
     shown = optmd("explain", "bakery.opt.md", "order").stdout
-    assert all(part in shown for part in ("We must bake at least 20 loaves.", "is at least", "≥"))
+    assert all(part in shown for part in ("We must bake at least 20 loaves.", "are at least", "≥"))
     assert optmd("explain", "bakery.opt.md", "nothing").exit_code == 2
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -144,3 +145,28 @@ def test_doctor_names_the_solver_and_the_llm_but_no_secret(monkeypatch):
     assert "Gurobi 1" in result.stdout and "big at localhost" in result.stdout
     assert "hush" not in result.output
     assert optmd("doctor", "--python", "absent").exit_code == 1
+
+
+@pytest.fixture
+def deliveries(tmp_path):
+    source = Path(__file__).parents[2] / "examples" / "deliveries"
+    shutil.copytree(source, tmp_path, dirs_exist_ok=True)
+
+    def solved(*options):
+        arguments = ["solve", "deliveries.opt.md", "--format", "json", *options]
+        return json.loads(CliRunner().invoke(commands(), arguments).stdout)
+
+    return solved
+
+
+def test_a_file_that_stands_in_is_checked_like_a_linked_one(deliveries):
+    Path("next.csv").write_text(Path("sites.csv").read_text() + "Bypass,5\n")
+    (finding,) = deliveries("--data", "next.csv")["findings"]
+    assert finding["code"] == "duplicate-row" and "next.csv" in finding["message"]
+
+
+def test_accented_labels_do_not_stop_a_generated_script(deliveries):
+    for path in map(Path, ("sites.csv", "prices.csv")):
+        path.write_text(path.read_text().replace("Harbour", "Zürich"), encoding="utf-8")
+    report = deliveries()
+    assert report["findings"] == [] and report["variables"]["ship[Old Pit,Zürich]"] == 168

@@ -48,7 +48,23 @@ def _range(*args: int) -> range:
 def _product(*sets: Iterable[Any], repeat: int = 1) -> list[Any]:
     if repeat > limits.MAX_NESTING:
         raise TooLarge
-    return bounded(itertools.product(*sets, repeat=repeat))
+    lists = [bounded(each) for each in sets]
+    if math.prod(map(len, lists)) ** repeat > limits.MAX_EXPANSION:
+        raise TooLarge
+    return list(itertools.product(*lists, repeat=repeat))
+
+
+def _choices(name: str, count: Callable[[int, int], int]) -> Callable[..., list[Any]]:
+    """Counted first, since even the part that is within the limit can take a gigabyte."""
+
+    def chosen(iterable: Iterable[Any], r: int | None = None) -> list[Any]:
+        items = bounded(iterable)
+        size = len(items) if r is None else r
+        if size > limits.MAX_NESTING or count(len(items), size) > limits.MAX_EXPANSION:
+            raise TooLarge
+        return list(getattr(itertools, name)(items, r))
+
+    return chosen
 
 
 def _frame(records: Any) -> Any:
@@ -82,9 +98,11 @@ ON_DATA: dict[str, Callable[..., Any]] = {
     **BUILTINS,
     **{f"math.{name}": getattr(math, name) for name in [*MATH.split(), "pow", "fabs", "isnan"]},
     "itertools.product": _product,
+    "itertools.combinations": _choices("combinations", math.comb),
+    "itertools.permutations": _choices("permutations", math.perm),
     **{
         f"itertools.{name}": _listed(getattr(itertools, name))
-        for name in ("combinations", "permutations", "pairwise", "chain", "accumulate")
+        for name in ("pairwise", "chain", "accumulate")
     },
     "invert": operator.invert,
     **{f"numpy.{name}": _numpy(name) for name in ("array", "sum", "sqrt", "ceil", "floor")},

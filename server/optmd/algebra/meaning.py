@@ -66,6 +66,8 @@ def _attempt(printer: Callable[[], Printed], otherwise: Printed) -> Printed:
     """A printer that fails must not take a hover or a whole check down with it."""
     try:
         return printer()
+    except RecursionError:
+        return otherwise  # Past the limit on nesting.
     except Exception:
         logging.getLogger(__name__).exception("A block could not be printed.")
         return otherwise

@@ -66,7 +66,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
 @per_anchor
 def _constants(pair: Pair, anchor: Anchor) -> frozenset[float]:
     """Numbers that multiply nothing but a binary, and that the passage does not give."""
-    found = set()
+    found = []
     comparisons = (c for shape in rules_of(pair, anchor) for c in shape.comparisons())
     for side in (side for c in comparisons if c.op != "==" for side in (c.left, c.right)):
         for term in multiplied_out(side):
@@ -76,7 +76,7 @@ def _constants(pair: Pair, anchor: Anchor) -> frozenset[float]:
                 and not term.clauses
                 and _is_made_up(pair, rest[0])
             ):
-                found.add(axes_of(pair).figures.value(rest[0]))
+                found.append(axes_of(pair).figures.value(rest[0]))
     text = around(anchor)
     return frozenset(
         float(m)

@@ -18,6 +18,8 @@ def guarded(rule: Callable[..., Iterable[Item]], *arguments: Any) -> list[Item]:
         found.extend(rule(*arguments))
     except (EvaluationError, OptmdError):
         pass  # Rules of their own report code that would raise and data that will not load.
+    except (RecursionError, OverflowError):
+        pass  # Hundreds of definitions each built on the last, or a number that no float holds.
     except Exception:
         log.exception("A rule in %s failed.", rule.__module__)
     return found

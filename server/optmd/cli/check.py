@@ -1,5 +1,6 @@
 """The check command, which writes nothing and never runs the script."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
@@ -79,7 +80,7 @@ def check(
 
 def _files(paths: list[Path]) -> Iterator[Path]:
     for path in paths:
-        found = list(problems_under(path)) if path.is_dir() else [path]
+        found = list(problems_under(path)) if os.path.isdir(path) else [path]
         if not found:
             raise OptmdError(f"There is no .opt.md file in {path}.")
         yield from found

@@ -5,18 +5,22 @@ import json
 import re
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from optmd.align.session import Proposal, Session
 from optmd.align.sync import sync
+from optmd.checks.finding import Finding
 from optmd.checks.run import check
 from optmd.cli import work
 from optmd.cli.report import Report, print_json, say
 from optmd.errors import OptmdError
+from optmd.link.anchors import Pair
+from optmd.link.join import join
 from optmd.llm.interface import LlmError
+from optmd.problem.files import DataFiles
 from optmd.solver import export, wording
 from optmd.solver.answer import Answer, Progress
 from optmd.solver.findings import findings_of
@@ -27,6 +31,7 @@ from optmd.workspace.pairs import Opened
 
 MODEL_FORMATS = (".lp", ".mps")
 PLAN_FORMATS = (".xlsx", ".csv", ".json")
+FILE_FAULTS = ("missing-data", "misread-file", "bad-cell", "duplicate-row", "labels-differ")
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ async def solved(opened: Opened, session: Session, request: Request | None = Non
         answer, findings = await asyncio.gather(
             solve(pair, path, asked, _Ticker()), asyncio.to_thread(check, pair)
         )
+        findings += _faults_of_stand_ins(pair, files, findings)
         checked = Report(opened, findings, session.usage, failure=proposal.failure)
         # The problem as written runs last, so that files the script writes are not a what-if's.
         baseline = await solve(pair, path, usual, _Ticker()) if changes or files else None
@@ -101,6 +107,23 @@ async def solved(opened: Opened, session: Session, request: Request | None = Non
         for output in request.outputs:
             _write(output, _content(output.suffix.lower(), result, models))
     return result
+
+
+def _faults_of_stand_ins(
+    pair: Pair, files: Mapping[str, Path], known: Sequence[Finding]
+) -> list[Finding]:
+    """A what-if's file can have a row twice, or a blank, as well as a linked one can."""
+    load = pair.evaluator.load
+    if not files or not isinstance(load, DataFiles):
+        return []
+    other = join(pair.problem, pair.script, replace(load, stand_ins=tuple(files.items())))
+    swaps = ", ".join(f"{file} as {name}" for name, file in files.items())
+    messages = {finding.message for finding in known}
+    return [
+        replace(finding, message=f"With {swaps}: {finding.message}")
+        for finding in check(other)
+        if finding.serious and finding.code in FILE_FAULTS and finding.message not in messages
+    ]
 
 
 async def _update(opened: Opened, session: Session) -> Proposal:

@@ -54,6 +54,7 @@ class DataFiles:
     folder: Path
     root: Path
     problem_folder: Path | None = None
+    stand_ins: tuple[tuple[str, Path], ...] = ()  # For a what-if: another file, by a file's name.
 
     def __call__(self, function: str, path: str, options: Mapping[str, Any]) -> Any:
         """What the script's own call gives. It is shared, so callers must not change it."""
@@ -110,8 +111,9 @@ class DataFiles:
 
     def _version(self, path: str) -> Version:
         try:
-            file = (self.folder / path).resolve()
-            if "://" in path or not file.is_relative_to(self.root.resolve()):
+            chosen = dict(self.stand_ins).get(Path(path).name)
+            file = (chosen or self.folder / path).resolve()
+            if not chosen and ("://" in path or not file.is_relative_to(self.root.resolve())):
                 raise OptmdError(f"{path} is outside the workspace. Put it beside the problem.")
             if file.is_file():
                 status = file.stat()
@@ -119,7 +121,8 @@ class DataFiles:
             siblings = os.listdir(file.parent) if file.parent.is_dir() else []
         except (OSError, ValueError, RuntimeError) as error:
             raise OptmdError(f"{path} cannot be opened: {error}.") from None
-        twin = next((name for name in siblings if name.lower() == file.name.lower() != ""), None)
+        twins = (name for name in siblings if name.lower() == file.name.lower())
+        twin = next((name for name in twins if name != file.name), None)
         remedy = (
             f"There is a {twin}: match its letter case." if twin else "Add it, or fix its name."
         )

@@ -165,7 +165,7 @@ class ExpressionReader:
             case ast.Tuple(items):
                 return tree.Collection("tuple", self.all(items))
             case ast.List(items) if any(isinstance(item, ast.Starred) for item in items):
-                parts = (
+                parts: Iterator[tree.Expr] = (
                     tree.Call("list", (self.read(item.value),))
                     if isinstance(item, ast.Starred)
                     else tree.Collection("list", (self.read(item),))

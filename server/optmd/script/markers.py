@@ -11,7 +11,7 @@ from optmd.text import Lines, Span, fold
 # Strings are matched too, so that a `#` inside one is not taken for a comment.
 STRING_OR_COMMENT = re.compile(
     r'''\#[^\r\n]*|"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\''''
-    r"""|"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*'""",
+    r"""|"(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?""",
     re.DOTALL,
 )
 MARKER = re.compile(r"#\s*opt:\s*(.*)")

@@ -33,7 +33,10 @@ if __name__ == "__main__":
     model = build_model()
     model.optimize()
     if model.SolCount:
-        model.printAttr("X")
+        try:
+            model.printAttr("X")
+        except UnicodeDecodeError:  # addVars garbles accented labels in the names that it makes.
+            print(model.X)
 '''
 STANDARD_LIBRARY = ("itertools", "json", "math", "pathlib")
 

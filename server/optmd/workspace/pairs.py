@@ -60,7 +60,7 @@ def script_path_for(problem_path: Path, problem: Problem, root: Path) -> Path:
     path = Path(
         os.path.normpath(problem_path.parent / (problem.script_path or stem + SCRIPT_SUFFIX))
     )
-    if path.suffix != ".py":
+    if path.suffix != ".py" or "\0" in str(path):
         raise OptmdError(f"`script:` in {problem_path.name} must name a .py file.")
     if not path.resolve().is_relative_to(root.resolve()):
         raise OptmdError(f"The script of {problem_path.name} must lie inside {root}.")
