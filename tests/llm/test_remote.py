@@ -100,6 +100,7 @@ async def test_a_passing_failure_is_retried(endpoint, status):
         (says(None, "content_filter"), LlmError, "refused"),
         ((200, b"<html>Sign in</html>", {"Content-Type": "text/html"}), LlmError, "no chat"),
         ((200, b'{"choices": [', {}), LlmError, "no chat completion"),
+        (fails(200, "Upstream is down"), LlmError, "Upstream is down"),
         ((200, {"choices": []}, {}), LlmError, "no chat completion"),
     ],
 )
@@ -120,6 +121,12 @@ async def test_a_rejected_option_is_left_out_from_then_on(endpoint, option):
     assert [option in request for request in requests] == [True, False, False]
     schema_in_prompt = json.dumps(SCHEMA) in requests[-1]["messages"][-1]["content"]
     assert schema_in_prompt == (option == "response_format")
+
+
+async def test_a_prompt_that_the_server_cut_in_silence_is_too_long(endpoint):
+    endpoint(says("{}"))
+    with pytest.raises(TooLong, match="read only 7 tokens"):
+        await RemoteLlm("large").complete(Request((Message("user", "word " * 50),)))
 
 
 async def test_a_hang_ends_at_the_deadline(endpoint):
@@ -163,7 +170,8 @@ def test_calls_overlap_up_to_the_bound(endpoint, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "address", ["127.0.0.1:1/v1", "http://", "http://[::1", "http://127.0.0.1:x"]
+    "address",
+    ["127.0.0.1:1/v1", "http://", "http://[::1", "http://127.0.0.1:1/v1?v=2", "http://127.0.0.1:x"],
 )
 async def test_a_mistyped_address_is_explained(monkeypatch, address):
     monkeypatch.setenv("OPENAI_BASE_URL", address)

@@ -1,7 +1,6 @@
 """From a repository or folder to a decoder, by the fastest way this machine has."""
 
 import json
-import os
 import platform
 import shutil
 from collections.abc import Iterator
@@ -21,8 +20,6 @@ _PREPARED_FORMAT = 1
 
 
 def load(source: str, checkpoint: Checkpoint) -> Decoder:
-    # Both libraries report to their makers unless told not to before they are imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     checkpoint(f"Loading {Path(source).name}")
     try:
         prepared = _prepared_folder(source)

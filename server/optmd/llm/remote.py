@@ -27,7 +27,7 @@ _OPTIONS = {
     "temperature": re.compile("temperature", re.I),
     "max_tokens": re.compile("max_tokens", re.I),
 }
-_ADDRESS = re.compile(r"https?://([^\s/@]+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.I)
+_ADDRESS = re.compile(r"https?://([^\s/@]+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?]*)?", re.I)
 
 
 class RemoteLlm:
@@ -45,14 +45,20 @@ class RemoteLlm:
     async def complete(self, request: Request) -> Reply:
         self._check_settings()
         # Importing the SDK takes a second, in which the editor must still be answered.
-        client = await asyncio.to_thread(self._connect)
+        try:
+            client = await asyncio.to_thread(self._connect)
+        except ImportError as error:
+            raise LlmError(f"Cannot connect through the proxy that is set: {error}") from None
         loop = asyncio.get_running_loop()
         async with self._slots.setdefault(loop, asyncio.Semaphore(CONCURRENT_CALLS)), client:
             return self._reply(await self._send(client, request), request)
 
     def _check_settings(self) -> None:
         if not _ADDRESS.fullmatch(self.endpoint):
-            raise LlmError("OPENAI_BASE_URL must be an address like http://localhost:11434/v1.")
+            raise LlmError(
+                "OPENAI_BASE_URL must be an address like http://localhost:11434/v1 or "
+                "https://NAME.openai.azure.com/openai/v1, with no `?`."
+            )
         if not (self._key.isascii() and self._key.isprintable()):
             raise LlmError("OPENAI_API_KEY holds characters that no key has. Copy it again.")
         if not self._key and self._host == "api.openai.com":
@@ -140,6 +146,9 @@ class RemoteLlm:
         return LlmError(f"{answered} {remedy}")
 
     def _reply(self, completion: Any, request: Request) -> Reply:
+        if error := getattr(completion, "error", None):
+            said = self._quote(error.get("message", error) if isinstance(error, dict) else error)
+            raise LlmError(f"{self._host} answered: {said} Try again later, or choose another LLM.")
         try:
             choice = completion.choices[0]
             text, refusal = choice.message.content or "", choice.message.refusal
@@ -155,9 +164,16 @@ class RemoteLlm:
                 f"{self.name}'s reply was cut short. Raise the server's limit on tokens, or split "
                 "the problem."
             )
+        read = getattr(completion.usage, "prompt_tokens", 0) or 0
+        # Ollama drops what does not fit and answers all the same. A word is at least a token.
+        if 0 < read < 0.9 * sum(len(message.content.split()) for message in request.messages):
+            raise TooLong(
+                f"{self._host} read only {read:,} tokens of the request. Give the LLM a longer "
+                "context; for Ollama, set OLLAMA_CONTEXT_LENGTH to 16384 or more."
+            )
         return Reply(
             answer_in(text, wants_json=request.schema is not None),
-            getattr(completion.usage, "prompt_tokens", 0) or 0,
+            read,
             getattr(completion.usage, "completion_tokens", 0) or 0,
         )
 
