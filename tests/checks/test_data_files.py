@@ -153,10 +153,11 @@ def test_a_persons_own_steps_are_kept(opened):
         ('{"pots": [{"id": "a", "kg": 1}]}', "there is no entry 'most'"),
         ('{"most": 5, "pots": [{"id": "a", "kg": 1}, {"id": "b"}]}', 'record 2, column "kg"'),
         ('{"most": 5, "pots": [{"id": "a", "kg": 1}, {"id": "a", "kg": 2}]}', 'repeats "a"'),
+        ('{"most": 5, "pots": [{"id": "é", "kg": 1}]}', "Save it as UTF-8."),
     ],
 )
 def test_json(content, told, tmp_path):
-    (tmp_path / "a.json").write_text(content)
+    (tmp_path / "a.json").write_text(content, "latin-1")
     script = """import json
 from pathlib import Path
 import pandas as pd

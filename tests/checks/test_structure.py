@@ -178,6 +178,14 @@ CASES = [
         {" + work[n, d + 1, 'late']": ""},
     ),
     case(
+        "wrong-label",
+        "After a night, a guard has another night or the day off.",
+        "m.addConstrs(stand[d, 'night'] + stand[d + 1, 'dawn'] + stand[d + 1, 'noon'] <= 1"
+        " for d in days[:-1])",
+        {" + stand[d + 1, 'noon']": ""},
+        setting="duties = ['dawn', 'noon', 'night']\nstand = m.addVars(days, duties)\n",
+    ),
+    case(
         "swapped-keys",
         "Minimise the distance.",
         "m.setObjective(gp.quicksum(km[i, j] * drive[i, j] for i in sites for j in sites))",

@@ -261,12 +261,33 @@ def test_a_limit_may_be_a_bound_of_the_variable():
     assert codes(sentence, constraint("loaves >= 5"), "buns = m.addVar(ub=9)") == []
 
 
+@pytest.mark.parametrize(("one", "other"), [("tray", "trolley"), ("valve", "microwave")])
+def test_a_plural_name_is_found_in_the_singular(one, other):
+    sentence = f"A {one} takes 2 kg of steel, a {other} takes 5 kg, and we have 90 kg available."
+
+    def found(first, second):
+        row = constraint(f"{first} * {one}s + {second} * {other}s <= 90")
+        declared = f"{one}s = m.addVar()\n{other}s = m.addVar()\n"
+        pair = pair_of(sentence, f"{PREAMBLE}{declared}\n# opt: steel\n# > {sentence}\n{row}\n")
+        return [finding.code for finding in findings(pair)]
+
+    assert (found(2, 5), found(5, 2)) == ([], ["wrong-coefficient"])
+
+
 def test_the_wrong_parameter_gives_way_to_the_right_one():
     def blocks(limit):
         rows = (f"{FLOUR} <= {limit}", "12 * loaves + 20 * cakes <= oven")
         return "flour = 40", "oven = 600", *map(constraint, rows)
 
     assert repaired(paired(BOTH, *blocks("oven"))) == paired(BOTH, *blocks("flour")).script.text
+
+
+@pytest.mark.parametrize(("unmarked", "is_offered"), [("", True), ("cakes <= most", False)])
+def test_a_repair_changes_no_parameter_that_unmarked_code_uses(unmarked, is_offered):
+    row = constraint("loaves <= most") + (f"\n\n{constraint(unmarked)}" if unmarked else "")
+    pair = paired("We can bake at most 40 loaves in 8 hours.", "most = 8", row)
+    (finding,) = (each for each in findings(pair) if each.code == "wrong-number")
+    assert bool(finding.repair) == is_offered
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from optmd.agents.compact_grammar import Variable
+from optmd.algebra.nouns import stem
 from optmd.algebra.polynomial import Var
 from optmd.checks.wording.comparisons import comparisons_of, rule_around
 from optmd.checks.wording.cues import Limit, limits_of
@@ -17,7 +18,7 @@ from optmd.checks.wording.mentions import (
     rates_among,
     topic_of,
 )
-from optmd.checks.wording.words import Phrase, phrase_of, stem, stems_of_name, word_set
+from optmd.checks.wording.words import Phrase, phrase_of, stems_of_name, word_set
 from optmd.problem.document import Problem, Quantity, Sentence
 from optmd.problem.grid import grid_of, quantity_of_cell
 

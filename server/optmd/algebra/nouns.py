@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -34,10 +35,13 @@ PARTICIPLES = _pairs(
 ACTIVE = _words("work serve cover visit teach")
 STATES = _words("on off active idle running busy late open online available")
 EVENTS = _words("setup startup start changeover shutdown order assignment trip stop purchase")
-DOERS = _words(
-    "agent bus centre center crew depot doctor driver employee facility factory hub line machine "
-    "nurse operator person plant senior server site station supplier teacher team truck van "
-    "vehicle warehouse worker"
+PEOPLE = _words(
+    "agent cleaner doctor driver employee guard junior member nurse officer operator person pilot "
+    "senior staff student teacher technician volunteer waiter worker"
+)
+DOERS = PEOPLE | _words(
+    "bus centre center crew depot facility factory hub line machine plant server site station "
+    "supplier team truck van vehicle warehouse"
 )
 TIMES = _pairs(
     "day:on night:on shift:on date:on week:in weekend:on month:in quarter:in year:in period:in "
@@ -50,12 +54,16 @@ _NOT_NOUNS = _words("latest earliest current due when most least")
 MUTUAL = _words("cov covariance corr correlation rho sigma conflict similarity synergy q")
 _IRREGULAR_PLURALS = _pairs(
     "person:people child:children man:men woman:women foot:feet loaf:loaves shelf:shelves "
-    "bus:buses index:indices vertex:vertices staff:staff aircraft:aircraft species:species"
+    "bus:buses index:indices vertex:vertices staff:staff aircraft:aircraft species:species "
+    "brownie:brownies calorie:calories cookie:cookies movie:movies smoothie:smoothies calf:calves "
+    "half:halves knife:knives scarf:scarves cargo:cargoes mango:mangoes potato:potatoes "
+    "tomato:tomatoes cpu:cpus gpu:gpus menu:menus sku:skus ski:skis taxi:taxis tranche:tranches"
 )
 _IRREGULAR_SINGULARS = {many: one for one, many in _IRREGULAR_PLURALS.items()}
 _SYMBOLIC = re.compile(
     r"[^\W\d]\d*(_?[a-z\d]{1,2}(?<=[\dijk]))?|_?[a-z]_\w|[a-z](min|max)|mu|rho|tau|phi|sigma|alpha|beta|gamma|delta|theta"
 )
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ation|ing|ie|ied|(?<!e)ed|(?<![su])s|e|(?<![aeou])y)$")
 _WORD = re.compile(r"[A-Z]+\d*(?![^\W\d_A-Z])|[^\W_][^\W_A-Z]*")
 
 
@@ -147,6 +155,16 @@ def singular(word: str) -> str:
         if (shortened := re.sub(f"(?:{ending})$", replacement, word)) != word:
             return shortened
     return word
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """Crude, but the same for "loaves" and "loaf", or "opened" and "opening"."""
+    word = singular(word.casefold()).removesuffix("imum")
+    shorter = _SUFFIX.sub("", word)
+    if word.endswith(("ing", "ed")):
+        shorter = re.sub(r"([bgmnpt])\1$", r"\1", shorter)
+    return re.sub(r"(?<=[al])v$", "f", shorter)
 
 
 def plural(noun: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from optmd.checks.data_files import Held, about_file, failure_of, once_each, taken, well_read
+from optmd.checks.data_files import ByIdentity, about_file, failure_of, once_each, taken, well_read
 from optmd.checks.finding import Finding, Severity
 from optmd.link.anchors import Pair
 from optmd.link.entries import Entry, Position, entries_of
@@ -30,7 +30,7 @@ def _faults(pair: Pair, use: Use) -> Iterator[Finding]:
     if grid:
         yield from _in_cells(pair, use, grid)
     if (is_misjudged or not (grid or use.loading.is_table)) and not failure_of(pair, use):
-        entry = _odd_entry(Held(pair.evaluator.symbol(use.name)))
+        entry = _odd_entry(ByIdentity(pair.evaluator.symbol(use.name)))
         if entry:
             fault = "is text, not a number" if isinstance(entry.value, str) else "has no value"
             message = f"In {use.loading.path}, `{entry.named(use.name)}` {fault}."
@@ -38,7 +38,7 @@ def _faults(pair: Pair, use: Use) -> Iterator[Finding]:
 
 
 @lru_cache(maxsize=64)
-def _odd_entry(held: Held) -> Entry | None:
+def _odd_entry(held: ByIdentity) -> Entry | None:
     """For data whose cells have no place that can be named."""
     for entry in entries_of(held.value, None):
         value = entry.value
@@ -50,7 +50,7 @@ def _odd_entry(held: Held) -> Entry | None:
     return None
 
 
-def _words_in(held: Held) -> Iterator[Entry]:
+def _words_in(held: ByIdentity) -> Iterator[Entry]:
     texts = (entry for entry in entries_of(held.value, None) if isinstance(entry.value, str))
     return (e for e in texts if len(e.key) == 1 and not _NOT_A_LABEL.fullmatch(e.value))
 

@@ -45,13 +45,13 @@ def _grid(pair: Pair, use: Use) -> Grid | None:
         if use.loading.is_table:
             return use.loading.sheet.grid
         for frame in frames if use.loading.call.function.startswith("json") else ():
-            return _records(use.loading.path, Held(pair.evaluator.value(frame.args[0])))
+            return _records(use.loading.path, ByIdentity(pair.evaluator.value(frame.args[0])))
     except (EvaluationError, OptmdError):
         pass
     return None
 
 
-class Held:
+class ByIdentity:
     """A key for a large value that is shared between keystrokes, and so is known by identity."""
 
     def __init__(self, value: Any) -> None:
@@ -61,11 +61,11 @@ class Held:
         return id(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Held) and other.value is self.value
+        return isinstance(other, ByIdentity) and other.value is self.value
 
 
 @lru_cache(maxsize=32)
-def _records(name: str, content: Held) -> Grid | None:
+def _records(name: str, content: ByIdentity) -> Grid | None:
     return records_grid(name, content.value)
 
 

@@ -8,6 +8,7 @@ from optmd.algebra.nouns import TIMES, head_of
 from optmd.checks.finding import Finding, Repair, finding_at
 from optmd.checks.structure.passage import (
     around,
+    known,
     noun_slots,
     quoted,
     siblings,
@@ -73,8 +74,9 @@ def _named(
     is_said = sentences.has_label(value) or (
         len(value) > 1 and any(stems_of_name(value) & phrase.stems for phrase in sentences.phrases)
     )
+    is_a_duty = head_of(place.axis.noun) in known("duties")
     unsaid = [each for each in spare if not sentences.has_label(each)]
-    if place.axis.noun == "shift" and unsaid and not is_said and sentences.find("time_off"):
+    if is_a_duty and unsaid and not is_said and sentences.find("time_off"):
         return f"The text asks for time off; the code rules out {value} but not {unsaid[0]}.", None
     # With the total to hand, a limit on some can be written as one on all the rest.
     has_the_total = any(p.role == "summed" and p.axis == place.axis for p in shape.decided)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from optmd.algebra import tree
-from optmd.algebra.nouns import TIMES, head_of, plural, spoken
+from optmd.algebra.nouns import PEOPLE, TIMES, head_of, plural, spoken
 from optmd.algebra.terms import binary, reference
 from optmd.checks.finding import Finding
 from optmd.checks.structure.passage import (
@@ -12,7 +12,6 @@ from optmd.checks.structure.passage import (
     Text,
     around,
     gives,
-    known,
     named_with,
     noun_slots,
     quoted,
@@ -206,7 +205,7 @@ def _limits_each(rule: _Rule, noun: str) -> str | None:
     excuses = (rule.context.find(cue, **slots) for cue in ("any_total", "counted", "second_rule"))
     if not (rule.is_weighted or any(excuses)):
         hits += [hit for hit in text.all("each", **slots) if hit.is_at_an_end]
-        hits += text.all("each_person") if head_of(noun) in known("people") else []
+        hits += text.all("each_person") if head_of(noun) in PEOPLE else []
         for hit in text.all("each_period"):
             adverb = hit.quote.lower()
             hits += [hit] if _PERIODS.get(adverb, adverb.removesuffix("ly")) == noun else []

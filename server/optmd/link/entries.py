@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.nouns import singular, words_of
+from optmd.algebra.nouns import stem, words_of
 from optmd.text import Span
 
 # "sure": its place is known and agrees. "found": it is in the passage, perhaps at another's place.
@@ -76,16 +76,6 @@ def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) ->
             yield from entries_of(inner, part, (*key, Position(at)))
     else:
         yield Entry(key, value, node if isinstance(node, tree.Const) else None)
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    """The same for "costs" and "cost", or "holding" and "holds"."""
-    word = singular(word.casefold())
-    for ending in ("ing", "ed", "e"):
-        if word.endswith(ending) and len(word) > len(ending) + 2:
-            return word.removesuffix(ending)
-    return word
 
 
 @lru_cache(maxsize=50_000)

@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from optmd.algebra.nouns import stem
 from optmd.algebra.units import factor
-from optmd.link.entries import stem, stems
+from optmd.link.entries import stems
 from optmd.problem.document import Quantity
 from optmd.problem.quantities import quantities_in
 from optmd.problem.sentences import split_sentences

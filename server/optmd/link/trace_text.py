@@ -6,19 +6,10 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from optmd.algebra import tree
+from optmd.algebra.nouns import stem
 from optmd.algebra.rounding import tidy
 from optmd.algebra.units import UNIT_FACTORS, factor, measure
-from optmd.link.entries import (
-    Entry,
-    Position,
-    Trace,
-    Traced,
-    is_number,
-    likeness,
-    same,
-    stem,
-    stems,
-)
+from optmd.link.entries import Entry, Position, Trace, Traced, is_number, likeness, same, stems
 from optmd.link.passage import Prose, ranges_in, readings
 from optmd.problem.document import Quantity
 from optmd.text import Span

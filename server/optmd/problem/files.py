@@ -192,7 +192,8 @@ def _guarded(path: str, version: Version, read: Callable[[Path], T]) -> T:
     except OptmdError:
         raise
     except UnicodeError:
-        raise OptmdError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+        form = "UTF-8" if version.path.suffix.lower() == ".json" else '"CSV UTF-8"'
+        raise OptmdError(f"{path} is not UTF-8 text. Save it as {form}.") from None
     except json.JSONDecodeError as error:
         raise OptmdError(f"{path}, line {error.lineno} is not valid JSON: {error.msg}.") from None
     except Exception as error:

@@ -13,10 +13,10 @@ from optmd.checks.vocabulary import Vocabulary, whole_words
 from optmd.checks.wording.words import Phrase, phrase_of
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.document import Quantity
+from optmd.problem.sentences import split_sentences
 
 _WORDING = Vocabulary(Path(__file__).with_name("wording.toml"))
 known = _WORDING.words
-_SENTENCE_END = re.compile(r"(?<=[\w%)][.!?]) (?=[A-Z][a-z ])")
 # A sentence shared by more rules than this is a heading for them, and tells none of them apart.
 MOST_SIBLINGS = 12
 
@@ -51,9 +51,7 @@ class Hit(NamedTuple):
 
 class Text:
     def __init__(self, *sources: str) -> None:
-        self.phrases = [
-            phrase_of(part) for source in sources for part in _SENTENCE_END.split(source)
-        ]
+        self.phrases = [phrase_of(s.of(text)) for text in sources for s in split_sentences(text)]
 
     def all(self, name: str, /, **slots: str) -> Iterator[Hit]:
         expression = _WORDING.pattern(f"patterns.{name}", **slots)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from optmd.algebra.nouns import stem
 from optmd.algebra.polynomial import Var
 from optmd.checks.wording.cues import is_listed, subject_start
-from optmd.checks.wording.words import VOCABULARY, Phrase, stem, word_set
+from optmd.checks.wording.words import VOCABULARY, Phrase, word_set
 from optmd.problem.document import Quantity
 
 # The variables that a sentence may be telling apart, each with the words of its name.
@@ -46,7 +47,7 @@ class Rate:
     @property
     def unit(self) -> str:
         return (
-            self.quantity.unit or self.phrase.amount(last_of_bare_list(self.phrase, self.at)).unit
+            self.quantity.unit or self.phrase.amount(_last_of_bare_list(self.phrase, self.at)).unit
         )
 
     @cached_property
@@ -128,7 +129,7 @@ def amounts_in(phrase: Phrase, family: Family) -> tuple[int, ...]:
     return tuple(at for at in phrase.numbers if at not in named)
 
 
-def last_of_bare_list(phrase: Phrase, at: int) -> int:
+def _last_of_bare_list(phrase: Phrase, at: int) -> int:
     """In "6, 4 and 5 minutes" the words after the last number are those of all three."""
     while True:
         later = at + 1 + (phrase.text(at + 1) == ",")
@@ -141,7 +142,7 @@ def last_of_bare_list(phrase: Phrase, at: int) -> int:
 @lru_cache(maxsize=20_000)
 def following(phrase: Phrase, family: Family, at: int) -> range:
     """The words that say what the number counts."""
-    at = last_of_bare_list(phrase, at)
+    at = _last_of_bare_list(phrase, at)
     amounts = amounts_in(phrase, family)
     end = min([phrase.clause(at).stop, *(later for later in amounts if later > at)])
     return range(
@@ -263,7 +264,7 @@ def _owner(phrase: Phrase, family: Family, amounts: list[int], at: int) -> Var |
     mentions = mentions_in(phrase, family)
     earlier = [mention for mention in mentions if mention.words.start < at]
     later = [mention for mention in mentions if mention.words.start > at]
-    after = following(phrase, family, at) if last_of_bare_list(phrase, at) == at else range(0)
+    after = following(phrase, family, at) if _last_of_bare_list(phrase, at) == at else range(0)
     if later and later[0].words.start in after:
         start = later[0].words.start
         is_summed = {"plus", "minus", "+", "-"} & {*map(phrase.text, range(at, start))}

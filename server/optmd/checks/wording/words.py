@@ -8,6 +8,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from optmd.algebra.nouns import stem
 from optmd.checks.vocabulary import Vocabulary
 from optmd.limits import MAX_RULE_CHARACTERS
 from optmd.problem.document import Quantity, Sentence
@@ -29,7 +30,6 @@ _SPELLINGS = {
     "wo": "will",
 }
 _NAME_PART = re.compile(r"[A-Z]+\d+|[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ings?|ed|ies?|ied|es|(?<![su])s|e|y)$")
 
 
 class Word(NamedTuple):
@@ -42,14 +42,6 @@ class Word(NamedTuple):
 @cache
 def stem_set(name: str) -> frozenset[str]:
     return frozenset(map(stem, word_set(name)))
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    """Crude, but the same for "loaves" and "loaf", or "opened" and "opening"."""
-    word = re.sub(r"(?<=[al])ves$", "f", word.lower()).removesuffix("imum")
-    shorter = _SUFFIX.sub("", word)
-    return re.sub(r"([bgmnpt])\1$", r"\1", shorter) if word.endswith(("ing", "ed")) else shorter
 
 
 @lru_cache(maxsize=50_000)
