@@ -62,6 +62,7 @@ def test_accepting_a_block_silences_the_rules_but_not_a_change_of_text():
         ("Bake at most 8 cakes.", "", "stale-passage"),
         ("It is a fine day.", "Bake at least 2 cakes.", "uncovered-text"),
         ("It is a fine day.", "Cakes must be iced by hand.", "uncovered-text"),
+        ("It is a fine day.", "Each table gets exactly one cake.", "uncovered-text"),
         ("# Cakes", "---\nscript: [\n---", "unusable-problem"),
     ],
 )
@@ -125,3 +126,9 @@ def test_a_rule_that_crashes_is_logged_and_the_others_still_run(monkeypatch, cap
     assert "wrong-direction" in codes(script=SCRIPT.replace("<= 8", ">= 8"))
     assert [record.levelno for record in caplog.records] == [logging.ERROR]
     caplog.clear()
+
+
+def test_a_rule_that_only_its_data_quotes_is_reported():
+    rule = "Each shop gets exactly its order."
+    script = f"{SCRIPT}\n# opt: order\n# > {rule}\norder = {{}}\n"
+    assert "missing-constraint" in codes(f"{PROBLEM}\n{rule}\n", script)

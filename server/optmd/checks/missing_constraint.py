@@ -26,7 +26,13 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     for number, anchors in stage.quoting.items():
         sentence = pair.problem.sentences[number - 1]
         phrase = stage.phrase(sentence)
-        if sentence.kind != "prose" or not (claims := _claims(phrase)):
+        if sentence.kind != "prose":
+            continue
+        if _is_a_demand(phrase) and _hold_no_rule(anchors):
+            message = "This reads as a rule, and no constraint quotes it."
+            yield Finding("missing-constraint", "warning", message, problem_span=sentence.span)
+            continue
+        if not (claims := _claims(phrase)):
             continue
         found = [v for a in anchors if a.kind == "constraint" for v in judged.get(a) or [None]]
         placed = [verdict for verdict in found if verdict]
@@ -47,6 +53,17 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
                 span = phrase.span_in(sentence, claim.words)
                 message = f"No constraint implements “{words}”."
                 yield Finding("missing-constraint", "warning", message, problem_span=span)
+
+
+def _hold_no_rule(anchors: Sequence[Anchor]) -> bool:
+    return all(a.kind == "parameter" and not (a.stale or a.accepted) for a in anchors)
+
+
+@lru_cache(maxsize=20_000)
+def _is_a_demand(phrase: Phrase) -> bool:
+    """A rule with no number of its own, so that only a quote can show it to be implemented."""
+    has_number = any(claim.quantity for claim in _claims(phrase))
+    return phrase.has("demand") and not phrase.has("question") and not has_number
 
 
 @lru_cache(maxsize=20_000)

@@ -54,6 +54,10 @@ def _is_a_rule(phrase: Phrase, used: frozenset[float]) -> bool:
     unused = [limit for limit in limits if used.isdisjoint(readings(limit.quantity))]
     if comparisons_of(phrase) or any(limit.cue for limit in unused):
         return True
+    # Every model uses a 1 somewhere, so that says nothing about "each gets exactly one".
+    counts_one = any(limit.stated and limit.quantity.value == 1 for limit in limits)
+    if (counts_one or phrase.has("demand")) and not phrase.has("question"):
+        return True
     is_a_rate = phrase.has("separately") or phrase.has("per")
     if any(limit.stated for limit in limits) and (
         unused or not is_a_rate or phrase.has("prohibition")
