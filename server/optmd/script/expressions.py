@@ -165,13 +165,13 @@ class ExpressionReader:
             case ast.Tuple(items):
                 return tree.Collection("tuple", self.all(items))
             case ast.List(items) if any(isinstance(item, ast.Starred) for item in items):
-                parts: Iterator[tree.Expr] = (
+                lists: Iterator[tree.Expr] = (
                     tree.Call("list", (self.read(item.value),))
                     if isinstance(item, ast.Starred)
                     else tree.Collection("list", (self.read(item),))
                     for item in items
                 )
-                return reduce(partial(tree.Arithmetic, "+"), parts)
+                return reduce(partial(tree.Arithmetic, "+"), lists)
             case ast.List(items):
                 return tree.Collection("list", self.all(items))
             case ast.Set(items):
