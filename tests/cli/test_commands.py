@@ -132,7 +132,10 @@ def test_one_bad_file_does_not_stop_the_others(script):
 def test_a_command_killed_in_mid_write_leaves_the_script_whole(script):
     reverse_flour(script)
     before = script.read_bytes()
-    dying = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9); from optmd.cli.app import main; main()"
+    dying = (
+        "import os; os.fsync = lambda _: os.kill(os.getpid(), 9);"
+        " from optmd.cli.app import main; main()"
+    )
     assert (
         subprocess.run([sys.executable, "-c", dying, "fix", "bakery.opt.md"]).returncode
         == -signal.SIGKILL
