@@ -5,6 +5,7 @@ import re
 import pytest
 from optmd.algebra.code import to_code
 from optmd.checks.run import check
+from optmd.checks.structure.trial import trials_of
 from support import PREAMBLE, pair_of
 
 SETTING = """
@@ -515,6 +516,31 @@ def test_a_unit_that_may_be_marked_wrongly_gets_no_repair():
 def test_a_variable_is_freed_only_where_the_text_has_no_floor(ending, is_certain):
     [found] = warned("may-be-negative", f"The flow can be negative{ending}.", "flow = m.addVar()")
     assert bool(found.repair) == is_certain
+
+
+@pytest.mark.parametrize(("week", "count"), [("t", 0), ("t + 1", 1)])
+def test_large_sets_that_depend_on_an_index_are_sampled_at_their_ends(week, count):
+    setting = "of_site = {s: range(4000) for s in sites}\nfill = m.addVars(4000, weeks)\n"
+    row = f"sum(fill[o, {week}] for o in of_site[s]) <= 9"
+    code = f"m.addConstrs({row} for s in sites for t in weeks)"
+    assert len(warned("would-raise", "Fill few orders.", code, setting)) == count
+    pair = pair_of("", f"{PREAMBLE}{SETTING}{setting}\n# opt: it\n{code}\n")
+    (trial,) = trials_of(pair, pair.by_id["it"])
+    assert sum(len(row.body.terms) for row in trial.rows) < 1000
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "1 / sum(1 for j in items if j % 1000 == 500)",
+        "min(j for j in items if j % 1000 == 500)",
+        "sorted([j for j in items])[2000]",
+    ],
+)
+def test_an_error_that_only_the_sample_has_is_not_reported(limit):
+    setting = "items = range(4000)\nfill = m.addVars(items)\n"
+    code = f"m.addConstrs(fill[i] <= {limit} for i in items)"
+    assert warned("would-raise", "Fill few orders.", code, setting) == []
 
 
 def test_a_filter_with_no_case_in_the_data_is_only_information():

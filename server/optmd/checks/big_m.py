@@ -11,6 +11,7 @@ from optmd.algebra.polynomial import Var
 from optmd.algebra.rows import Row
 from optmd.algebra.terms import binary, declaration_of
 from optmd.checks.finding import Finding
+from optmd.checks.lookups import home_of
 from optmd.checks.memo import fingerprint, per_anchor
 from optmd.checks.structure.bounds import Bounds, inequalities
 from optmd.checks.structure.passage import around, gives, named_with
@@ -88,7 +89,7 @@ def _constants(pair: Pair, anchor: Anchor) -> frozenset[float]:
 
 def _is_made_up(pair: Pair, factor: tree.Expr) -> bool:
     if isinstance(factor, tree.Name) and (symbol := pair.script.symbols.get(factor.id)):
-        home = pair.by_id.get(symbol.block or "")
+        home = home_of(pair, factor.id)
         is_a_big_m = named_with(factor.id, "big_m") or bool(home and home.assumed)
         return is_a_big_m and not tree.names_in(symbol.statement)
     return not tree.names_in(factor)
@@ -96,9 +97,7 @@ def _is_made_up(pair: Pair, factor: tree.Expr) -> bool:
 
 def _is_in_the_text(pair: Pair, m: float) -> bool:
     """Or the size of a set, as in a cut against subtours."""
-    axes = axes_of(pair)
-    variables = (name for name, symbol in axes.symbols.items() if symbol.role == "variable")
-    if any(abs(len(axis.labels) - m) <= 1 for name in variables for axis in axes.of_symbol(name)):
+    if any(abs(len(axis.labels) - m) <= 1 for own in axes_of(pair).of_variables for axis in own):
         return True
     sentences = (s for s in pair.problem.sentences if s.kind == "prose")
     return any(gives(q, m) for s in sentences for q in quantities_of(pair.problem, s))

@@ -22,6 +22,7 @@ STEPS_FOR_ALL_ROWS = 3000
 STEPS_FOR_A_SAMPLE = 300
 USUAL_SIZE = 8  # Of a set that depends on an index.
 STEPS_FOR_A_ROW = 5000
+MOST_TERMS_BUILT = 20_000
 
 
 class Trial(NamedTuple):
@@ -85,21 +86,40 @@ def negative_key(pair: Pair, statement: Statement) -> tree.Index | None:
 
 def _trial(pair: Pair, statement: Statement) -> Trial:
     opened = inline(statement, pair.script.symbols, ("local", "definition"))
-    is_small = _steps(pair, opened) <= STEPS_FOR_ALL_ROWS
+    if _steps(pair, opened) <= STEPS_FOR_ALL_ROWS:
+        whole = _attempt(pair, statement)
+        # A set that depends on an index may have turned out far above its usual size.
+        if whole.is_complete or (whole.error and whole.error.kind != "too-large"):
+            return whole
     keep = max(2, int(STEPS_FOR_A_SAMPLE ** (1 / max(_depth(opened), 1)) / 2))
+    _, rows, _, error = _attempt(pair, _thinned(pair, opened, keep))
+    return Trial(statement, rows, False, error if error and _is_real(error, statement) else None)
+
+
+def _is_real(error: EvaluationError, statement: Statement) -> bool:
+    """Whether an error in a sample is one of the whole statement too."""
+    # A divisor or a list whose loop was cut may have come out as 0, or too short.
+    has_a_loop = any(isinstance(part, tree.For) for part in tree.walk(error.node))
+    if has_a_loop and error.kind in ("invalid", "missing-key"):
+        return False
+    # Spelled out, `x.sum(i + 1, "*")` fails on a key that gurobipy would pass over.
+    selections = (part.origin for part in tree.walk(statement) if isinstance(part, tree.Select))
+    return error.node.origin not in [None, *selections]
+
+
+def _attempt(pair: Pair, statement: Statement) -> Trial:
     rows: list[Row] = []
+    terms = 0
     try:
         with pair.evaluator.limited(STEPS_FOR_A_ROW):
-            for row in _built(pair, statement if is_small else _thinned(pair, opened, keep)):
+            for row in _built(pair, statement):
                 rows.append(row)
-                if len(rows) > STEPS_FOR_ALL_ROWS:
+                terms += len(row.body.terms)
+                if len(rows) > STEPS_FOR_ALL_ROWS or terms > MOST_TERMS_BUILT:
                     return Trial(statement, tuple(rows), False)
     except EvaluationError as error:
-        # Spelled out, `x.sum(i + 1, "*")` fails on a key that gurobipy would pass over.
-        selections = (part.origin for part in tree.walk(statement) if isinstance(part, tree.Select))
-        is_real = is_small or error.node.origin not in [None, *selections]
-        return Trial(statement, (), False, error if is_real else None)
-    return Trial(statement, tuple(rows), is_small)
+        return Trial(statement, (), False, error)
+    return Trial(statement, tuple(rows), True)
 
 
 def _built(pair: Pair, statement: Statement) -> Iterator[Row]:
@@ -126,10 +146,19 @@ def _depth(node: tree.Node) -> int:
 
 
 def _thinned(pair: Pair, node: AnyNode, keep: int) -> AnyNode:
-    if isinstance(node, tree.For):
-        members = axes_of(pair).figures.peek(node.over)
-        if isinstance(members, Collection) and len(members) > 2 * keep:
-            listed = list(members)
-            ends = tree.Const((*listed[:keep], *listed[-keep:]))  # type: ignore[arg-type]
-            return replace(node, over=ends)
-    return tree.map_children(node, lambda child: _thinned(pair, child, keep))
+    """With each loop cut down to its first and last few members."""
+    if not isinstance(node, tree.For):
+        return tree.map_children(node, lambda child: _thinned(pair, child, keep))
+    members = axes_of(pair).figures.peek(node.over)
+    if isinstance(members, Collection):
+        listed = list(members)
+        ends = tree.Const((*listed[:keep], *listed[keep:][-keep:]))  # type: ignore[arg-type]
+        return replace(node, over=ends)
+    # The set differs from row to row, so the same cut is left for the evaluator to make.
+    each = tree.Call("list", (_thinned(pair, node.over, keep),))
+    first, last = _sliced(each, None, keep), _sliced(_sliced(each, keep, None), -keep, None)
+    return replace(node, over=tree.Arithmetic("+", first, last))
+
+
+def _sliced(members: tree.Expr, start: int | None, stop: int | None) -> tree.Expr:
+    return tree.Index(members, (tree.Slice(tree.Const(start), tree.Const(stop), None),))
