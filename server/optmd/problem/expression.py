@@ -60,7 +60,10 @@ def _across(
     if selection.lists_headings:
         source += ".columns.tolist()"
         return source if heading == "heading" else f"[{heading} for heading in {source}]"
-    source += f"{'.stack()' if keys else '.iloc[0]'}{_gaps(selection)}.to_dict()"
+    steps = [".stack()" if keys else ".iloc[0]", _gaps(selection)]
+    if keys and selection.options.get("empty") is not None:
+        steps.reverse()  # Before pandas 3, `stack` drops the blanks.
+    source += f"{''.join(steps)}.to_dict()"
     return _rekeyed(source, [*labels, "heading"], [*converted, heading])
 
 
