@@ -520,8 +520,8 @@ def test_a_variable_is_freed_only_where_the_text_has_no_floor(ending, is_certain
 
 @pytest.mark.parametrize(("week", "count"), [("t", 0), ("t + 1", 1)])
 def test_large_sets_that_depend_on_an_index_are_sampled_at_their_ends(week, count):
-    setting = "of_site = {s: range(4000) for s in sites}\nfill = m.addVars(4000, weeks)\n"
-    row = f"sum(fill[o, {week}] for o in of_site[s]) <= 9"
+    setting = "fill = m.addVars(4000, weeks)\n"
+    row = f"sum(fill[o, {week}] for o in range(t, 4000)) <= 9"
     code = f"m.addConstrs({row} for s in sites for t in weeks)"
     assert len(warned("would-raise", "Fill few orders.", code, setting)) == count
     pair = pair_of("", f"{PREAMBLE}{SETTING}{setting}\n# opt: it\n{code}\n")

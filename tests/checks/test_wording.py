@@ -318,6 +318,7 @@ def test_a_price_in_an_indexed_objective(price, expected):
     [
         ("Decide how many whole trays to use.", "vtype=GRB.INTEGER", ""),
         ("Decide whether to hire a van.", "ub=1, vtype=GRB.BINARY", "ub=1"),
+        ("The order is all-or-nothing.", "ub=1, vtype=GRB.BINARY", "ub=1"),
         ("Trays may be fractional.", "vtype=GRB.CONTINUOUS", "vtype=GRB.INTEGER"),
     ],
 )
