@@ -85,6 +85,8 @@ def test_markers_kinds_and_ranges(newline):
         ("m.addRange(y, 1, 2)", "m.addRange(y, 1, 2)"),
         ("m.addConstr(y == [1, 2])", "m.addRange(y, 1, 2)"),
         ("m.addGenConstrMax(y, [x[0], x[1]], 2)", "m.addConstr(y == gp.max_([x[0], x[1]], 2))"),
+        ("m.addGenConstrMax(y, [x[0]], None, 'top')", "m.addConstr(y == gp.max_([x[0]]))"),
+        ("kind = GRB.SOS_TYPE1\nm.addSOS(kind, [x[0], y])", "m.addSOS(1, [x[0], y])"),
         ("m.addGenConstrAbs(y, x[0])", "m.addConstr(y == gp.abs_(x[0]))"),
         ("m.addConstr(b == gp.or_(x))", "m.addConstr(b == gp.or_(x))"),
         (
@@ -127,6 +129,9 @@ def test_constructs_are_read_exactly(code, printed):
         ("for i in range(3):\n    pass\nm.addConstr(x[i] <= 1)", "earlier loop"),
         ("e = 0\nfor i in range(3):\n    e += x[i]\n    m.addConstr(e <= i)", "being built"),
         ("c = m.addConstr(y <= 1)\nc.RHS = 5", "c.RHS"),
+        ("m.addConstr(y, GRB.LESS_EQUAL, 1)", "`addLConstr`"),
+        ("m.addNLConstr(y**3, '<', 1)", "addNLConstr"),
+        ("m.addSOS(len(x) - 2, [x[0], y])", "the kind of set"),
     ],
 )
 def test_other_code_is_unreadable_and_named(code, construct):
@@ -154,6 +159,12 @@ def test_other_code_is_unreadable_and_named(code, construct):
 )
 def test_irregularities_are_reported(old, new, code):
     assert [each.code for each in read_script(SCRIPT.replace(old, new)).irregularities] == [code]
+
+
+@pytest.mark.parametrize("word", ["i", "integer", "INTEGER"])
+def test_a_type_is_its_first_letter(word):
+    (declared,) = block(f"z = m.addVar(vtype={word!r})").statements
+    assert declared.vtype == tree.Const("I")
 
 
 def test_nested_variables_are_read_with_all_their_indices():
@@ -197,6 +208,11 @@ def test_a_half_typed_block_leaves_the_others_readable():
         ("sum(x) <= 1", "sum-of-keys"),
         ("y < 3", "strict-inequality"),
         ("1 <= y <= 3", "invalid"),
+        ("y * y == [1, 3]", "invalid"),
+        ("gp.abs_(x[0]) == y", "invalid"),
+        ("y <= gp.max_(x[0], x[1])", "invalid"),
+        ("(b == 1) >> (y * y <= 3)", "invalid"),
+        ("(b == 1) >> (y == [1, 3])", "invalid"),
         ("x[3] <= 1", "missing-key"),
         ("y <= nothing", "unknown-name"),
         ("y <= 9 ** 9 ** 9", "too-large"),

@@ -125,10 +125,15 @@ class Evaluator:
                         message = f"Gurobi has no `{op}`: only `<=`, `>=` and `==`"
                         raise EvaluationError("strict-inequality", message, relation)
                     op, sides = "<=", (0, 0 if OPERATORS[op](*sides) else -1)
+                if _is_general(left) or (op != "==" and _is_general(right)):
+                    raise TypeError("Gurobi takes this function only as `variable == function(…)`")
                 body = Polynomial.of(sides[0]) - sides[1]
                 limit = -body.terms.pop((), 0.0) + 0.0
                 yield Row(body, op, limit, indices)  # type: ignore[arg-type]
             case tree.Between(value, low, high):
+                if not Polynomial.of(self._value(value, bound)).is_linear:
+                    # Of a quadratic one, gurobipy drops the lower limit without a word.
+                    raise TypeError("a range must be linear, so write two inequalities")
                 yield from self._rows(tree.Compare(">=", value, low), bound, indices)
                 yield from self._rows(tree.Compare("<=", value, high), bound, indices)
             case tree.Implies(switch, setting, consequence):
@@ -137,6 +142,8 @@ class Evaluator:
                     raise TypeError("an indicator's switch must be one binary variable")
                 when = variables[0], int(self._value(setting, bound))
                 for row in self._rows(consequence, bound, indices):
+                    if isinstance(consequence, tree.Between) or not row.body.is_linear:
+                        raise TypeError("an indicator can only switch one linear comparison")
                     yield Row(row.body, row.sense, row.limit, indices, when)
             case tree.Choice(test, then, otherwise):
                 chosen = then if self._truth(test, bound) else otherwise
@@ -368,6 +375,11 @@ _HANDLERS: dict[type, Callable[[Evaluator, Any, Bindings], Any]] = {
     tree.Call: Evaluator._call,
     tree.Member: Evaluator._member,
 }
+
+
+def _is_general(side: tree.Expr) -> bool:
+    name = side.function if isinstance(side, tree.Call) else ""
+    return name.startswith("gp.") and name in functions.ON_VARIABLES
 
 
 def _explained(error: Exception, node: tree.Node) -> EvaluationError:

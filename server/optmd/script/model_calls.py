@@ -28,6 +28,10 @@ def read_declaration(reader: ExpressionReader, call: ast.Call, indexed: bool) ->
     """The caller names it."""
     arguments = given(ast.Call(call.func, [], call.keywords) if indexed else call, *DECLARED)
     values = {name: reader.read(source) for name, source in arguments.items()}
+    match values.get("vtype"):
+        case tree.Const(str(word)) as vtype:
+            # Gurobi reads only the first letter, in either case.
+            values["vtype"] = replace(vtype, value=word[:1].upper())
     return tree.Declare(
         "",
         reader.all(call.args) if indexed else (),
@@ -144,6 +148,8 @@ def _relation(reader: ExpressionReader, method: str, call: ast.Call) -> tree.Exp
         return [reader.read(source) for source in map(given(call, *names).get, names) if source]
 
     general = method.removeprefix("addGenConstr")
+    if method == "addConstr" and "rhs" in given(call, "lhs", "sense", "rhs"):
+        raise Unreadable("`addConstr` with a sense, which only `addLConstr` still takes")
     if method in ("addConstr", "addLConstr", "addQConstr"):
         return _compared(reader, given(call, "lhs", "sense", "rhs"))
     if method == "addRange":
@@ -151,6 +157,9 @@ def _relation(reader: ExpressionReader, method: str, call: ast.Call) -> tree.Exp
         return tree.Between(value, low, high)
     if method == "addSOS":
         kind, *rest = values("type", "vars", "wts")
+        kind = reader.names.resolved(kind)
+        if kind not in (tree.Const(1), tree.Const(2)):
+            raise Unreadable(f"the kind of set in {shown(call.func)}")
         return tree.Call("sos1" if kind == tree.Const(1) else "sos2", tuple(rest))
     if general == "Indicator":
         arguments = given(call, "binvar", "binval", "lhs", "sense", "rhs")
@@ -158,7 +167,7 @@ def _relation(reader: ExpressionReader, method: str, call: ast.Call) -> tree.Exp
         return tree.Implies(switch, setting, _compared(reader, arguments))
     if general in ON_MANY:
         extra = ["constant"] if general in ("Max", "Min") else []
-        result, *operands = values("resvar", "vars", *extra)
+        result, *operands = (v for v in values("resvar", "vars", *extra) if v != tree.Const(None))
         return tree.Compare("==", result, tree.Call(ON_MANY[general], tuple(operands)))
     if general == "Abs":
         result, operand = values("resvar", "argvar")

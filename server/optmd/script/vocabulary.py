@@ -27,11 +27,15 @@ STAR_NAMES = (*STAR_IMPORT.split(), "max_", "min_", "abs_", "and_", "or_", "norm
 
 MODEL_METHOD = re.compile(
     r"add(M?Vars?|[LQM]?M?Constrs?|MQConstr|Range|SOS|GenConstr\w+)|setM?Objective[Nn]?|setPWLObj"
-    r"|chgCoeff|setAttr|feasRelaxS?|remove"
+    r"|addNLConstr\w*|(set|del)NLObj\w*|(add|del)QPTerms|chgCoeff|setAttr|feasRelaxS?|remove"
 )
 # Gurobi ignores the case of an attribute.
 VARIABLE_ATTRIBUTES = {"lb": "LB", "ub": "UB", "vtype": "VType", "obj": "Obj"}
-MODEL_ATTRIBUTES = {*VARIABLE_ATTRIBUTES, "modelsense", "rhs", "sense", "objcon", "qcrhs"}
+MODEL_ATTRIBUTES = {
+    *VARIABLE_ATTRIBUTES,
+    *("rhs", "sense", "qcrhs", "qcsense", "nlcrhs", "nlcsense", "modelsense", "objcon", "numobj"),
+    *("objn", "objncon", "objnweight", "objnpriority", "objnabstol", "objnreltol"),
+}
 HINTS = {"start", "varhintval", "branchpriority", "modelname", "varname", "constrname"}
 GROWING_METHODS = {"append", "add", "extend", "update", "addTerms", "addConstant"}
 MUTATING_METHODS = GROWING_METHODS | {
@@ -88,7 +92,7 @@ def is_incidental(statement: ast.stmt) -> bool:
 def apparent_kind(statements: list[ast.stmt]) -> Kind:
     """The kind of a block that cannot be read exactly."""
     changes = [change for statement in statements for change in model_changes(statement)]
-    if any("Obj" in change for change in changes):
+    if any("Obj" in change or "QPTerms" in change for change in changes):
         return "objective"
     if any(not change.endswith(("Var", "Vars")) for change in changes):
         return "constraint"
