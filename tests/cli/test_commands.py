@@ -98,6 +98,24 @@ def test_review_tools_get_their_formats(script):
     assert run["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 5
 
 
+def test_review_tools_get_paths_from_the_repositorys_root(script, folder, monkeypatch):
+    reverse_flour(script)
+    for name in (".git", "tools"):
+        (folder / name).mkdir()
+    monkeypatch.chdir(folder / "tools")
+    assert " file=bakery.opt.md," in optmd("check", "..", "--format", "github").stdout
+    run = json.loads(optmd("check", "..", "--format", "sarif").stdout)["runs"][0]
+    place = run["results"][0]["locations"][0]["physicalLocation"]
+    assert place["artifactLocation"]["uri"] == "bakery.opt.md"
+    assert all(rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"])
+
+
+def test_redirected_output_keeps_its_maths_under_a_windows_code_page(script):
+    command = [sys.executable, "-m", "optmd", "explain", "bakery.opt.md", "order"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "≥" in subprocess.check_output(command, env=environment, encoding="utf-8")
+
+
 def test_explain_shows_passage_meaning_and_maths(script):
     shown = optmd("explain", "bakery.opt.md", "order").stdout
     assert all(part in shown for part in ("We must bake at least 20 loaves.", "are at least", "≥"))

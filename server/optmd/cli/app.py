@@ -19,7 +19,9 @@ def main() -> None:
     # At Python's usual pace, collecting garbage takes a quarter of the time to read a big table.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # Redirected on Windows, a stream has a code page that lacks ≤ and most alphabets.
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     try:
         commands()()
     except OptmdError as error:

@@ -42,7 +42,8 @@ def write_text(path: Path, before: str | None, after: str) -> str:
     from platformdirs import user_cache_path
 
     target = path.resolve()
-    lock = user_cache_path("optmd") / "locks" / sha256(os.fsencode(target)).hexdigest()[:16]
+    locks = user_cache_path("optmd", appauthor=False) / "locks"
+    lock = locks / sha256(os.fsencode(target)).hexdigest()[:16]
     guard = FileLock(lock, timeout=LOCK_SECONDS)
     try:
         guard.acquire()
