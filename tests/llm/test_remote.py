@@ -123,6 +123,15 @@ async def test_a_rejected_option_is_left_out_from_then_on(endpoint, option):
     assert schema_in_prompt == (option == "response_format")
 
 
+@pytest.mark.parametrize("layout", ['{"error": "%s"}', '[{"error": {"message": "%s"}}]', "%s"])
+async def test_a_reason_counts_in_any_layout(endpoint, layout):
+    reasons = "response_format must be text", "The input exceeds the limit of 9 tokens"
+    requests = endpoint(*((400, (layout % reason).encode(), {}) for reason in reasons))
+    with pytest.raises(TooLong):
+        await RemoteLlm("large").complete(ASK)
+    assert ["response_format" in request for request in requests] == [True, False]
+
+
 async def test_a_prompt_that_the_server_cut_in_silence_is_too_long(endpoint):
     endpoint(says("{}"))
     with pytest.raises(TooLong, match="read only 7 tokens"):

@@ -30,6 +30,12 @@ _OPTIONS = {
 _ADDRESS = re.compile(r"https?://([^\s/@]+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?]*)?", re.I)
 
 
+def _reason(error: "openai.APIStatusError") -> str:
+    """The SDK's own message leaves out a reason that is not laid out as OpenAI's are."""
+    body = error.body
+    return str((body.get("message", body) if isinstance(body, dict) else body) or "")
+
+
 class RemoteLlm:
     small = False
 
@@ -97,10 +103,10 @@ class RemoteLlm:
                 rejected = {
                     option
                     for option, wording in _OPTIONS.items()
-                    if option in arguments and wording.search(error.message)
+                    if option in arguments and wording.search(_reason(error))
                 }
                 refused = error.status_code in (400, 422, 500, 501)
-                if not (refused and rejected) or TOO_LONG.search(error.message):
+                if not (refused and rejected) or TOO_LONG.search(_reason(error)):
                     raise self._explain(error) from None
                 self._rejected |= rejected
             except openai.APIConnectionError:
@@ -132,10 +138,8 @@ class RemoteLlm:
         if status in (401, 403):
             # The server's own words are left out: they often repeat part of the key.
             return LlmError(f"{self._host} refused access ({status}). Check OPENAI_API_KEY.")
-        body = error.body
-        said = self._quote(body.get("message", body) if isinstance(body, dict) else body)
-        answered = f"{self._host} answered {status}: {said}"
-        if status == 413 or (status != 429 and TOO_LONG.search(error.message)):
+        answered = f"{self._host} answered {status}: {self._quote(_reason(error))}"
+        if status == 413 or (status != 429 and TOO_LONG.search(_reason(error))):
             return TooLong(f"{answered} Choose an LLM with a longer context, or split the problem.")
         if status == 404:
             remedy = f"Check the name `{self.name}`, and OPENAI_BASE_URL, which often ends in /v1."
