@@ -50,7 +50,7 @@ function anchorView({ id, state, english, latex, location }: Anchor): HTMLElemen
 function passageView({ text, location, findings, anchors }: Passage): HTMLElement {
   return element(
     "li",
-    findings.length ? "passage objected" : "passage",
+    "passage",
     link(location, "sentence", text),
     ...anchors.map(anchorView),
     ...findings.map((message) => element("p", "finding", message)),

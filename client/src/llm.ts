@@ -1,8 +1,7 @@
 /** "Choose LLM", and the editor's own chat models as an LLM for the server. */
 import * as vscode from "vscode";
 import type { Chat } from "./protocol";
-import { OPENAI } from "./server";
-import { keyName, settings, userSetting } from "./settings";
+import { OPENAI, keyName, settings, userSetting } from "./settings";
 
 type Choice = Record<string, string>;
 const ignoreFocusOut = true;

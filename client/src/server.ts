@@ -3,7 +3,16 @@ import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { serverCommand } from "./environment";
-import { chosenLlm, keyName, log, messageOf, pathSetting, settings, userSetting } from "./settings";
+import {
+  OPENAI,
+  chosenLlm,
+  keyName,
+  log,
+  messageOf,
+  pathSetting,
+  settings,
+  userSetting,
+} from "./settings";
 
 /** The language server's life: started on first use, restarted one restart at a time. */
 export class Server {
@@ -103,5 +112,3 @@ export class Server {
     }
   }
 }
-
-export const OPENAI = "https://api.openai.com/v1";

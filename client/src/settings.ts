@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 
+export const OPENAI = "https://api.openai.com/v1";
 export const log = vscode.window.createOutputChannel("optmd", { log: true });
 
 export function settings(): vscode.WorkspaceConfiguration {
