@@ -5,6 +5,7 @@ The script runs without optmd, so whatever tidying a file needs must be spelled 
 
 import csv
 import io
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -45,7 +46,8 @@ def read_csv_text(name: str, text: str, decimal: str | None = None) -> Sheet:
         reader = csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced
         )
-        rows = list(map(tuple, reader))
+        # Most cells repeat, and one string for each would be most of the memory in use.
+        rows = [tuple(map(sys.intern, row)) for row in reader]
         lines: Sequence[int] = range(1, len(rows) + 1)
         if reader.line_num != len(rows):
             heights = (1 + sum(cell.count("\n") for cell in row) for row in rows)
