@@ -265,3 +265,15 @@ A loaf earns $2 and a cake $3. How many of each should we bake to earn the most?
     baking = '"7 hours of baking" baking: 7*loaves + 5*cakes <= 90'
     pair, _ = synced(problem, VARIABLES, GOAL, mixing, baking)
     assert "baking_per_cake * cakes <= max_baking" in code(pair, "baking")
+
+
+def test_a_limit_for_each_that_reaches_only_one_is_a_warning():
+    problem = BAKERY.replace("at least 20 loaves", "at least 20 of each")
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, '"20 of each" loaves: loaves >= 20')
+    assert any("may apply to more" in warning for warning in warnings(pair))
+
+
+def test_a_number_that_a_rewritten_line_leaves_out_is_a_warning(bakery):
+    problem = BAKERY.replace("least 20 loaves", "least 20 loaves, which the oven burns 3% of")
+    pair, _ = synced(problem, ORDER, ORDER, script=bakery.script.text)
+    assert any("3%" in warning for warning in warnings(pair))

@@ -6,10 +6,11 @@ from dataclasses import replace
 from optmd.agents.compact_chat import Writer, choose_variables
 from optmd.agents.compact_doubts import doubts_about
 from optmd.agents.compact_drafts import Lifter, variable_drafts
+from optmd.agents.compact_formula import names_in
 from optmd.agents.compact_grammar import Variable
 from optmd.agents.compact_sheet import Sheet
 from optmd.agents.draft import Draft, Extraction
-from optmd.checks.whole_numbers import demands as demands
+from optmd.checks.whole_numbers import demands
 from optmd.checks.wording.words import phrase_of
 from optmd.llm.interface import Llm
 from optmd.problem.document import Problem
@@ -38,9 +39,13 @@ async def extract(llm: Llm, problem: Problem) -> Extraction:
     sheet = writer.sheet
     sheet.variables, stating = with_stated_domains(problem, list(sheet.variables))
     drafts = list(variable_drafts(sheet, stating))
-    lifter, doubts = Lifter(sheet, set()), doubts_about(sheet, writer.prompted)
+    doubts = doubts_about(sheet, sheet.entries, writer.prompted, sheet.gaps())
+    for name in sheet.names:
+        if not any(names_in(entry.formula, [name]) for entry in sheet.entries):
+            doubts[sheet.entries[0]] = f"`{name}` is to be decided, but is nowhere in the model."
     if not _GOAL.search(sheet.entries[0].sentence.text):
         doubts[sheet.entries[0]] = "This sentence does not clearly ask for a goal."
+    lifter = Lifter(sheet, set())
     for entry in sheet.entries:
         drafts += lifter.drafts(entry, doubts.get(entry, ""))
     return Extraction(tuple(drafts), background_of(sheet, drafts))

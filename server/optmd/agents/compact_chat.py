@@ -2,7 +2,7 @@
 
 Left to write a whole model, it skips a rule or runs on into nonsense. Here code sees each line
 before the next: a bad one is left out of the transcript, and a skipped rule is quoted for it.
-The local LLM has read all but the end of each request already, so the many calls cost nothing.
+The local LLM has read all but the end of each request already, so the many calls cost little.
 """
 
 import tomllib
@@ -30,14 +30,14 @@ _LONGEST_LINE = 400  # In tokens.
 
 
 @cache
-def prompts() -> dict[str, Any]:
+def _prompts() -> dict[str, Any]:
     return tomllib.loads((resources.files("optmd.prompts") / "compact.toml").read_text("utf-8"))
 
 
 @cache
 def _preamble() -> tuple[Message, ...]:
-    messages = [Message("system", prompts()["instructions"])]
-    for example in prompts()["examples"]:
+    messages = [Message("system", _prompts()["instructions"])]
+    for example in _prompts()["examples"]:
         messages += _turns(example["problem"], example["variables"].strip())
         messages.append(Message("assistant", example["model"].strip()))
     return tuple(messages)
@@ -45,13 +45,13 @@ def _preamble() -> tuple[Message, ...]:
 
 def _turns(text: str, variables: str) -> tuple[Message, ...]:
     return (
-        Message("user", prompts()["variables"].format(problem=text)),
+        Message("user", _prompts()["variables"].format(problem=text)),
         Message("assistant", variables),
-        Message("user", prompts()["model"]),
+        Message("user", _prompts()["model"]),
     )
 
 
-def shown(problem: Problem) -> str:
+def _shown(problem: Problem) -> str:
     """The problem without comments, or the padding of tables, which costs tokens."""
     lines = (fold(line) for line in problem.visible.splitlines())
     return "\n".join(line for line in lines if line.strip("|-: "))
@@ -69,7 +69,7 @@ def _nonsense(llm: Llm, reply: Reply) -> LlmError:
 
 
 async def choose_variables(llm: Llm, problem: Problem) -> list[Variable]:
-    reply = await _ask(llm, _turns(shown(problem), "")[:1], variables_grammar())
+    reply = await _ask(llm, _turns(_shown(problem), "")[:1], variables_grammar())
     if variables := variables_in(reply.text):
         return variables
     raise _nonsense(llm, reply)
@@ -80,7 +80,7 @@ class Writer:
 
     def __init__(self, llm: Llm, sheet: Sheet) -> None:
         self._llm, self.sheet = llm, sheet
-        self._opening = _turns(shown(sheet.problem), "\n".join(map(str, sheet.variables)))
+        self._opening = _turns(_shown(sheet.problem), "\n".join(map(str, sheet.variables)))
         self._numbers = numbers_for(sheet.facts)
         self._has_more = True
         self.prompted: list[Entry] = []  # Lines that the LLM wrote only when pointed at a gap.
@@ -92,7 +92,7 @@ class Writer:
         so_far = "".join(f"{entry.line}\n" for entry in self.sheet.entries)
         turns = (*self._opening, Message("assistant", so_far))
         if objection:
-            complaint = prompts()["objection"].format(objection=objection[1])
+            complaint = _prompts()["objection"].format(objection=objection[1])
             wrong = Message("assistant", f"{so_far}{objection[0]}")
             turns = (*self._opening, wrong, Message("user", complaint))
         grammar = line_grammar(self.sheet.names, self._numbers, is_goal, quote)

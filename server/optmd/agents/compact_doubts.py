@@ -2,38 +2,48 @@
 
 import re
 
+from optmd.agents.compact_facts import Fact
 from optmd.agents.compact_formula import names_in
 from optmd.agents.compact_sheet import Entry, Sheet
 from optmd.checks.wording.mentions import affinity
-from optmd.checks.wording.words import stems_of_name
+from optmd.checks.wording.words import phrase_of, stems_of_name
 from optmd.llm.interface import Hesitation
 
 _CLOSE_CALL = 0.25
 _KINDS = {"number": r"\d", "direction": "[<>=]", "sign": "[-+]", "variable": "[a-z]"}
 
 
-def doubts_about(sheet: Sheet, prompted: list[Entry]) -> dict[Entry, str]:
+def doubts_about(
+    sheet: Sheet, written: list[Entry], prompted: list[Entry], gaps: list[Fact]
+) -> dict[Entry, str]:
+    """About the lines just `written`. Each gap is laid at the one that it most resembles."""
     doubts = {}
-    for entry in sheet.entries:
-        if entry in prompted and entry.limit and not entry.limit.cue:
-            doubts[entry] = f"“{entry.limit.words}” was taken as a limit, but may not be one."
+    for entry in written:
+        limit = entry.limit
+        if limit and entry in prompted and not limit.cue:
+            doubts[entry] = f"“{limit.words}” was taken as a limit, but may not be one."
+        if limit and _is_one_of_several(sheet, entry, limit):
+            doubts[entry] = f"“{limit.words}” may apply to more than this."
         for place in entry.line.hesitations:
             if what := _torn_between(entry.line.formula, place):
                 doubts[entry] = f"The LLM was unsure of a {what} here. Compare it with the text."
-    for fact in sheet.gaps():
-        nearest = max(
-            sheet.entries,
-            key=lambda entry: (
-                affinity(dict.fromkeys(stems_of_name(entry.line.label), 1.0), fact.topic),
-                entry.sentence == fact.sentence,
-            ),
-        )
-        what = f"The {fact.quantity.text} of " if fact.quantity else "The rule "
-        doubts[nearest] = f"{what}“{fact.words}” is nowhere in the model."
-    for name in sheet.names:
-        if not any(names_in(entry.formula, [name]) for entry in sheet.entries):
-            doubts[sheet.entries[0]] = f"`{name}` is to be decided, but is nowhere in the model."
+    for gap in gaps if written else ():
+        nearest = max(written, key=lambda entry: _resemblance(entry, gap))
+        what = f"The {gap.quantity.text} of " if gap.quantity else "The rule "
+        doubts[nearest] = f"{what}“{gap.words}” is nowhere in the model."
     return doubts
+
+
+def _resemblance(entry: Entry, fact: Fact) -> tuple[float, bool]:
+    topic = dict.fromkeys(stems_of_name(entry.line.label), 1.0)
+    return affinity(topic, fact.topic), entry.sentence == fact.sentence
+
+
+def _is_one_of_several(sheet: Sheet, entry: Entry, limit: Fact) -> bool:
+    """The text says "at least 5 of each", and one variable alone has that limit."""
+    is_alone = sum(other.limit is limit for other in sheet.entries) == 1
+    is_partial = len(names_in(entry.formula, sheet.names)) == 1 < len(sheet.names)
+    return is_alone and is_partial and not limit.owner and phrase_of(limit.words).has("separately")
 
 
 def _torn_between(formula: str, place: Hesitation) -> str:

@@ -139,7 +139,7 @@ def _in_prose(
             "" if limit.cue is None else "stated" if limit.stated else "implied",
             owner.name if owner else None,
             topic_of(phrase, family, at),
-            _is_required(limit),
+            _is_required(limit, owner, family),
             limit.cue.sense if limit.cue and limit.stated else "",
         )
     for each in comparisons_of(phrase):
@@ -149,11 +149,12 @@ def _in_prose(
             yield Fact(sentence, _clause(phrase, each.cue.words.start), cue="stated")
 
 
-def _is_required(limit: Limit) -> bool:
+def _is_required(limit: Limit, owner: Var | None, family: Family) -> bool:
     quantity = limit.quantity
     if limit.stated:
         return quantity.value != 0
-    is_count = quantity.form == "word" or stem(quantity.unit) in _SORTS
+    is_aside = quantity.value == len(family) or not (limit.cue or owner)
+    is_count = (quantity.form == "word" and is_aside) or stem(quantity.unit) in _SORTS
     is_tag = quantity.value < 20 and limit.phrase.text(limit.at - 2) == "("  # "(constraint 4)"
     is_tag &= limit.phrase.text(limit.at + 1) == ")"
     return not (is_count or is_tag) and quantity.value not in (0, 1)

@@ -13,6 +13,7 @@ from optmd.agents.compact_facts import Fact, literal
 from optmd.agents.compact_formula import Part, names_in, parsed, parts_of, value_of, with_nodes
 from optmd.agents.compact_grammar import MOST_VARIABLES, Line, Variable, quotable
 from optmd.agents.compact_sheet import Entry, Sheet
+from optmd.agents.context import numbers_of
 from optmd.agents.draft import Draft, Extraction
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
@@ -23,7 +24,7 @@ from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import Llm
 
-_DOMAINS = {
+_DOMAINS: dict[tree.Expr | None, str] = {
     None: "divisible",
     tree.Const("C"): "divisible",
     tree.Const("I"): "whole",
@@ -149,7 +150,10 @@ class _Revision:
             if draft.id in redo or draft.id not in pair.by_id or asked
         ]
         lifter = Lifter(sheet, {*pair.by_id, *pair.script.symbols})
-        doubts = doubts_about(sheet, self._writer.prompted)
+        touched = {*wanted, *numbers_of(each.anchor for each in self._again)}
+        gaps = [gap for gap in sheet.gaps() if gap.sentence.number in touched]
+        written = [entry for entry in sheet.entries if entry not in self._kept]
+        doubts = doubts_about(sheet, written, self._writer.prompted, gaps)
         doubts |= dict.fromkeys(self._unwritten, "The LLM found no such rule in the text.")
         for entry, each in self._kept.items():
             lifter.keep(entry, each.parameters)
