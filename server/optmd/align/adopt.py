@@ -70,14 +70,18 @@ async def _find(
     """A marker for each block, the close calls, and why the LLM did not help if it failed."""
     # The small LLM would need minutes to read a whole script.
     asks = bool(names) and session.llm is not None and not session.llm.small
-    matches = None
-    if names and embeddings and not asks and find_spec("sentence_transformers"):
+    matches = match(pair, names)
+    is_open = any(
+        (each.is_close_call or not each.sentences) and pair.by_id[id].kind in STATED
+        for id, each in matches.items()
+    )
+    # The embeddings take seconds to load, so they wait for a rule that words cannot place.
+    if is_open and embeddings and not asks and find_spec("sentence_transformers"):
         session.progress("Comparing code and sentences by their embeddings")
         try:
             matches = await asyncio.to_thread(match, pair, names, similarities)
         except LlmError as error:
             session.progress(f"Matching by words and numbers alone. {error}")
-    matches = matches or match(pair, names)
     found = {id: _marker(pair, id, matches[id].sentences) for id in names}
     doubtful = {id for id in names if matches[id].is_close_call and pair.by_id[id].kind in STATED}
     ids = [*names] if asks else []

@@ -52,8 +52,9 @@ def match(
         if similarities and kind not in ("parameter", "definition"):
             cosines = similarities([clues.summary for clues in group], [s.text for s in sentences])
             for row, likenesses in zip(scores, cosines, strict=True):
-                for sentence, likeness in zip(sentences, likenesses, strict=True):
-                    row[sentence.number] += LIKENESS * max(0.0, likeness - UNRELATED)
+                ranked = zip(likenesses, (each.number for each in sentences), strict=True)
+                for likeness, number in heapq.nlargest(COMMON, ranked):
+                    row[number] += LIKENESS * max(0.0, likeness - UNRELATED)
         fitness = {each.number: _fitness(kind, each, sizes[each.number]) for each in sentences}
         for clues, row in zip(group, scores, strict=True):
             for number in row:
