@@ -4,7 +4,7 @@ Nodes are values. They compare by content and are never changed once built.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
 
@@ -250,14 +250,11 @@ class Objective(Node):
 
 Statement = Define | Declare | Constraint | Setting | Objective
 AnyNode = TypeVar("AnyNode", bound=Node)
-
-
-def _fields(node: Node) -> tuple[str, ...]:
-    return node.__match_args__
+_LEAVES = (Const, Name)
 
 
 def children(node: Node) -> Iterator[Node]:
-    for name in _fields(node):
+    for name in node.__match_args__:
         part = getattr(node, name)
         if isinstance(part, Node):
             yield part
@@ -272,19 +269,21 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        if not isinstance(current, Const | Name):
+        if not isinstance(current, _LEAVES):
             pending.extend(reversed([*children(current)]))
 
 
 def map_children(node: AnyNode, change: Callable[[Any], Node]) -> AnyNode:
-    def changed(part: Any) -> Any:
-        if isinstance(part, Node):
-            return change(part)
-        return tuple(map(changed, part)) if isinstance(part, tuple) else part
-
-    if isinstance(node, Const | Name):
+    if isinstance(node, _LEAVES):
         return node
-    return replace(node, **{name: changed(getattr(node, name)) for name in _fields(node)})
+    parts = [_changed(getattr(node, name), change) for name in node.__match_args__]
+    return type(node)(*parts, origin=node.origin)
+
+
+def _changed(part: Any, change: Callable[[Any], Node]) -> Any:
+    if isinstance(part, Node):
+        return change(part)
+    return tuple([_changed(item, change) for item in part]) if isinstance(part, tuple) else part
 
 
 def names_in(node: Node) -> list[str]:

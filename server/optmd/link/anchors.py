@@ -84,7 +84,8 @@ class Anchor:
         return "aligned" if self.sealed else "unverified"
 
 
-@dataclass(frozen=True, eq=False)
+# No repr: `asyncio.run` asks for that of its result, which would print the whole script's tree.
+@dataclass(frozen=True, eq=False, repr=False)
 class Pair:
     problem: Problem
     script: Script

@@ -15,6 +15,7 @@ from optmd.text import Span
 
 LEAST_LIKENESS = 62  # Of 100. Below it, a sentence is a new one and not a rewording.
 LONGEST_RUN = 4  # Sentences that one reworded quote may cover.
+MOST_RUNS_WEIGHED = 100
 WORDS = re.compile(r"[^\W_]|~~")  # Or the marks that strike a sentence out.
 
 
@@ -30,9 +31,10 @@ def join(problem: Problem, script: Script, load: Load = no_files) -> Pair:
         if span is not None
     }
     if len(passages) < len(spans):
-        candidates = _unclaimed(problem, script, list(passages.values()))
+        runs = _unclaimed(problem, script, list(passages.values()))
+        texts = [" ".join(sentence.text for sentence in run) for run in runs]
         for each in spans.keys() - passages.keys():
-            passages[each] = _reworded(each[0], candidates)
+            passages[each] = _reworded(each[0], runs, texts)
     anchors = []
     for block in script.blocks:
         own = tuple(passages[key(block.marker, quote)] for quote in block.marker.quotes)
@@ -74,7 +76,7 @@ def _unclaimed(problem: Problem, script: Script, found: Sequence[Passage]) -> li
     ]
 
 
-def _reworded(quote: str, runs: Sequence[list[Sentence]]) -> Passage:
+def _reworded(quote: str, runs: Sequence[list[Sentence]], texts: Sequence[str]) -> Passage:
     from rapidfuzz import fuzz, process
 
     def likeness(first: str, second: str, **_: object) -> float:
@@ -84,8 +86,10 @@ def _reworded(quote: str, runs: Sequence[list[Sentence]]) -> Passage:
         part = fuzz.partial_ratio(first, second) - len(second) / len(first) if is_clause else 0
         return max(whole, part - 15)
 
-    texts = [" ".join(sentence.text for sentence in run) for run in runs]
-    best = process.extractOne(quote, texts, scorer=likeness, score_cutoff=LEAST_LIKENESS)
+    # After a replacement throughout a long text, every quote meets every run, so sift them first.
+    nearest = process.extract(quote, texts, scorer=fuzz.ratio, limit=MOST_RUNS_WEIGHED)
+    shortlist = dict(sorted((position, text) for text, _, position in nearest))
+    best = process.extractOne(quote, shortlist, scorer=likeness, score_cutoff=LEAST_LIKENESS)
     if best is None or best[1] < LEAST_LIKENESS:
         return Passage(quote, "gone")
     run = runs[best[2]]

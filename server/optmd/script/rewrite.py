@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import libcst as cst
-from libcst import matchers
 from libcst.metadata import MetadataWrapper, PositionProvider
 
 from optmd.algebra import tree
@@ -35,9 +34,7 @@ def with_comments_of(old: str, new: str, is_entry: bool) -> str:
         module = cst.parse_module(f"{{\n{old}\n}}" if is_entry else old)
     except cst.ParserSyntaxError:
         return new
-    found = matchers.findall(module, matchers.Comment())
-    comments = [cst.ensure_type(comment, cst.Comment).value for comment in found]
-    kept = [comment for comment in comments if comment not in new]
+    kept = [comment for comment in _comments_in(module) if comment not in new]
     if is_entry:
         return f"{new}  {' '.join(kept)}".rstrip()
     replacement = cst.parse_module(new)
@@ -51,6 +48,14 @@ def with_comments_of(old: str, new: str, is_entry: bool) -> str:
             return replacement.with_changes(body=body).code
     above = [cst.EmptyLine(comment=cst.Comment(comment)) for comment in kept]
     return replacement.with_changes(header=[*above, *replacement.header]).code
+
+
+def _comments_in(node: cst.CSTNode) -> Iterator[str]:
+    """Not with `libcst.matchers`, which takes as long to import as the rest of libcst."""
+    if isinstance(node, cst.Comment):
+        yield node.value
+    for child in node.children:
+        yield from _comments_in(child)
 
 
 def swap_edits(script: Script, swaps: Iterable[tuple[tree.Node, tree.Node]]) -> list[Edit]:
