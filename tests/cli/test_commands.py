@@ -170,3 +170,19 @@ def test_two_commands_on_one_pair_both_keep_their_work(script):
     for process in [subprocess.Popen([*command, id]) for id in ("flour", "order")]:
         process.wait()
     assert script.read_text() == right
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["sync", "bakery.opt.md", "--llm", "gpt"], "no LLM called `gpt`"),
+        (["solve", "bakery.opt.md", "--verifier", "similarity"], "--method paper"),
+        (["check", "empty"], "There is no .opt.md file in empty"),
+        (["explain", "."], "Name one .opt.md file in ."),
+    ],
+)
+def test_a_job_that_cannot_start_still_prints_its_json_object(folder, arguments, cause):
+    (folder / "empty").mkdir()
+    result = optmd(*arguments, "--format", "json")
+    assert result.exit_code == 2
+    assert cause in json.loads(result.stdout)["error"]

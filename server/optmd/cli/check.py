@@ -1,6 +1,5 @@
 """The check command, which writes nothing and never runs the script."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
@@ -22,7 +21,6 @@ from optmd.cli.options import (
     VerifierOption,
 )
 from optmd.cli.report import Report, print_json
-from optmd.errors import OptmdError
 from optmd.workspace.pairs import Opened, problems_under
 
 NOT_VOUCHED_FOR = ("unverified", "unreadable")
@@ -52,17 +50,17 @@ def check(
     python: PythonOption = None,
 ) -> None:
     """Report where the code does not say what the text says."""
-    reports: list[Report] = []
+    reports: dict[Path, Report] = {}
 
     def job(opened: Opened, session: Session) -> int:
-        if any(report.opened.problem_path == opened.problem_path for report in reports):
+        if opened.problem_path in reports:
             return 0
         report = Report(opened, run_rules(opened.pair), session.usage)
         if deep and opened.pair.anchors and not opened.pair.script.obstacle:
             import asyncio
 
-            report = asyncio.run(deepened(report, session))
-        reports.append(report)
+            report = asyncio.run(_deepened(report, session))
+        reports[opened.problem_path] = report
         if output == CheckFormat.github:
             annotations.print_for_github(report, strict)
         elif output != CheckFormat.sarif:
@@ -70,23 +68,21 @@ def check(
         is_short = strict and any(report.state(a) in NOT_VOUCHED_FOR for a in opened.pair.anchors)
         return max(report.exit_code, is_short)
 
-    session = work.new_session(llm, method, verifier, python) if deep else Session(None)
+    choices = work.Choices(llm, method, verifier, python) if deep else work.Choices("none")
     try:
-        work.for_each(list(_files(paths)), session, output == CheckFormat.json, job)
+        work.for_each(_files(paths), choices, output == CheckFormat.json, job)
     finally:
         if output == CheckFormat.sarif:
-            print_json(annotations.sarif(reports, strict))
+            print_json(annotations.sarif([*reports.values()], strict))
 
 
 def _files(paths: list[Path]) -> Iterator[Path]:
     for path in paths:
-        found = list(problems_under(path)) if os.path.isdir(path) else [path]
-        if not found:
-            raise OptmdError(f"There is no .opt.md file in {path}.")
-        yield from found
+        # A folder with no problem in it is reported when it is opened.
+        yield from list(problems_under(path)) or [path]
 
 
-async def deepened(report: Report, session: Session) -> Report:
+async def _deepened(report: Report, session: Session) -> Report:
     from optmd.align.deep import deep_findings
     from optmd.align.methods import together
     from optmd.align.opinion import second_opinion

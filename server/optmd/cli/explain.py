@@ -1,6 +1,5 @@
 """The explain command: passage, meaning and maths side by side."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,7 +7,7 @@ import typer
 from optmd.align.session import Session
 from optmd.checks.run import check
 from optmd.cli import work
-from optmd.cli.options import Format, FormatOption
+from optmd.cli.options import Format, FormatOption, ProblemArgument
 from optmd.cli.report import CONTROL, Report, print_json
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor
@@ -19,7 +18,7 @@ STATE_STYLES = {"aligned": "green", "misaligned": "red", "stale": "yellow"}
 
 
 def explain(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An .opt.md file.")],
+    file: ProblemArgument,
     anchor: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this anchor.")] = None,
     output: FormatOption = Format.text,
     llm: Annotated[
@@ -46,7 +45,7 @@ def explain(
             report.print_findings()
         return report.exit_code
 
-    work.for_each([file], work.new_session(llm), output == Format.json, job)
+    work.for_each([file], work.Choices(llm), output == Format.json, job)
 
 
 def _readings(opened: Opened, anchors: list[Anchor], session: Session) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """The link command, which adopts an existing script."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from optmd.align.session import Session
 from optmd.checks.run import check
 from optmd.cli import work
 from optmd.cli.options import Format, FormatOption, LlmOption
@@ -14,6 +16,7 @@ from optmd.errors import OptmdError
 from optmd.problem.read import read_problem
 from optmd.workspace import pairs
 from optmd.workspace.files import read_text, write_text
+from optmd.workspace.pairs import Opened
 
 
 def link(
@@ -29,9 +32,8 @@ def link(
 
     from optmd.align.adopt import adopt
 
-    with work.failing_politely(file, output == Format.json):
-        problem_text, opened = read_text(file), _opened(file, script)
-        session = work.session_for(opened, work.new_session(llm))
+    def job(opened: Opened, session: Session) -> int:
+        problem_text = opened.pair.problem.text if file.exists() else None
         proposal = asyncio.run(adopt(opened.pair, session))
         if proposal.script is not None:
             write_text(script, opened.pair.script.text, proposal.script)
@@ -46,10 +48,13 @@ def link(
         linked = _opened(file, script)
         report = Report(linked, check(linked.pair), session.usage, failure=proposal.failure)
         report.print(output == Format.json)
-    raise typer.Exit(report.exit_code)
+        return report.exit_code
+
+    opener = partial(_opened, script=script)
+    work.for_each([file], work.Choices(llm), output == Format.json, job, opener)
 
 
-def _opened(file: Path, script: Path) -> pairs.Opened:
+def _opened(file: Path, script: Path) -> Opened:
     if not pairs.is_problem(file) or script.suffix != ".py":
         raise OptmdError("Name the problem, which ends in .opt.md, and then the .py script.")
     code, root = read_text(script), pairs.root_for(file)
@@ -60,7 +65,7 @@ def _opened(file: Path, script: Path) -> pairs.Opened:
             f"{script} must lie inside {root}. Run optmd from a folder that holds both."
         )
     pair = pairs.open_pair(file, read_text(file) or "", code, root, script)
-    return pairs.Opened(file, script, root, pair, True)
+    return Opened(file, script, root, pair, True)
 
 
 def _make_findable(file: Path, script: Path, root: Path) -> None:

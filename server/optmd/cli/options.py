@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,6 +22,7 @@ class Verifier(StrEnum):
     similarity = "similarity"
 
 
+ProblemArgument = Annotated[Path, typer.Argument(metavar="FILE", help="An .opt.md file.")]
 LlmOption = Annotated[
     str,
     typer.Option(
@@ -35,5 +37,7 @@ MethodOption = Annotated[Method, typer.Option(help="paper is SAC-Opt as publishe
 VerifierOption = Annotated[Verifier, typer.Option(help="How the paper's method compares.")]
 PythonOption = Annotated[
     str | None,
-    typer.Option(envvar="OPTMD_PYTHON", help="The interpreter that has your Gurobi licence."),
+    typer.Option(
+        envvar="OPTMD_PYTHON", metavar="PATH", help="The interpreter that has your Gurobi licence."
+    ),
 ]

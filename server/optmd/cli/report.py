@@ -143,8 +143,8 @@ def print_json(value: Any) -> None:
     typer.echo(json.dumps(value))
 
 
-def print_failure(path: Path, message: str, usage: Usage | None, as_json: bool) -> None:
+def print_failure(path: Path, message: str, usage: Usage, as_json: bool) -> None:
     if as_json:
-        nothing = {"anchors": [], "findings": [], "usage": asdict(usage or Usage())}
+        nothing = {"anchors": [], "findings": [], "usage": asdict(usage)}
         print_json({"problem": str(path), **nothing, "error": message})
     say(f"optmd: {message}", err=True, colour="red")

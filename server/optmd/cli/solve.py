@@ -14,11 +14,11 @@ from optmd.cli.options import (
     LlmOption,
     Method,
     MethodOption,
+    ProblemArgument,
     PythonOption,
     Verifier,
     VerifierOption,
 )
-from optmd.cli.sync import Problem
 from optmd.limits import SOLVE_SECONDS
 from optmd.workspace.pairs import Opened
 
@@ -51,7 +51,7 @@ TimeLimit = Annotated[
 
 
 def solve(
-    file: Problem,
+    file: ProblemArgument,
     settings: Settings = None,
     data: Data = None,
     out: Outputs = None,
@@ -78,5 +78,4 @@ def solve(
         result.print(output == Format.json, log)
         return result.exit_code
 
-    session = work.new_session(llm, method, verifier, python)
-    work.for_each([file], session, output == Format.json, job)
+    work.for_each([file], work.Choices(llm, method, verifier, python), output == Format.json, job)

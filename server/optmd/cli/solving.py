@@ -43,7 +43,7 @@ class Request:
     time_limit: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)  # `asyncio.run` would print every variable to nowhere.
 class Solved:
     checked: Report  # The findings that stood before solving.
     answer: Answer
@@ -86,8 +86,6 @@ async def solved(opened: Opened, session: Session, request: Request | None = Non
     plan = export.read_plan(request.plan) if request.plan else None
     proposal = await _update(opened, session)
     opened = work.written(opened, proposal)
-    for note in proposal.notes:
-        say(f"{opened.script_path}: {note}", err=True)
     pair, path = opened.pair, opened.script_path
     changes, files = read_what_if(pair.script, path.parent, request.settings, request.data)
     usual = Options(session.python, request.time_limit)

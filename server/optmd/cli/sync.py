@@ -1,9 +1,10 @@
 """The commands that change a script: sync, fix and verify."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from difflib import unified_diff
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +16,7 @@ from optmd.cli.options import (
     LlmOption,
     Method,
     MethodOption,
+    ProblemArgument,
     PythonOption,
     Verifier,
     VerifierOption,
@@ -24,7 +26,6 @@ from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.workspace.pairs import Opened
 
-Problem = Annotated[Path, typer.Argument(metavar="FILE", help="An .opt.md file.")]
 Anchors = Annotated[list[str] | None, typer.Option("--anchor", metavar="ID", help="Only this one.")]
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -40,19 +41,20 @@ def sync(
     """Create the script, or bring it up to date with the problem."""
     import asyncio
 
+    from optmd.align.sync import sync as propose
+
     def job(opened: Opened, session: Session) -> int:
-        report = runner.run(work.synced(opened, session))
+        report = work.report_after(opened, runner.run(propose(opened.pair, session)), session)
         report.print(output == Format.json)
         return report.exit_code
 
     with asyncio.Runner() as runner:
-        work.for_each(
-            files, work.new_session(llm, method, verifier, python), output == Format.json, job
-        )
+        choices = work.Choices(llm, method, verifier, python)
+        work.for_each(files, choices, output == Format.json, job)
 
 
 def fix(
-    file: Problem,
+    file: ProblemArgument,
     anchors: Anchors = None,
     llm: LlmOption = "local",
     output: FormatOption = Format.text,
@@ -63,12 +65,12 @@ def fix(
     """Repair the misaligned anchors and show the diff."""
     from optmd.align import actions
 
-    session = work.new_session(llm, method, verifier, python)
-    _change(file, session, output, lambda pair, session: actions.fix(pair, session, anchors))
+    choices = work.Choices(llm, method, verifier, python)
+    _change(file, choices, output, partial(actions.fix, ids=anchors))
 
 
 def verify(
-    file: Problem,
+    file: ProblemArgument,
     anchors: Anchors = None,
     llm: LlmOption = "local",
     output: FormatOption = Format.text,
@@ -76,37 +78,29 @@ def verify(
     """Check the blocks that have no valid seal with the LLM, and seal them. No code changes."""
     from optmd.align import actions
 
-    _change(
-        file,
-        work.new_session(llm),
-        output,
-        lambda pair, session: actions.verify(pair, session, anchors),
-    )
+    _change(file, work.Choices(llm), output, partial(actions.verify, ids=anchors))
 
 
 def _change(
     file: Path,
-    session: Session,
+    choices: work.Choices,
     output: Format,
-    action: Callable[[Pair, Session], Awaitable[Proposal]],
+    action: Callable[[Pair, Session], Coroutine[Any, Any, Proposal]],
 ) -> None:
     import asyncio
-
-    async def propose(opened: Opened, session: Session) -> Proposal:
-        return await action(opened.pair, session)
 
     def job(opened: Opened, session: Session) -> int:
         if not opened.pair.anchors and not opened.pair.script.obstacle:
             raise OptmdError(
                 f"{opened.problem_path} has no linked script yet. Run `optmd sync` first."
             )
-        report = work.report_after(opened, asyncio.run(propose(opened, session)), session)
+        report = work.report_after(opened, asyncio.run(action(opened.pair, session)), session)
         if output == Format.text:
             _print_diff(opened.script_path, opened.pair.script.text, report.opened.pair.script.text)
         report.print(output == Format.json)
         return report.exit_code
 
-    work.for_each([file], session, output == Format.json, job)
+    work.for_each([file], choices, output == Format.json, job)
 
 
 def _print_diff(path: Path, before: str, after: str) -> None:

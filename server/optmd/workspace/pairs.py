@@ -141,6 +141,9 @@ def open_pair(
 
 def open_from_disk(path: Path) -> Opened:
     """Takes either file of the pair."""
+    if os.path.isdir(path):
+        advice = "Name one" if any(problems_under(path)) else "There is no"
+        raise OptmdError(f"{advice} {PROBLEM_SUFFIX} file in {path}.")
     root = root_for(path)
     text = read_text(path)
     if text is None:
