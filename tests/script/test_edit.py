@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 from optmd.algebra import tree
 from optmd.script.edit import marker_edits
+from optmd.script.places import removal_edits
+from optmd.script.read import read_script
 from optmd.script.rewrite import swap_edits
 from optmd.text import apply_edits
 from support import script_of
@@ -70,3 +72,16 @@ def test_a_marker_edit_keeps_unknown_keys_comments_and_wrapping():
     marker = replace(block.marker, attributes={**block.marker.attributes, "unit": "kg"})
     after = apply_edits(script.text, marker_edits(script, block, marker))
     assert after == script.text.replace('"a b" urgent', '"a b" unit=kg urgent')
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_removed_parameter_takes_its_local_name_and_no_lookalike(newline):
+    kept = 'def show(row):\n    cap = row["cap"]\n    print(cap)\n'
+    entry, alias = '    # opt: cap\n    "cap": 40,\n', '    cap = given["cap"]\n'
+    text = (
+        f'FIGURES = {{\n{entry}    # opt: use\n    "use": 2,\n}}\n{kept}'
+        f"def build_model(given=FIGURES):\n{alias}    # opt: x\n    x = m.addVar()\n"
+    )
+    script = read_script(text.replace("\n", newline))
+    after = apply_edits(script.text, removal_edits(script, script.by_id["cap"]))
+    assert after == text.replace(entry, "").replace(alias, "").replace("\n", newline)

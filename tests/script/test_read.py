@@ -262,3 +262,9 @@ def test_half_typed_scripts_are_read_without_raising(start, length, typed):
             if isinstance(statement, tree.Constraint):
                 with contextlib.suppress(EvaluationError):
                     list(Evaluator(script.symbols).rows(statement))
+
+
+@pytest.mark.parametrize("given", ["", "{}"])
+def test_a_half_typed_multidict_costs_only_its_own_block(given):
+    script = read_script(f"import gurobipy as gp\n# opt: a\nitems, cost = gp.multidict({given})\n")
+    assert "multidict" in script.by_id["a"].unreadable

@@ -164,3 +164,11 @@ def test_a_trailing_comma_does_not_hide_a_constraint():
 )
 def test_what_cannot_be_followed_is_not_misread(code):
     assert in_a_block(code).by_id["more"].unreadable
+
+
+@pytest.mark.parametrize("ending", ["", SCRIPT[SCRIPT.index("if __name__") :]])
+def test_blocks_in_a_function_that_is_defined_again_are_reported(ending):
+    again = "def build_model(data=DATA):\n    return gp.Model()\n\n\n"
+    script = read_script(SCRIPT[: SCRIPT.index("if __name__")] + again + ending)
+    found = {each.block for each in script.irregularities if "defined again" in each.message}
+    assert (codes(script), found) == ({"not-solved"}, {"x", "limit", "goal"})

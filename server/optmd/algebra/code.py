@@ -12,9 +12,9 @@ from optmd.algebra.layout import INDENT, Brackets, Chain, Code, flat, wrapped
 VTYPES = {"C": "CONTINUOUS", "I": "INTEGER", "B": "BINARY", "S": "SEMICONT", "N": "SEMIINT"}
 SENSES = {"min": "MINIMIZE", "max": "MAXIMIZE"}
 
-CHOICE, OR, AND, NOT, COMPARE, UNION, INTERSECTION, SHIFT, ADD, MULTIPLY, SIGN, POWER, ATOM = range(
-    13
-)
+# How tightly each kind of expression binds in Python, the loosest first.
+CHOICE, OR, AND, NOT, COMPARE, UNION, INTERSECTION = range(7)
+SHIFT, ADD, MULTIPLY, SIGN, POWER, ATOM = range(7, 13)
 BRACKETS = {"tuple": ("(", ")"), "list": ("[", "]"), "set": ("{", "}"), "dict": ("{", "}")}
 LONGEST_COLUMN = 10
 BINDING = {"|": UNION, "&": INTERSECTION, "+": ADD, "-": ADD, "**": POWER}
@@ -174,7 +174,7 @@ class Printer:
             *map(self.expr, node.sets),
             *self.keywords({"lb": node.lb, "ub": node.ub, "obj": node.obj}),
         ]
-        if node.vtype not in (None, tree.Const("C")) and node.vtype is not None:
+        if node.vtype is not None and node.vtype != tree.Const("C"):
             arguments.append(["vtype=", self.vtype(node.vtype)])
         arguments.append(f"name={_quoted(name)}")
         return [name, " = ", self.method("addVars" if node.sets else "addVar", arguments)]
@@ -213,9 +213,8 @@ class Printer:
             case tree.Arithmetic(op, left, right):
                 binding = BINDING.get(op, MULTIPLY)
                 first = self.expr(left, binding)
-                continues = isinstance(left, tree.Arithmetic) and isinstance(first, Chain)
                 parts = [first]
-                if continues and isinstance(first, Chain) and self.same_level(left, binding):
+                if isinstance(first, Chain) and self.same_level(left, binding):
                     parts = first.parts
                 return Chain([*parts, [f"{op} ", self.expr(right, binding + 1)]]), binding
             case tree.Negate(operand):

@@ -34,8 +34,8 @@ def _listed(function: Callable[..., Iterable[Any]]) -> Callable[..., list[Any]]:
     return lambda *args, **keywords: bounded(function(*args, **keywords))
 
 
-def _numpy(name: str) -> Callable[[Any], Any]:
-    return lambda values: getattr(import_module("numpy"), name)(values)
+def _imported_late(module: str, name: str) -> Callable[[Any], Any]:
+    return lambda values: getattr(import_module(module), name)(values)
 
 
 def _range(*args: int) -> range:
@@ -65,12 +65,6 @@ def _choices(name: str, count: Callable[[int, int], int]) -> Callable[..., list[
         return list(getattr(itertools, name)(items, r))
 
     return chosen
-
-
-def _frame(records: Any) -> Any:
-    import pandas
-
-    return pandas.DataFrame(records)
 
 
 def refuse_slow_pattern(method: str, args: list[Any], keywords: dict[str, Any]) -> None:
@@ -105,10 +99,13 @@ ON_DATA: dict[str, Callable[..., Any]] = {
         for name in ("pairwise", "chain", "accumulate")
     },
     "invert": operator.invert,
-    **{f"numpy.{name}": _numpy(name) for name in ("array", "sum", "sqrt", "ceil", "floor")},
+    **{
+        f"numpy.{name}": _imported_late("numpy", name)
+        for name in ("array", "sum", "sqrt", "ceil", "floor")
+    },
     "gp.tuplelist": list,
     "gp.tupledict": dict,
-    "pandas.DataFrame": _frame,
+    "pandas.DataFrame": _imported_late("pandas", "DataFrame"),
     # Paths stay relative to the script's folder.
     "__file__": lambda: "script.py",
     "pathlib.Path": PurePosixPath,

@@ -43,6 +43,11 @@ class Name(Expr):
         """The name as typed: one that is bound twice gets `#2` in its second id."""
         return self.id.partition("#")[0]
 
+    @property
+    def is_missing(self) -> bool:
+        """The script reads the name, but never gives it a value."""
+        return self.id.endswith("#missing")
+
 
 @dataclass(slots=True, unsafe_hash=True)
 class Index(Expr):
@@ -253,8 +258,12 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 _LEAVES = (Const, Name)
 
 
+def _fields(node: Node) -> tuple[str, ...]:
+    return node.__match_args__
+
+
 def children(node: Node) -> Iterator[Node]:
-    for name in node.__match_args__:
+    for name in _fields(node):
         part = getattr(node, name)
         if isinstance(part, Node):
             yield part
@@ -276,7 +285,7 @@ def walk(node: Node) -> Iterator[Node]:
 def map_children(node: AnyNode, change: Callable[[Any], Node]) -> AnyNode:
     if isinstance(node, _LEAVES):
         return node
-    parts = [_changed(getattr(node, name), change) for name in node.__match_args__]
+    parts = [_changed(getattr(node, name), change) for name in _fields(node)]
     return type(node)(*parts, origin=node.origin)
 
 

@@ -1,16 +1,15 @@
 """Adopts an existing script. It gains comments and nothing else, and no block is sealed."""
 
 import asyncio
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 
 from optmd.agents.pairing import pair_up
 from optmd.align.carving import Piece, carve, claim_id
 from optmd.align.drafting import draft_problem
 from optmd.align.matching import match
+from optmd.align.quoting import quoting
 from optmd.align.session import Proposal, Session
 from optmd.checks.uncovered_text import uncovered
 from optmd.checks.wording.words import phrase_of, word_set
@@ -19,7 +18,6 @@ from optmd.link.anchors import Pair
 from optmd.link.join import join, rejoin
 from optmd.llm.embeddings import similarities
 from optmd.llm.interface import LlmError
-from optmd.problem.locate import locate
 from optmd.problem.read import read_problem
 from optmd.script import markers
 from optmd.script.document import Marker, Script
@@ -102,10 +100,7 @@ def _marker(pair: Pair, id: str, numbers: Sequence[int], assumption: str = "") -
     sentences = [pair.problem.sentences[number - 1] for number in dict.fromkeys(numbers)]
     if not sentences:
         return Marker(id, flags=("assumed",), comments=(assumption,)) if assumption else Marker(id)
-    last = sentences[-1]
-    is_a_repeat = locate(pair.problem, last.text) != last.span
-    attributes = {"under": last.heading} if is_a_repeat and last.heading else {}
-    return Marker(id, attributes, quotes=tuple(sentence.text for sentence in sentences))
+    return quoting(Marker(id), pair.problem, sentences)
 
 
 def _needed(pair: Pair, pieces: Sequence[Piece], found: Mapping[str, Marker]) -> dict[str, Marker]:
@@ -151,7 +146,7 @@ def _marked(
 
 
 def _header(script: Script, session: Session) -> list[Edit]:
-    relative = Path(os.path.relpath(session.problem_path, session.script_path.parent)).as_posix()
+    relative = session.problem_from_script
     if script.problem_path == relative:
         return []
     added = insertion(script, top_of(script), [markers.header_line(relative)], "")

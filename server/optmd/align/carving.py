@@ -8,7 +8,14 @@ from dataclasses import dataclass
 
 from optmd.script import effects
 from optmd.script.document import Script
-from optmd.script.extents import bodies, data_dictionary, first_line, last_line
+from optmd.script.extents import (
+    are_set_apart,
+    bodies,
+    data_dictionary,
+    first_line,
+    is_main_guard,
+    last_line,
+)
 from optmd.script.parse import parse_python
 from optmd.script.vocabulary import apparent_kind, called_name, changes_model, is_incidental
 
@@ -54,7 +61,7 @@ class _Carver:
         open_piece, previous = None, None
         for run in self._runs(body):
             first, last = run[0], run[-1]
-            if previous and self._is_set_apart(previous, first):
+            if previous and are_set_apart(previous, first, self.lines):
                 open_piece = None
             is_piece = self._changes(last) == 1 or (holds_data and _is_data(last))
             if is_piece and self._is_free(first):
@@ -64,12 +71,9 @@ class _Carver:
                 open_piece = None
                 yield from self._entries(last)
             elif changes_model(last):
-                repeats = isinstance(last, ast.For | ast.While | ast.If) and not _is_main_guard(
-                    last
-                )
                 for inner in bodies(last):
                     open_piece = None
-                    yield from self.pieces(inner, holds_data and not repeats)
+                    yield from self.pieces(inner, holds_data and not _is_loop_or_branch(last))
             holds_data &= called_name(getattr(last, "value", last)) != "optimize"
             previous = last
 
@@ -85,7 +89,7 @@ class _Carver:
         return runs
 
     def _prepares(self, helper: ast.stmt, run: Sequence[ast.stmt]) -> bool:
-        if changes_model(helper) or _is_plain(helper) or self._is_set_apart(helper, run[0]):
+        if changes_model(helper) or _is_plain(helper) or are_set_apart(helper, run[0], self.lines):
             return False
         made = {
             name
@@ -102,7 +106,7 @@ class _Carver:
         parts = [*bodies(statement)]
         if not parts or not all(self._starts_its_line(part[0]) for part in parts):
             return 1
-        if not isinstance(statement, ast.For | ast.If | ast.While) or _is_main_guard(statement):
+        if not _is_loop_or_branch(statement):
             return len(self.lines)
         counts = [sum(map(self._changes, part)) for part in parts]
         # The branches of an `if` are one rule's cases, as with a first week and the others.
@@ -122,10 +126,6 @@ class _Carver:
     def _starts_its_line(self, node: ast.stmt | ast.expr) -> bool:
         return not self.lines[node.lineno - 1].encode()[: node.col_offset].strip()
 
-    def _is_set_apart(self, first: ast.stmt, second: ast.stmt) -> bool:
-        gap = range(last_line(first) + 1, first_line(second))
-        return any(not self.lines[line].strip() for line in gap)
-
     def comments(self, line: int, end: int) -> Iterator[str]:
         while line and self.lines[line - 1].lstrip().startswith("#"):
             line -= 1
@@ -134,8 +134,8 @@ class _Carver:
                 yield comment[1].strip()
 
 
-def _is_main_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+def _is_loop_or_branch(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.For | ast.While | ast.If) and not is_main_guard(statement)
 
 
 def _is_data_dictionary(statement: ast.stmt) -> bool:

@@ -24,16 +24,14 @@ Term = str | float | tuple[float]
 COMPARES = "one amount against another"
 
 # What each kind of clue is worth.
-NAME, LIMIT, LABEL, PARAMETER, NUMBER, VARIABLE, SHAPE, PHRASING = (
-    2,
-    2.5,
-    1.5,
-    1.5,
-    0.7,
-    0.6,
-    1,
-    0.3,
-)
+LIMIT = 2.5
+NAME = 2
+LABEL = PARAMETER = 1.5
+SHAPE = 1
+NUMBER = 0.7
+VARIABLE = 0.6
+PHRASING = 0.3
+
 MOST_VALUES = 200
 
 

@@ -16,7 +16,7 @@ from optmd.problem.files import DataFiles
 from optmd.problem.reference import BadReference, is_reference
 from optmd.problem.resolve import Resolved, resolve
 from optmd.script import effects
-from optmd.script.document import Kind, Marker
+from optmd.script.document import Kind, Marker, kind_in_model
 from optmd.script.markers import one_line
 from optmd.script.parse import parse_python
 from optmd.script.snippet import (
@@ -178,13 +178,8 @@ class Compiler:
         return resolve(call, self.pair.problem, files)
 
     def _kind(self, statements: Sequence[tree.Statement]) -> Kind:
-        present = set(map(type, statements))
-        if tree.Objective in present:
-            return "objective"
-        if tree.Constraint in present or (tree.Setting in present and tree.Declare not in present):
-            return "constraint"
-        if tree.Declare in present:
-            return "variable"
+        if kind := kind_in_model(statements):
+            return kind
         stands_alone = self.reader.names.symbols.isdisjoint(tree.names_in(statements[0]))
         return "parameter" if len(statements) == 1 and stands_alone else "definition"
 

@@ -24,7 +24,7 @@ async def deep_findings(
         for anchor in pair.anchors
         if (ids is None or anchor.id in ids)
         and not (anchor.stale or anchor.accepted)
-        and not (anchor.kind == "parameter" and fully_traced(pair, anchor))
+        and not fully_traced(pair, anchor)
     ]
     loose = set(uncovered(pair)) if pair.script.background is not None else set()
     sentences = [

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from optmd.algebra import tree
 from optmd.align.quoting import requoted
 from optmd.align.session import Proposal
 from optmd.checks.finding import Finding
@@ -16,6 +17,7 @@ from optmd.link.tracing import fully_traced
 from optmd.problem.document import Sentence
 from optmd.problem.locate import sentences_at
 from optmd.problem.read import read_problem
+from optmd.script.document import Block
 from optmd.script.edit import background_edits, marker_edits
 from optmd.script.places import removal_edits
 from optmd.script.read import read_script
@@ -104,29 +106,21 @@ def with_problem_edit(pair: Pair, edit: Edit) -> Pair:
     return requoted(after, sentences)
 
 
-def reworded_to_match(pair: Pair, name: str | None, edit: Edit) -> Proposal:
+def apply_rewording(pair: Pair, finding: Finding) -> Proposal:
     """The user has said that the code is right and the text must follow."""
+    if finding.rewording is None:
+        raise OptmdError("This finding has no rewording.")
     require_writable(pair)
-    after = with_problem_edit(pair, edit)
+    name, after = finding.anchor, with_problem_edit(pair, finding.rewording)
     # Other anchors of the sentence keep a broken seal, unless their values can be traced again.
     seals = {
         anchor.id: Verdict("text")
         for anchor in after.anchors
-        if pair.by_id[anchor.id].sealed and not anchor.sealed
-        if anchor.kind == "parameter" and fully_traced(after, anchor)
+        if pair.by_id[anchor.id].sealed and not anchor.sealed and fully_traced(after, anchor)
     }
-    if name is not None:
-        objections = [f for f in check_anchors(after, [name]) if f.objects]
-        if not objections:
-            seals[name] = Verdict("user", edited=_is_handiwork(pair.by_id[name]))
-    text = with_seals(after.script.text, seals)
-    return Proposal(text, after.problem.text)
-
-
-def apply_rewording(pair: Pair, finding: Finding) -> Proposal:
-    if finding.rewording is None:
-        raise OptmdError("This finding has no rewording.")
-    return reworded_to_match(pair, finding.anchor, finding.rewording)
+    if name is not None and not any(f.objects for f in check_anchors(after, [name])):
+        seals[name] = Verdict("user", edited=_is_handiwork(pair.by_id[name]))
+    return Proposal(with_seals(after.script.text, seals), after.problem.text)
 
 
 def _is_handiwork(anchor: Anchor) -> bool:
@@ -177,14 +171,16 @@ def remove(pair: Pair, name: str) -> Proposal:
     after = read_script(text)
     if after.obstacle:
         raise OptmdError(f"`{name}` is all that its loop or function holds. Remove it by hand.")
-    users = [b.id for b in after.blocks if "#missing" in repr(b.statements)]
-    if newly := [
-        user for user in users if "#missing" not in repr(pair.by_id[user].block.statements)
-    ]:
+    if users := [b.id for b in after.blocks if _missing(b) - _missing(pair.by_id[b.id].block)]:
         raise OptmdError(
-            f"`{name}` is still used by {', '.join(newly)}. Remove or regenerate that first."
+            f"`{name}` is still used by {', '.join(users)}. Remove or regenerate that first."
         )
     return Proposal(text, notes=(f"Removed {name}.",))
+
+
+def _missing(block: Block) -> set[str]:
+    nodes = (node for statement in block.statements for node in tree.walk(statement))
+    return {node.id for node in nodes if isinstance(node, tree.Name) and node.is_missing}
 
 
 def write_assumption(pair: Pair, name: str) -> Proposal:

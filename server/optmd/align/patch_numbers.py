@@ -234,9 +234,7 @@ def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> 
             _follow(pair, plan, entry, giving, subject.unit)
     # "Three depots, A, B and C" with another count is no longer this list.
     if entries[1:] and any(
-        q.value == len(entries) and c.place not in plan.applied
-        for c in plan.changes
-        for q in [c.old]
+        c.old.value == len(entries) and c.place not in plan.applied for c in plan.changes
     ):
         plan.is_clear = False
 
@@ -350,9 +348,7 @@ def _inline(pair: Pair, plan: Plan, prose: Prose) -> None:
 
 def _counting(node: tree.Node) -> Sequence[tree.Node]:
     """The parts where a number is a label or a count of steps, and not an amount."""
-    if isinstance(node, tree.Index):
-        return node.keys
-    if isinstance(node, tree.Dictionary):
+    if isinstance(node, tree.Index | tree.Dictionary):
         return node.keys
     if isinstance(node, tree.Declare):
         return node.sets

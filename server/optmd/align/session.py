@@ -1,5 +1,6 @@
 """What an action is given besides the pair, and what it gives back."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,6 +43,11 @@ class Session:
     debug_tries: int = DEBUG_TRIES
     rules: bool = True
     usage: Usage = field(default_factory=Usage)
+
+    @property
+    def problem_from_script(self) -> str:
+        """The problem's path as the script's header gives it."""
+        return Path(os.path.relpath(self.problem_path, self.script_path.parent)).as_posix()
 
     def need_llm(self) -> Llm:
         if self.llm is None:

@@ -1,9 +1,7 @@
 """Creates a script, or brings it up to date by changing only the anchors affected."""
 
 import asyncio
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from optmd.align.direct import reported_sentences, require_writable
 from optmd.align.patch import patch
@@ -52,8 +50,9 @@ async def _create(pair: Pair, session: Session) -> Proposal:
     from optmd.align.methods import Order
 
     session.need_llm()
-    relative = Path(os.path.relpath(session.problem_path, session.script_path.parent)).as_posix()
-    blank = rejoin(pair, new_script(pair.problem.title, relative, newline_of(pair.problem.text)))
+    problem = pair.problem
+    text = new_script(problem.title, session.problem_from_script, newline_of(problem.text))
+    blank = rejoin(pair, text)
     outcome = await Loop(blank, session, ()).run(Order({s.number: "" for s in uncovered(blank)}))
     if not any(anchor.kind == "objective" for anchor in outcome.pair.anchors):
         reason = outcome.failure or next(iter(outcome.objections.values()), "")

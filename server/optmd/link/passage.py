@@ -35,6 +35,12 @@ _EXCEPTION = re.compile(r"\b(?:except|apart from|other than|else|otherwise|(?:al
 _RELATIVE = re.compile(
     r"(?: [\w/]+){0,2} (?:more|less|fewer|higher|lower|longer|shorter|cheaper|extra|additional)\b"
 )
+_NAMES_A_NUMBER = re.compile(
+    r"(?<!\ba )(?<!\bper )(?<!\beach )\b(?:day|week|month|year|quarter|period|hour|shift|slot|stage"
+    r"|step|plant|factory|line|machine|product|item|job|task|site|depot|store|warehouse|type|node"
+    r"|project|process|route|zone|region|option|supplier|customer|farm|mine|alloy|grade|no\.)s? $",
+    re.IGNORECASE,
+)
 
 
 class Mention(NamedTuple):
@@ -263,14 +269,6 @@ class Prose:
             and re.search(r"s[\d, ]*$", self.text[: m.span.start])
             for m in earlier
         )
-
-
-_NAMES_A_NUMBER = re.compile(
-    r"(?<!\ba )(?<!\bper )(?<!\beach )\b(?:day|week|month|year|quarter|period|hour|shift|slot|stage"
-    r"|step|plant|factory|line|machine|product|item|job|task|site|depot|store|warehouse|type|node"
-    r"|project|process|route|zone|region|option|supplier|customer|farm|mine|alloy|grade|no\.)s? $",
-    re.IGNORECASE,
-)
 
 
 def _parts(label: str) -> tuple[str, ...]:

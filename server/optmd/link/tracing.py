@@ -91,7 +91,7 @@ def was_copied(anchor: Anchor) -> bool:
 
 def subject_of(pair: Pair, anchor: Anchor, define: tree.Define) -> Subject:
     attributes, about = anchor.block.marker.attributes, pair.script.symbols[define.name].about
-    name = define.name.partition("#")[0]
+    name = tree.Name(define.name).spelling
     return Subject(name, attributes.get("unit", ""), about, attributes.get("focus", ""))
 
 

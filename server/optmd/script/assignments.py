@@ -128,11 +128,13 @@ class AssignmentReader(CallReader):
             self._note_nature(name, source, value)
         elif isinstance(known, Value) and isinstance(known.expr, tree.Name):
             target = known.expr.id
-            if target.endswith("#missing") or (self.account.id and not self.context):
+            if known.expr.is_missing or (self.account.id and not self.context):
                 self.bind(name, self.read(source))
             else:
                 self.scope[name] = known
                 self.references[target] = name
+                if known.block and not self.account.id and isinstance(source, ast.Subscript):
+                    self.ledger.aliases.setdefault(known.block, []).append(self.ledger.span(source))
             alias = self.scope[name]
             is_built = isinstance(
                 self.names.resolved(known.expr), tree.Arithmetic | tree.Sum | tree.Select
@@ -172,7 +174,7 @@ class AssignmentReader(CallReader):
     def _unpack(self, targets: list[ast.expr], source: ast.expr) -> None:
         if not all(isinstance(target, ast.Name) for target in targets):
             raise Unreadable("unpacking into anything but names")
-        if called_name(source) == "multidict" and isinstance(source, ast.Call):
+        if called_name(source) == "multidict" and isinstance(source, ast.Call) and source.args:
             values = self._multidict(self.read(source.args[0]), len(targets) - 1)
         elif isinstance(source, ast.Tuple) and _are_apart(targets, source):
             for target, item in zip(targets, source.elts, strict=False):
@@ -191,7 +193,7 @@ class AssignmentReader(CallReader):
         if not isinstance(table, tree.Dictionary):
             raise Unreadable("`multidict` of anything but a dictionary written in the call")
         rows = [row.items if isinstance(row, tree.Collection) else (row,) for row in table.values]
-        if any(len(row) != width for row in rows):
+        if not rows or any(len(row) != width for row in rows):
             raise Unreadable("`multidict` whose rows do not match its names")
         columns = [tree.Dictionary(table.keys, column) for column in zip(*rows, strict=True)]
         return [tree.Collection("list", table.keys), *columns]

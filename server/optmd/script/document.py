@@ -1,17 +1,27 @@
 """A script as values. Every span is in the script's source text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from optmd.algebra.code import STANDARD, Dialect
 from optmd.algebra.symbols import Symbols
-from optmd.algebra.tree import Node, Statement
+from optmd.algebra.tree import Constraint, Declare, Node, Objective, Setting, Statement
 from optmd.text import Lines, Span
 
 FORMAT = 1
 Kind = Literal["parameter", "variable", "definition", "constraint", "objective"]
+
+
+def kind_in_model(statements: Iterable[Statement]) -> Kind | None:
+    """None for statements that add nothing to the model, and so are data or a definition."""
+    present = set(map(type, statements))
+    if Objective in present:
+        return "objective"
+    if Constraint in present or (Setting in present and Declare not in present):
+        return "constraint"
+    return "variable" if Declare in present else None
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,8 @@ class Script:
     dialect: Dialect = STANDARD
     background_lines: tuple[Span, ...] = ()
     header_line: Span | None = None
+    # By the id of an entry of DATA, each `data["x"]` that the scaffolding gives a local name.
+    aliases: Mapping[str, list[Span]] = field(default_factory=dict)
 
     @cached_property
     def lines(self) -> Lines:

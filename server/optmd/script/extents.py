@@ -39,6 +39,18 @@ def data_dictionary(statement: ast.stmt) -> ast.Dict | None:
     return value if isinstance(value, ast.Dict) else None
 
 
+def is_main_guard(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(ast.Compare(left, [ast.Eq()], [right])):
+            return {ast.unparse(left), ast.unparse(right)} == {"__name__", "'__main__'"}
+    return False
+
+
+def are_set_apart(first: ast.stmt, second: ast.stmt, lines: Lines) -> bool:
+    gap = range(last_line(first) + 1, first_line(second))
+    return any(not lines[line].strip() for line in gap)
+
+
 def find_extents(module: ast.Module, markers: Sequence[Placed], lines: Lines) -> list[Extent]:
     extents = [Extent(placed, last_line=placed.end - 1) for placed in markers]
     waiting = {extent.placed.code_line: extent for extent in extents}
@@ -70,8 +82,7 @@ def _ends_before(previous: ast.stmt, statement: ast.stmt, lines: Lines) -> bool:
     pair = previous, statement
     if any(isinstance(each, ast.FunctionDef) and each.col_offset for each in pair):
         return False
-    gap = range(last_line(previous) + 1, first_line(statement))
-    return any(not lines[line].strip() for line in gap)
+    return are_set_apart(previous, statement, lines)
 
 
 def _close(extent: Extent, next_marker: int, lines: Lines) -> None:

@@ -9,8 +9,8 @@ from optmd.algebra.normal import substitute
 from optmd.script import effects
 from optmd.script.calls import MOST_NESTED_CALLS
 from optmd.script.expressions import shown
-from optmd.script.extents import bodies, last_line
-from optmd.script.ledger import Ledger, Trace
+from optmd.script.extents import bodies, is_main_guard, last_line
+from optmd.script.ledger import Ledger
 from optmd.script.scope import (
     Binding,
     Blocked,
@@ -20,12 +20,14 @@ from optmd.script.scope import (
     Model,
     Unreadable,
     Value,
+    unknown,
 )
 from optmd.script.statements import StatementReader
 from optmd.script.strays import NOT_SOLVED
 from optmd.script.vocabulary import called_name, changes_model
 
 CONSTRUCTS = {ast.While: "a `while` loop", ast.ClassDef: "a class", ast.Match: "`match`"}
+MOST_RUNS = 99  # Of one function that changes the model.
 
 
 class FlowReader(StatementReader):
@@ -41,6 +43,7 @@ class FlowReader(StatementReader):
         # A script may leave `build_model` for others to call.
         for function in self.builders:
             if not function.calls:
+                self.report_replaced(function)
                 self.solved = False
                 for result in self.run(function, None):
                     if isinstance(result, Model) and result not in self.unsolved:
@@ -57,7 +60,7 @@ class FlowReader(StatementReader):
                 return
             if isinstance(statement, ast.If | ast.For):
                 self.watch(statement)
-            if isinstance(statement, ast.If) and not _is_main_guard(statement):
+            if isinstance(statement, ast.If) and not is_main_guard(statement):
                 if self.branch(statement, rest):
                     return
             elif isinstance(statement, ast.For):
@@ -79,6 +82,23 @@ class FlowReader(StatementReader):
         for statement in statements:
             if self.ledger.account_at(statement).id is not None:
                 message = "This stands after `return`, so the model never gets it. Move it up."
+                self.ledger.report(NOT_SOLVED, message, statement)
+
+    def report_replaced(self, function: Function) -> None:
+        """Python keeps only the last function of a name, so nothing can call an earlier one."""
+        definition = function.node
+        assert isinstance(definition, ast.FunctionDef)
+        current = function.scope.get(definition.name)
+        if current is function or not isinstance(current, Function):
+            return
+        message = (
+            f"`{definition.name}` is defined again further down, so this one never runs."
+            " Remove or rename one of them."
+        )
+        inner = [each for statement in definition.body for each in effects.within(statement)]
+        first_of_block = {self.ledger.account_at(each).id: each for each in reversed(inner)}
+        for block, statement in first_of_block.items():
+            if block is not None:
                 self.ledger.report(NOT_SOLVED, message, statement)
 
     def plain(self, statement: ast.stmt) -> None:
@@ -297,7 +317,7 @@ class FlowReader(StatementReader):
         if (
             function in self.running
             or len(self.running) >= MOST_NESTED_CALLS
-            or function.calls > 99
+            or function.calls > MOST_RUNS
         ):
             raise Unreadable(f"the repeated call of `{definition.name}`")
         returned, self.returned = self.returned, [None]
@@ -336,11 +356,11 @@ class FlowReader(StatementReader):
     def argument(self, name: str, source: ast.expr) -> Binding:
         if known := self.binding(source):
             return known
-        trace: Trace = self.ledger.trace(source, self.scope)
+        trace = self.ledger.trace(source, self.scope)
         try:
             value = self.read(source)
         except Unreadable as error:
-            value = tree.Call("unknown", (tree.Const(str(error)),))
+            value = unknown(str(error))
         if not self.context:
             value = self.define(name, value)
         return Value(value, digest=self.ledger.digest([trace]))
@@ -348,15 +368,7 @@ class FlowReader(StatementReader):
     def unsupplied(self, name: str) -> Binding:
         if name == "data" and "DATA" in self.scope:
             return self.scope["DATA"]
-        origin = tree.Const(f"the argument `{name}`")
-        return Value(self.define(name, tree.Call("unknown", (origin,))))
-
-
-def _is_main_guard(branch: ast.If) -> bool:
-    match branch.test:
-        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-            return True
-    return False
+        return Value(self.define(name, unknown(f"the argument `{name}`")))
 
 
 def _same_loop(branch: ast.If) -> Iterator[ast.stmt]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from optmd.algebra import tree
 from optmd.script import syntax
-from optmd.script.document import Irregularity, Kind
+from optmd.script.document import Irregularity, Kind, kind_in_model
 from optmd.script.extents import Extent, last_line
 from optmd.script.scope import Binding, Entries, Scope
 from optmd.script.vocabulary import apparent_kind
@@ -15,7 +15,8 @@ from optmd.text import Lines, Span
 REMEMBERED_STATEMENTS = 50_000
 # The function that holds the blocks is a long statement, and a new one at every keystroke.
 LONG_STATEMENT, REMEMBERED_LONG_STATEMENTS = 2_000, 32
-_Forms = dict[tuple[str, int, int], tuple[str, tuple[tuple[str, str | None], ...]]]
+Form = tuple[str, tuple[tuple[str, str | None], ...]]  # Canonical text, and the names it reads.
+_Forms = dict[tuple[str, int, int], Form]
 _short_forms: _Forms = {}
 _long_forms: _Forms = {}
 
@@ -50,14 +51,8 @@ class Account:
             return "parameter"
         if self.unreadable and self.extent:
             return apparent_kind(self.extent.nodes)
-        present = set(map(type, self.statements))
-        if tree.Objective in present:
-            return "objective"
-        if tree.Constraint in present or (tree.Setting in present and tree.Declare not in present):
-            return "constraint"
-        if tree.Declare in present:
-            return "variable"
-        return "definition" if self.uses_blocks or not present else "parameter"
+        is_data = self.statements and not self.uses_blocks
+        return kind_in_model(self.statements) or ("parameter" if is_data else "definition")
 
 
 class Ledger:
@@ -67,6 +62,7 @@ class Ledger:
         self.accounts = [Account(extent) for extent in extents]
         self.by_id = {account.id: account for account in reversed(self.accounts)}
         self.irregularities: list[Irregularity] = []
+        self.aliases: dict[str, list[Span]] = {}
         self._reported: set[tuple[str, Span]] = set()
         self._by_line = {
             line: account
@@ -89,9 +85,7 @@ class Ledger:
             self._reported.add((code, span))
             self.irregularities.append(Irregularity(code, message, span, self.account_at(node).id))
 
-    def canonical(
-        self, node: ast.stmt | ast.expr
-    ) -> tuple[str, tuple[tuple[str, str | None], ...]]:
+    def canonical(self, node: ast.stmt | ast.expr) -> Form:
         if not self.lines.text:
             return "", ()
         start, end = self.lines.start(node.lineno - 1), self.lines.start(last_line(node) + 1)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from optmd.script import markers
 from optmd.script.document import Block, Script
 from optmd.script.edit import indent_at, insertion, removal
-from optmd.script.extents import bodies, data_dictionary, first_line, last_line
+from optmd.script.extents import bodies, data_dictionary, first_line, is_main_guard, last_line
 from optmd.script.parse import parse_python
 from optmd.script.vocabulary import called_name
-from optmd.text import Edit, Span, newline_of
+from optmd.text import Edit, Span
 
 SKELETON = '''\
 """{title}"""
@@ -39,6 +39,7 @@ if __name__ == "__main__":
             print(model.X)
 '''
 STANDARD_LIBRARY = ("itertools", "json", "math", "pathlib")
+LONE_ALIAS = re.compile(r"""\s*\w+ ?= ?\w+\[["'][^"']*["']\]\s*""")
 
 
 def new_script(title: str, problem_path: str, newline: str) -> str:
@@ -73,7 +74,7 @@ class Places:
         self.builder = next(
             (
                 statement
-                for statement in self.module.body
+                for statement in reversed(self.module.body)
                 if isinstance(statement, ast.FunctionDef) and statement.name == "build_model"
             ),
             None,
@@ -152,8 +153,8 @@ class Places:
         end, body = blocks[-1].span.end, self.module.body
         # Leaves any loop or `if` that the last block stands in.
         while holder := next((s for s in body if first_line(s) <= line <= last_line(s)), None):
-            is_guard = isinstance(holder, ast.If) and "__main__" in ast.unparse(holder.test)
-            if not (is_guard or isinstance(holder, ast.FunctionDef | ast.With | ast.Try)):
+            runs_once = isinstance(holder, ast.FunctionDef | ast.With | ast.Try)
+            if not (runs_once or is_main_guard(holder)):
                 end = max(end, script.lines.start(last_line(holder) + 1))
                 return Place(end, indent_at(script, script.lines.start(first_line(holder))))
             body = next(bodies(holder))
@@ -201,9 +202,8 @@ class Places:
 def removal_edits(script: Script, block: Block) -> list[Edit]:
     """The block, and for a parameter the line that gives it a local name."""
     edits = [removal(script, block)]
-    if block.is_entry and (key := re.match(r"[\"'](\w+)[\"']", block.code)):
-        alias = re.compile(
-            rf"""^[ \t]*\w+ = \w+\[["']{key[1]}["']\][ \t]*{newline_of(script.text)}""", re.M
-        )
-        edits += [Edit(Span(*found.span()), "") for found in alias.finditer(script.text)]
+    lines = script.lines
+    for line in {lines.line_of(span.start) for span in script.aliases.get(block.id, ())}:
+        if LONE_ALIAS.fullmatch(lines[line]):
+            edits.append(Edit(Span(lines.start(line), lines.start(line + 1)), ""))
     return edits

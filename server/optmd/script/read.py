@@ -77,6 +77,7 @@ def _read(lines: Lines, comments: Comments) -> Script:
         ),
         irregularities=tuple(ledger.irregularities),
         obstacle=obstacle,
+        aliases=ledger.aliases,
         dialect=Dialect(reader.model_name, reader.imports, references | reader.references),
     )
 

@@ -11,6 +11,11 @@ class Unreadable(Exception):
     """Code outside the subset. The message names the construct: "a `while` loop"."""
 
 
+def unknown(source: str) -> tree.Expr:
+    """Data whose value we cannot follow. The algebra around it stays readable."""
+    return tree.Call("unknown", (tree.Const(source),))
+
+
 @dataclass(eq=False)
 class Binding:
     # For seals: the block that made the binding, and a digest of the code behind it.

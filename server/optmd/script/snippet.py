@@ -101,8 +101,8 @@ class SnippetReader(FlowReader):
         self.names.indices.clear()
         with self.inner_scope():
             self.body([ast.fix_missing_locations(statement) for statement in body])
-        for irregularity in self.ledger.irregularities:
-            raise BadSnippet(irregularity.message)
+        if self.ledger.irregularities:
+            raise BadSnippet(self.ledger.irregularities[0].message)
         statements = tuple(account.statements)
         for node in (node for statement in statements for node in tree.walk(statement)):
             _refuse_stranger(node)
@@ -110,9 +110,6 @@ class SnippetReader(FlowReader):
 
     def give_up(self, statement: ast.stmt, construct: str) -> None:
         raise BadSnippet(f"The modelling language does not have {construct}.")
-
-    def report_changed_data(self, statement: ast.stmt) -> None:
-        """A snippet is a block, so it may build its own data."""
 
     def _function(
         self, name: str, args: tuple[tree.Expr, ...], keywords: tuple[tuple[str, tree.Expr], ...]
@@ -133,7 +130,7 @@ def reaches_files(node: tree.Node) -> bool:
 
 
 def _refuse_stranger(node: tree.Node) -> None:
-    if isinstance(node, tree.Name) and node.id.endswith("#missing"):
+    if isinstance(node, tree.Name) and node.is_missing:
         raise UnknownName(f"`{node.spelling}` is not defined.")
     if reaches_files(node):
         raise BadSnippet("The code may not read files itself. Use a `file(...)` parameter.")

@@ -17,6 +17,7 @@ from optmd.script.scope import (
     Module,
     Unreadable,
     Value,
+    unknown,
 )
 from optmd.script.strays import STRAY, StrayReader
 from optmd.script.vocabulary import (
@@ -133,7 +134,7 @@ class StatementReader(StrayReader):
                 value = self.read(source)
             except Unreadable as error:
                 self.account.unreadable = str(error)
-                value = tree.Call("unknown", (tree.Const(str(error)),))
+                value = unknown(str(error))
             self._report_repeated_keys(source)
             if label in labels and label not in values:
                 self.names.symbols.remove(label)

@@ -7,7 +7,7 @@ from optmd.script import effects
 from optmd.script.declarations import DeclarationReader
 from optmd.script.expressions import shown
 from optmd.script.ledger import Ledger
-from optmd.script.scope import Binding, Blocked, Entries, Function, Model, Module, Value
+from optmd.script.scope import Binding, Blocked, Entries, Function, Model, Module, Value, unknown
 from optmd.script.vocabulary import called_name, changes_model, is_incidental
 
 STRAY = "stray-change"
@@ -38,15 +38,12 @@ class StrayReader(DeclarationReader):
 
     def report_changes(self) -> None:
         for name, statement in self.changes:
-            self._report_change(name, statement)
+            message = (
+                f"This changes `{name}` outside any block, so nothing checks it against the"
+                " text. Move it into the block that it belongs to."
+            )
+            self.ledger.report(STRAY, message, statement)
         self.changes.clear()
-
-    def _report_change(self, name: str, statement: ast.stmt) -> None:
-        message = (
-            f"This changes `{name}` outside any block, so nothing checks it against the"
-            " text. Move it into the block that it belongs to."
-        )
-        self.ledger.report(STRAY, message, statement)
 
     def is_marked(self, name: str) -> bool:
         current = self.settled(name)
@@ -153,8 +150,7 @@ class StrayReader(DeclarationReader):
             return
         binding: Binding = Blocked(f"`{name}`, which comes from {construct}")
         if not is_decided:
-            # Unknown data still leaves the algebra around it readable.
-            binding = Value(self.define(name, tree.Call("unknown", (tree.Const(construct),))))
+            binding = Value(self.define(name, unknown(construct)))
         self.stamped(binding, [current.digest] if current and in_place else [])
         self.growths = [growth for growth in self.growths if growth.name != name]
         for layer in self.scope.maps:

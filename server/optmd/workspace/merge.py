@@ -34,12 +34,12 @@ def merged(base: str, ours: str, theirs: str) -> str:
     if theirs in (base, ours):
         return ours
     lines, their_edits = Lines(base), edits_between(base, theirs)
-    touched = [_paragraph_around(lines, edit.span) for edit in their_edits]
+    taken = {edit.span for edit in their_edits}
+    touched = [_paragraph_around(lines, span) for span in taken]
     kept = [
         edit
         for edit in edits_between(base, ours)
-        if not any(_collide(edit.span, span) for span in touched)
-        and edit.span not in (theirs.span for theirs in their_edits)
+        if edit.span not in taken and not any(_collide(edit.span, span) for span in touched)
     ]
     return apply_edits(base, [*their_edits, *kept])
 
