@@ -27,6 +27,8 @@ def main() -> None:
     except OptmdError as error:
         say(f"optmd: {error}", err=True, colour="red")
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python would search every tree and table for garbage on its way out.
 
 
 def lsp() -> None:
