@@ -193,3 +193,13 @@ async def test_a_broken_licence_is_not_blamed_on_the_script(solved, tmp_path, mo
     monkeypatch.setenv("GRB_LICENSE_FILE", str(tmp_path / "gurobi.lic"))
     with pytest.raises(SolverUnavailable, match="no working Gurobi licence"):
         await solved("m.addVar()")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The wrapper is a shell script.")
+async def test_what_a_wrapper_around_the_interpreter_prints_is_passed_over(
+    solved, bakery, tmp_path
+):
+    wrapper = tmp_path / "python"
+    wrapper.write_text(f'#!/bin/sh\necho Using Python\necho 3.12\nexec "{sys.executable}" "$@"\n')
+    wrapper.chmod(0o755)
+    assert (await solved(bakery, python=str(wrapper))).status == "optimal"

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from optmd.algebra.nouns import is_symbolic, listing, plural, singular, verb_in, words_of
 from optmd.algebra.rows import Column
 from optmd.algebra.symbols import Symbols
+from optmd.algebra.tree import Name
 from optmd.link.anchors import Pair
 from optmd.solver.answer import figure, label_of
 from optmd.solver.compare import Comparison, Optimum, same_optimum
@@ -75,7 +76,7 @@ def _plan(values: Mapping[Column, float], symbols: Symbols) -> str:
 
 
 def _quantity(column: Column, value: float, unit: str, by_key: bool) -> str:
-    name, key = column.var.name.partition("#")[0], column.var.key
+    name, key = Name(column.var.name).spelling, column.var.key
     thing = _thing(name, key) if column.vtype != "B" and (by_key or not key) else ""
     if thing and column.vtype == "I" and unit in ("", "item"):
         return f"{figure(value)} {singular(thing) if value == 1 else plural(singular(thing))}"

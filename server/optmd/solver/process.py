@@ -111,6 +111,8 @@ async def _result(
         try:
             message = json.loads(line)
         except ValueError:
+            message = None
+        if not isinstance(message, dict):
             continue  # A wrapper around the interpreter may print before ours takes over.
         if "result" in message:
             return dict(message["result"])

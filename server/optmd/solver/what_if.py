@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from optmd.algebra.nouns import listing
-from optmd.algebra.tree import Const, Define, walk
+from optmd.algebra.tree import Const, Define, Name, walk
 from optmd.errors import OptmdError
 from optmd.problem.files import DataFiles
 from optmd.problem.quantities import quantities_in
@@ -83,7 +83,7 @@ def _settable(script: Script) -> dict[str, str]:
     names = {}
     for symbol in script.symbols.values():
         if isinstance(symbol.statement, Define):
-            name = symbol.statement.name.partition("#")[0]
+            name = Name(symbol.statement.name).spelling
             names[name] = name
             if symbol.block and symbol.role == "parameter":
                 names.setdefault(symbol.block, name)

@@ -119,7 +119,7 @@ def _give_way(
         weight *= ASSUMPTION_WEIGHT if part["block"] in assumed else 1.0
         signs = {"<": (1,), ">": (-1,), "=": (1, -1)}[sense]
         stretch = gp.quicksum(s * model.addVar(obj=weight / max(1.0, abs(limit))) for s in signs)
-        stretches.append((part, stretch, limit))
+        stretches.append((part, stretch))
         if switch:
             model.addGenConstrIndicator(switch[0], bool(switch[1]), body - stretch, sense, limit)
         elif isinstance(body, gp.QuadExpr):
@@ -132,8 +132,8 @@ def _give_way(
         return None
     if not model.SolCount:
         return None
-    amounts = [(part, tidy(stretch.getValue()), limit) for part, stretch, limit in stretches]
-    return [(part, amount) for part, amount, _ in amounts if abs(amount) > TOLERANCE]
+    amounts = [(part, tidy(stretch.getValue())) for part, stretch in stretches]
+    return [(part, amount) for part, amount in amounts if abs(amount) > TOLERANCE]
 
 
 def _take_out(

@@ -1,6 +1,7 @@
 """Reads the plan, and how tight each constraint is, from a solved model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import gurobipy as gp
@@ -16,7 +17,7 @@ class Pressure(NamedTuple):
     room: float
     price: float | None
     equation: bool
-    relation: Any  # Gives the Relation; reading a row is slow, and few are needed.
+    relation: Callable[[], Relation | None]  # Reading a row is slow, and few are needed.
 
 
 def optional(owner: Any, attribute: str) -> float | None:
@@ -65,10 +66,7 @@ def _rows(solved: Labelled) -> Iterator[Pressure]:
     variables = solved.model.getVars()
     priced = _has_prices(solved.model)
     for kind, row, origin in solved.rows():
-
-        def relation(kind: str = kind, row: Any = row) -> Relation | None:
-            return solved.relation(kind, row)
-
+        relation = partial(solved.relation, kind, row)
         if kind == "linear" and row.index in solved.ranges:
             spare = variables[solved.ranges[row.index]]
             sense, limit, room = "<", row.RHS, min(spare.X, spare.UB - spare.X)
@@ -101,8 +99,8 @@ def _bounds(solved: Labelled) -> Iterator[Pressure]:
         if price:
             # A fixed variable has one reduced cost, which belongs to the bound it pushes on.
             price = max(0.0, price * solved.model.ModelSense * (1 if side == "LB" else -1))
-        relation = Relation(gp.LinExpr(variable), "<" if side == "UB" else ">", limit)
-        yield Pressure(solved.bound(position, side, limit), room, price, False, relation._replace)
+        relation = partial(Relation, gp.LinExpr(variable), "<" if side == "UB" else ">", limit)
+        yield Pressure(solved.bound(position, side, limit), room, price, False, relation)
 
 
 def _has_prices(model: gp.Model) -> bool:

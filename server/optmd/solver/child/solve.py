@@ -155,10 +155,10 @@ class Run:
         model.update()
         self.solves += 1
         self.answer = {}
-        rows = model.NumConstrs + model.NumQConstrs + model.NumGenConstrs
-        curved = model.IsQP or model.IsQCP or optional(model, "NumNLConstrs")
+        nonlinear_rows = int(optional(model, "NumNLConstrs") or 0)
+        rows = model.NumConstrs + model.NumQConstrs + model.NumGenConstrs + nonlinear_rows
         facts = {
-            "size": (model.NumVars, rows + int(optional(model, "NumNLConstrs") or 0), bool(curved)),
+            "size": (model.NumVars, rows, bool(model.IsQP or model.IsQCP or nonlinear_rows)),
             "sense": "max" if model.ModelSense == GRB.MAXIMIZE else "min",
             "objective_anchor": self.recorder.objective.block,
             "solves": self.solves,
