@@ -166,3 +166,20 @@ async def test_only_comments_are_added(pieces, newline):
     assert ast.dump(ast.parse(pair.script.text)) == ast.dump(ast.parse(script))
     assert not pair.script.unmarked
     assert not {"empty-block", "duplicate-id"} & {each.code for each in pair.script.irregularities}
+
+
+async def test_embeddings_are_loaded_only_for_a_rule_that_words_cannot_place(monkeypatch):
+    asked = []
+
+    def similarities(queries, candidates):
+        asked.append(queries)
+        return [[0.0] * len(candidates) for _ in queries]
+
+    monkeypatch.setattr("optmd.align.adopt.find_spec", lambda name: True)
+    monkeypatch.setattr("optmd.align.adopt.similarities", similarities)
+    head = SCRIPT.partition("for t in weeks:")[0]
+    clay = 'm.addConstr(0.3 * fire.sum("mug", "*") + 0.6 * fire.sum("bowl", "*") <= 90, "clay")\n'
+    await adopt(pair_of(PROBLEM, head + clay), Session(None))
+    assert not asked
+    await adopt(pair_of(PROBLEM, f"{head}z = m.addVar()\nm.addConstr(z == 77)\n"), Session(None))
+    assert asked

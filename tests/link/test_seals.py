@@ -117,3 +117,10 @@ def test_words_added_around_a_whole_sentence_make_it_stale(item, edited, stale):
     script = "# optmd: background\n\n# opt: most\n# > at most 5 jugs\nmost = 5\n"
     script = with_seals(script, {"most": Verdict("text", edited=edited)})
     assert pair_of(f"- {item}\n", script).anchors[0].stale == stale
+
+
+def test_each_quote_finds_its_sentence_after_a_replacement_throughout_a_long_text():
+    sentences = [f"Line {n} makes at most {900 + n} kg a week." for n in range(150)]
+    script = "".join(f"# opt: c{n}\n# > {s}\nc{n} = {900 + n}\n" for n, s in enumerate(sentences))
+    pair = pair_of("\n\n".join(sentences).replace("kg", "t"), script)
+    assert [a.sentences[0].text for a in pair.anchors] == [s.replace("kg", "t") for s in sentences]
