@@ -277,3 +277,17 @@ def test_a_number_that_a_rewritten_line_leaves_out_is_a_warning(bakery):
     problem = BAKERY.replace("least 20 loaves", "least 20 loaves, which the oven burns 3% of")
     pair, _ = synced(problem, ORDER, ORDER, script=bakery.script.text)
     assert any("3%" in warning for warning in warnings(pair))
+
+
+def test_a_sentence_that_only_announces_rules_is_background():
+    problem = BAKERY.replace("A loaf takes", "The plan must meet several conditions. A loaf takes")
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, ORDER)
+    assert warnings(pair) == []
+
+
+def test_equal_limits_in_one_sentence_each_get_a_line():
+    problem = f"{BAKERY}\nShelf one holds at most 50 units; shelf two holds at most 50 units.\n"
+    first = '"Shelf one holds at most 50 units" shelf_one: loaves <= 50\n'
+    second = '"shelf two holds at most 50 units" shelf_two: cakes <= 50'
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, ORDER, first, second)
+    assert "cakes <= max_shelf_two" in code(pair, "shelf_two")

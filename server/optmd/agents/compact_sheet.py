@@ -17,7 +17,12 @@ from optmd.checks.wording.words import phrase_of, stems_of_name
 from optmd.problem.document import Problem, Sentence
 
 _FAITHFUL_QUOTE = 85  # Out of 100.
-_NOT_NEGATIVE = re.compile(r"(?i)\bnon-?negativ|\bbe negative|\bnegative (?:number|amount|quantit)")
+# Sentences that announce rules, explain one, ask the question, or say what every model assumes.
+_NO_RULE_ITSELF = re.compile(
+    r"[:?]$|\b(?:certain|following|several|some) (?:\w+ )?(?:constraint|condition|requirement|rule)s"
+    r"|^Th(?:is|ese) (?:ensures?|could|might|reflects?|represents?)\b"
+    r"|\b[Nn]on-?negativ|\bbe negative|\bnegative (?:number|amount|quantit)"
+)
 
 
 @dataclass(frozen=True)
@@ -181,7 +186,9 @@ def _restates(fact: Fact, used: Fact) -> bool:
         fact.quantity is not None
         and fact.values == used.values
         and (fact.cue != "stated" or bool(used.cue or used.is_cell))
-        and (fact.sentence != used.sentence or fact.owner == used.owner)
+        and (
+            fact.sentence != used.sentence or (fact.owner is not None and fact.owner == used.owner)
+        )
         and (fact.owner == used.owner or None in (fact.owner, used.owner))
         and affinity(fact.topic, used.topic) >= 0.45
     )
@@ -197,6 +204,6 @@ def _sounds_like_a_rule(sentence: Sentence) -> bool:
     phrase = phrase_of(sentence.text)
     if any(phrase.find(f"kinds.{kind}") for kind in ("whole", "fractional", "rounding")):
         return False
-    if sentence.text.endswith(":") or _NOT_NEGATIVE.search(sentence.text):
+    if _NO_RULE_ITSELF.search(sentence.text):
         return False
     return phrase.has("prohibition") or any(not cue.is_noun for cue in cues_of(phrase))
