@@ -1,11 +1,13 @@
 """What each key of a symbol, and each index of a statement, ranges over."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from optmd.algebra.comments import key_nouns_in, noun_in
+from optmd.algebra.evaluate import Evaluator
 from optmd.algebra.figures import Figures, is_scalar
 from optmd.algebra.nouns import is_symbolic, member_of, noun_for, singular, spoken, words_of
 from optmd.algebra.terms import (
@@ -76,7 +78,7 @@ class Axes:
     def commented_noun(self, name: str) -> str | None:
         """None also where two symbols have one comment, which would not tell them apart."""
         about = self.symbols[name].about
-        if not about or sum(symbol.about == about for symbol in self.symbols.values()) > 1:
+        if not about or _comment_counts(self.figures.evaluator)[about] > 1:
             return None
         return noun_in(about, name, [axis.noun for axis in self.of_symbol(name) if axis.noun])
 
@@ -209,19 +211,9 @@ class Axes:
         return isinstance(first, list | set | range)
 
     def _noun_of_labels(self, labels: tuple[Any, ...]) -> str | None:
-        nouns = self._named_sets.get(frozenset(labels), set())
+        named = _named_sets(self.figures.evaluator, self.figures.file_values)
+        nouns = named.get(frozenset(labels), set())
         return next(iter(nouns)) if len(nouns) == 1 else None
-
-    @cached_property
-    def _named_sets(self) -> dict[frozenset[Any], set[str]]:
-        """The nouns that go with each set of labels which the script lists."""
-        found: dict[frozenset[Any], set[str]] = {}
-        for name, symbol in self.symbols.items():
-            match symbol.statement:
-                case Define(_, Collection() | Call("range" | "list")) if noun := member_of(name):
-                    for labels in _columns(self.figures.peek(Name(name)))[:1]:
-                        found.setdefault(frozenset(labels), set()).add(noun)
-        return found
 
     def _definition(self, expr: Expr) -> Expr:
         symbol = self.symbols.get(expr.id) if isinstance(expr, Name) else None
@@ -244,6 +236,25 @@ class Axes:
             case Member(Name(name), "values") if not is_symbolic(name):
                 return singular(" ".join(words_of(name)))
         return None
+
+
+# These two read every symbol, so they are kept from one block's meaning to the next.
+@lru_cache(maxsize=2)
+def _comment_counts(evaluator: Evaluator) -> Counter[str]:
+    return Counter(symbol.about for symbol in evaluator.symbols.values())
+
+
+@lru_cache(maxsize=4)
+def _named_sets(evaluator: Evaluator, file_values: bool) -> dict[frozenset[Any], set[str]]:
+    """The nouns that go with each set of labels which the script lists."""
+    figures = Figures(evaluator.symbols, evaluator, file_values)
+    found: dict[frozenset[Any], set[str]] = {}
+    for name, symbol in evaluator.symbols.items():
+        match symbol.statement:
+            case Define(_, Collection() | Call("range" | "list")) if noun := member_of(name):
+                for labels in _columns(figures.peek(Name(name)))[:1]:
+                    found.setdefault(frozenset(labels), set()).add(noun)
+    return found
 
 
 def _columns(members: Any) -> list[tuple[Any, ...]]:
