@@ -19,7 +19,8 @@ from optmd.problem.document import Problem, Sentence
 _FAITHFUL_QUOTE = 85  # Out of 100.
 # Sentences that announce rules, explain one, ask the question, or say what every model assumes.
 _NO_RULE_ITSELF = re.compile(
-    r"[:?]$|\b(?:certain|following|several|some) (?:\w+ )?(?:constraint|condition|requirement|rule)s"
+    r"[:?]$"
+    r"|\b(?:certain|following|several|some) (?:\w+ )?(?:constraint|condition|requirement|rule)s"
     r"|^Th(?:is|ese) (?:ensures?|could|might|reflects?|represents?)\b"
     r"|\b[Nn]on-?negativ|\bbe negative|\bnegative (?:number|amount|quantit)"
 )
