@@ -4,6 +4,8 @@ import asyncio
 from pathlib import Path
 
 import pytest
+from optmd.agents.compact_grammar import Line, variables_in
+from optmd.agents.compact_sheet import Sheet
 from optmd.align import actions
 from optmd.align.deep import deep_findings
 from optmd.align.session import Session
@@ -11,6 +13,7 @@ from optmd.align.sync import sync
 from optmd.checks.run import check
 from optmd.errors import OptmdError
 from optmd.llm.interface import Hesitation, LlmError, Reply
+from optmd.problem.read import read_problem
 from optmd.workspace.pairs import open_pair
 
 BAKERY = (Path(__file__).parents[2] / "examples" / "bakery.opt.md").read_text("utf-8")
@@ -285,9 +288,8 @@ def test_a_sentence_that_only_announces_rules_is_background():
     assert warnings(pair) == []
 
 
-def test_equal_limits_in_one_sentence_each_get_a_line():
-    problem = f"{BAKERY}\nShelf one holds at most 50 units; shelf two holds at most 50 units.\n"
-    first = '"Shelf one holds at most 50 units" shelf_one: loaves <= 50\n'
-    second = '"shelf two holds at most 50 units" shelf_two: cakes <= 50'
-    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, ORDER, first, second)
-    assert "cakes <= max_shelf_two" in code(pair, "shelf_two")
+def test_equal_limits_in_one_sentence_are_two_gaps():
+    problem = read_problem("The front rack holds at most 50 units; the back rack at most 50 units.")
+    sheet = Sheet(problem, variables_in(VARIABLES))
+    sheet.entries.append(sheet.read(Line("front rack", "", "front", "loaves <= 50")))
+    assert [gap.value for gap in sheet.gaps()] == [50]
