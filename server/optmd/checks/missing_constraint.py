@@ -1,6 +1,6 @@
 """A sentence that anchors quote sets a limit that none of them implements."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -37,7 +37,10 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         found = [v for a in anchors if a.kind == "constraint" for v in judged.get(a) or [None]]
         placed = [verdict for verdict in found if verdict]
         met = {v.claim.words for v in placed if v.claim and v.claim.phrase is phrase}
-        unmet = [claim for claim in claims if claim.words not in met]
+        # Equal limits in one sentence cannot be told apart, so their constraints are counted.
+        coded = Counter(_gist(v.claim) for v in placed if v.claim and v.claim.phrase is phrase)
+        short = Counter(map(_gist, claims)) - coded
+        unmet = [claim for claim in claims if claim.words not in met and short[_gist(claim)]]
         # Code that the wording could not place may be the very constraint.
         if not unmet or len(placed) < len(found):
             continue
