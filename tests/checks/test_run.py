@@ -63,6 +63,7 @@ def test_accepting_a_block_silences_the_rules_but_not_a_change_of_text():
         ("It is a fine day.", "Bake at least 2 cakes.", "uncovered-text"),
         ("It is a fine day.", "Cakes must be iced by hand.", "uncovered-text"),
         ("It is a fine day.", "Each table gets exactly one cake.", "uncovered-text"),
+        ("# Cakes", "# Never more than 3 trays", "uncovered-text"),
         ("# Cakes", "---\nscript: [\n---", "unusable-problem"),
     ],
 )

@@ -207,8 +207,7 @@ class Loop:
         digests = [
             sentence.digest
             for sentence in pair.problem.sentences
-            if sentence.kind != "heading"
-            and sentence.number not in dropped
+            if sentence.number not in dropped
             and (sentence.number in added or sentence.digest in (known or ()))
         ]
         edits = background_edits(pair.script, digests) if added or dropped or known is None else []

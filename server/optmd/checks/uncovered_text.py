@@ -21,8 +21,8 @@ def uncovered(pair: Pair) -> tuple[Sentence, ...]:
         sentence
         for sentence in pair.problem.sentences
         if sentence.number not in quoted
-        and sentence.kind != "heading"
         and not (background and sentence.digest in background)
+        and (sentence.kind != "heading" or _sets_a_limit(stage_of(pair).phrase(sentence)))
     )
 
 
@@ -35,13 +35,17 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         used = numbers_used(pair)
         stage = stage_of(pair)
         sentences = tuple(
-            s for s in sentences if s.kind == "prose" and _is_a_rule(stage.phrase(s), used)
+            s for s in sentences if s.kind != "table" and _is_a_rule(stage.phrase(s), used)
         )
         message = "This looks like a rule, and nothing in the script implements it."
     else:
         message = "Nothing in the script implements this. Sync, or mark it as background."
     for sentence in sentences:
         yield Finding("uncovered-text", "warning", message, problem_span=sentence.span)
+
+
+def _sets_a_limit(phrase: Phrase) -> bool:
+    return any(limit.stated for limit in limits_of(phrase))
 
 
 def _is_a_rule(phrase: Phrase, used: frozenset[float]) -> bool:
