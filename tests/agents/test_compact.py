@@ -293,3 +293,8 @@ def test_equal_limits_in_one_sentence_are_two_gaps():
     sheet = Sheet(problem, variables_in(VARIABLES))
     sheet.entries.append(sheet.read(Line("front rack", "", "front", "loaves <= 50")))
     assert [gap.value for gap in sheet.gaps()] == [50]
+
+
+def test_an_amount_after_a_word_that_often_has_a_label_is_still_a_gap():
+    problem = read_problem("Line 2 is idle. We must process 75 orders and plant 40 trees.")
+    assert [gap.value for gap in Sheet(problem, variables_in(VARIABLES)).gaps()] == [75, 40]

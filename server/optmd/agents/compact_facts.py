@@ -30,6 +30,7 @@ _LIMIT_HEADINGS = frozenset(
     map(stem, ["stock", "supply", "demand", *word_set("lower_names"), *word_set("upper_names")])
 ) - {"requir", "need"}
 _LONGEST_CLAUSE = 30
+_LARGEST_LABEL = 12
 # Each unit in the smallest of its kind.
 _SIZES = [
     {"second": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600},
@@ -129,8 +130,11 @@ def _in_prose(
         if word.quantity is None:
             continue
         if limit is None or at not in amounts:
-            # It looks like a name, as in "line 2", but may be a number all the same.
-            yield Fact(sentence, sentence.text, word.quantity, is_required=False)
+            # It looks like a name, as in "process 2", but "process 800 gems" is an amount.
+            is_named = any(word.stem in words for _, words in family)
+            is_amount = word.quantity.value > _LARGEST_LABEL and bool(word.quantity.unit)
+            is_required = is_amount and not is_named
+            yield Fact(sentence, _clause(phrase, at), word.quantity, is_required=is_required)
             continue
         yield Fact(
             sentence,
