@@ -10,11 +10,13 @@ from support import BAKERY_ITEMS, bakery_reply, items, verdict
 
 def bakery_answer(prompt, replies):
     """`replies` are given first, in order, to whatever is not a request for a verdict."""
-    if prompt.startswith("You check"):
-        return verdict()(prompt)
+    if prompt.startswith("Check this"):
+        return verdict()
     if replies:
         return replies.pop(0)
-    again = re.findall(r"^# (\w+) \[", prompt, re.MULTILINE)
+    again = re.findall(
+        r"^(\w+)(?::| =)(?=.*\n(?:  .*\n)*Trouble:|.*\.\.\. #)", prompt, re.MULTILINE
+    )
     return items(*(BAKERY_ITEMS[id] for id in again)) if again else bakery_reply()
 
 
@@ -47,7 +49,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.keys.append(self.headers["Authorization"])
         self.server.prompts.append(prompt)
         self.server.open.wait()
-        message = {"role": "assistant", "content": json.dumps(reply)}
+        message = {
+            "role": "assistant",
+            "content": reply if isinstance(reply, str) else json.dumps(reply),
+        }
         body = json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
         self.send_response(200)
         self.send_header("Content-Type", "application/json")

@@ -1,9 +1,9 @@
 """Helpers that many tests share."""
 
 import json
-import re
 import textwrap
 
+from optmd.agents.items import item_line
 from optmd.link.join import join
 from optmd.llm.interface import Reply
 from optmd.problem.read import read_problem
@@ -56,11 +56,14 @@ The shop is on the corner. How many of each should we bake to earn the most?
 
 
 def item(id, sentences, code, unit="", note=""):
-    return {"id": id, "sentences": sentences, "code": code, "unit": unit, "note": note}
+    if note and not note.startswith("assumed:"):
+        note = f'"{note}"'
+    return {"id": id, "sentences": sentences, "code": code, "note": f"{unit} {note}"}
 
 
 def items(*given):
-    return {"items": list(given)}
+    lines = (item_line(i["id"], i["code"] or "none", i["sentences"], i["note"]) for i in given)
+    return "\n".join(lines) or "none"
 
 
 FLOUR = "sum(flour_per_item[p] * bake[p] for p in products) <= flour_available"
@@ -89,13 +92,6 @@ def bakery_reply(**codes):
 
 def verdict(missing=(), **wrong):
     """A reply that passes every part put to it, but for those given with a reason."""
-
-    def reply(prompt):
-        parts = re.findall(r"^(\w+) \[", prompt.partition("Parts to judge")[2], re.MULTILINE)
-        return {
-            "wrong": [{"id": id, "reason": reason} for id, reason in wrong.items()],
-            "missing": [{"sentence": number, "reason": reason} for number, reason in missing],
-            "right": [id for id in parts if id not in wrong],
-        }
-
-    return reply
+    return (
+        "".join(f"{subject}: {why}\n" for subject, why in [*wrong.items(), *missing]) + "rest right"
+    )

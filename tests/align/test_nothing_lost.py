@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import random
 import re
 
@@ -39,11 +38,11 @@ class EagerLlm:
 
     async def complete(self, request):
         prompt = request.messages[0].content
-        if "You check" in prompt:
-            return Reply(json.dumps(verdict()(prompt)))
+        if "Check this" in prompt:
+            return Reply(verdict())
         if "The model so far" not in prompt:
-            return Reply(json.dumps(bakery_reply()))
-        return Reply(json.dumps(items(*(BAKERY_ITEMS[id] for id in HAND_EDITS))))
+            return Reply(bakery_reply())
+        return Reply(items(*(BAKERY_ITEMS[id] for id in HAND_EDITS)))
 
 
 def blocks(script):

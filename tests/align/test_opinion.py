@@ -19,7 +19,7 @@ m.setObjective(cakes, GRB.MAXIMIZE)
 
 
 async def opinion(code, second):
-    llm = ScriptedLlm({"items": [{"id": "oven", "sentences": [2], "code": second}]})
+    llm = ScriptedLlm(f"oven: {second} #2")
     pair = pair_of(PROBLEM, PREAMBLE + SCRIPT.format(code))
     (finding,) = await second_opinion(pair, ["oven", "cakes"], Session(llm))
     assert not any(code in prompt for prompt in llm.prompts)

@@ -9,7 +9,17 @@ from optmd.align.sync import sync
 from optmd.checks.run import check
 from optmd.errors import OptmdError
 from optmd.llm.interface import LlmError, TooLong
-from support import BAKERY, FLOUR, ScriptedLlm, bakery_reply, item, items, pair_of, verdict
+from support import (
+    BAKERY,
+    BAKERY_ITEMS,
+    FLOUR,
+    ScriptedLlm,
+    bakery_reply,
+    item,
+    items,
+    pair_of,
+    verdict,
+)
 
 
 def run(action, problem, script, *replies, arguments=(), **settings):
@@ -66,7 +76,7 @@ def test_a_rule_sends_only_the_misaligned_anchor_back_with_its_reason():
     )
     assert proposal.script == bakery()
     assert prompts[2].count("Trouble:") == 1 and "at most" in prompts[2].partition("Trouble:")[2]
-    assert "order [" not in prompts[3].partition("Parts to judge")[2]
+    assert "order:" not in prompts[3].partition("Parts to judge")[2]
 
 
 def test_what_stays_wrong_after_five_rounds_is_a_finding():
@@ -119,16 +129,15 @@ def test_a_run_time_error_is_repaired_and_verified_again():
 
 
 def test_a_forgotten_rule_is_added():
-    reply = bakery_reply()
-    forgotten = [each for each in reply["items"] if each["sentences"] == [6]]
-    first = items(*(each for each in reply["items"] if each not in forgotten))
+    forgotten = [each for each in BAKERY_ITEMS.values() if each["sentences"] == [6]]
+    first = items(*(each for each in BAKERY_ITEMS.values() if each not in forgotten))
     replies = first, verdict(missing=[(6, "No least number.")]), items(*forgotten), verdict()
     proposal, _ = run(sync, BAKERY, "", *replies)
     assert changed_blocks(bakery(), proposal.script) == set()
 
 
 def test_a_problem_too_long_for_the_llm_goes_in_sections():
-    everything = bakery_reply()["items"]
+    everything = [*BAKERY_ITEMS.values()]
     halves = items(*everything[:3]), items(*everything[3:5]), items(*everything[5:])
     proposal, _ = run(sync, BAKERY, "", TooLong("Too long."), *halves, verdict())
     assert optimum(proposal.script) == 340
@@ -149,7 +158,7 @@ def test_finished_anchors_are_kept_when_the_llm_goes_down():
         (BAKERY, "# optmd: format=2\n# opt: a\nx = 1\n", [], "read-only"),
         (BAKERY, "<<<<<<< ours\nx = 1\n=======\n>>>>>>> theirs\n", [], "conflict"),
         (BAKERY, "", ["Sure!", "Happy to help."], "makes no sense"),
-        (BAKERY, "", [items(*bakery_reply()["items"][:-1])], "No objective"),
+        (BAKERY, "", [items(*[*BAKERY_ITEMS.values()][:-1])], "No objective"),
     ],
 )
 def test_bad_input_is_refused_with_the_reason(problem, script, replies, message):
@@ -267,10 +276,7 @@ def test_the_sentence_can_follow_the_code():
 
 
 def test_an_assumption_can_be_written_into_the_problem():
-    reply = bakery_reply()
-    reply["items"].append(
-        item("some", [], "bake['cake'] >= 0", note="assumed: cakes cannot be unbaked")
-    )
+    reply = bakery_reply() + "\nsome: bake['cake'] >= 0 # assumed: cakes cannot be unbaked"
     script = run(sync, BAKERY, "", reply, verdict())[0].script
     proposal = direct.write_assumption(pair_of(BAKERY, script), "some")
     assert proposal.problem.endswith("\n\nCakes cannot be unbaked.\n")

@@ -1,7 +1,6 @@
 """The `optmd/` messages, as client/src/protocol.ts has them."""
 
 import asyncio
-import json
 
 import pytest
 import pytest_asyncio
@@ -40,7 +39,7 @@ async def heard(desk, wanted):
 
 async def test_the_editors_llm_writes_and_seals(desk, problem):
     async def chat(prompt):
-        return f"Here it is:\n```json\n{json.dumps(bakery_answer(prompt, []))}\n```"
+        return f"```python\n{bakery_answer(prompt, [])}\n```"
 
     desk.chat = chat
     await desk.execute("optmd.sync", problem.open().uri)

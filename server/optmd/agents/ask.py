@@ -1,5 +1,7 @@
 """Puts a prompt to an LLM and checks the shape of its reply."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 from typing import Any, TypeVar
@@ -16,7 +18,12 @@ class Typed(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
+class Misshapen(Exception):
+    """The reply is not in the form asked for. The message is for the LLM."""
+
+
 AnyTyped = TypeVar("AnyTyped", bound=Typed)
+Answer = TypeVar("Answer")
 
 
 @cache
@@ -51,18 +58,38 @@ def strict_schema(reply_type: type[Typed]) -> dict[str, Any]:
 
 
 async def ask(llm: Llm, prompt: str, reply_type: type[AnyTyped], **values: Any) -> AnyTyped:
-    """Asks once more, saying what was wrong, if the reply has another shape."""
-    messages: tuple[Message, ...] = (Message("user", render(prompt, **values)),)
-    replies = []
-    for _ in range(2):
-        replies.append(await llm.complete(Request(messages, strict_schema(reply_type))))
+    """For a reply in JSON."""
+
+    def read(text: str) -> AnyTyped:
         try:
-            return reply_type.model_validate_json(replies[-1].text)
+            return reply_type.model_validate_json(text)
         except ValidationError as error:
             first = error.errors()[0]
-            fault = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
-        again = Message("user", f"That is not the JSON asked for ({fault}). Send only the JSON.")
-        messages += (Message("assistant", replies[-1].text), again)
+            raise Misshapen(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
+
+    message = Message("user", render(prompt, **values))
+    return await _answered(llm, Request((message,), strict_schema(reply_type)), read)
+
+
+async def ask_for_lines(
+    llm: Llm, prompt: str, read: Callable[[str], Answer], grammar: str, **values: Any
+) -> Answer:
+    message = Message("user", render(prompt, **values))
+    return await _answered(llm, Request((message,), grammar=grammar if llm.small else None), read)
+
+
+async def _answered(llm: Llm, request: Request, read: Callable[[str], Answer]) -> Answer:
+    """Asks once more, saying what was wrong, if the reply has another shape."""
+    replies = []
+    for _ in range(2):
+        replies.append(await llm.complete(request))
+        try:
+            return read(replies[-1].text)
+        except Misshapen as error:
+            fault = str(error)
+        again = Message("user", f"That is not the form asked for ({fault}). Send only that form.")
+        turns = (*request.messages, Message("assistant", replies[-1].text), again)
+        request = replace(request, messages=turns)
     for reply in replies:
         reply.forget()
     raise LlmError(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from optmd.agents.items import item_line
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.meaning import meaning_of
@@ -45,9 +46,9 @@ def numbers_of(anchors: Iterable[Anchor]) -> list[int]:
     return [sentence.number for anchor in anchors for sentence in anchor.sentences]
 
 
-def label(anchor: Anchor) -> str:
-    unit = anchor.block.marker.attributes.get("unit")
-    return f"{anchor.id} {numbers_of([anchor])}" + (f" ({unit})" if unit else "")
+def line(anchor: Anchor, body: str, note: str = "") -> str:
+    unit = anchor.block.marker.attributes.get("unit", "")
+    return item_line(anchor.id, body, numbers_of([anchor]), f"{unit} {note}".strip())
 
 
 def surroundings(pair: Pair, ids: Collection[str]) -> list[Anchor]:
@@ -60,14 +61,18 @@ def surroundings(pair: Pair, ids: Collection[str]) -> list[Anchor]:
 
 def shown_code(anchor: Anchor) -> str:
     """Without comments, labels or long data, which cost tokens and say nothing new."""
+    if anchor.kind == "parameter":
+        code = parameter_code(anchor)
+        return code if len(code) <= LONGEST_VALUE else f"{code[:LONGEST_VALUE]}..."
+    code = re.sub(r""",\s*name=f?"[^"]*",?\s*""", "", anchor.block.code)
+    return re.sub(r"(?<=[(\[{])\s+|\s+(?=[)\]}])", "", code)
+
+
+def parameter_code(anchor: Anchor) -> str:
     code = anchor.block.code
     if anchor.block.is_entry:
         code = re.sub(r"""^["'](\w+)["']\s*:""", r"\1 =", code)
-    if anchor.kind == "parameter":
-        code = fold(code).removesuffix(",")
-        return code if len(code) <= LONGEST_VALUE else f"{code[:LONGEST_VALUE]}..."
-    code = re.sub(r""",\s*name=f?"[^"]*",?\s*""", "", code)
-    return re.sub(r"(?<=[(\[{])\s+|\s+(?=[)\]}])", "", code)
+    return fold(code).removesuffix(",")
 
 
 def model_text(pair: Pair, leaving_out: Collection[str] = ()) -> str:
@@ -76,9 +81,7 @@ def model_text(pair: Pair, leaving_out: Collection[str] = ()) -> str:
         for symbol in pair.script.symbols.values()
         if symbol.block is None and not _is_plumbing(symbol.statement)
     ]
-    shown = (
-        f"# {label(anchor)}\n{shown_code(anchor)}" for anchor in surroundings(pair, leaving_out)
-    )
+    shown = (line(anchor, shown_code(anchor)) for anchor in surroundings(pair, leaving_out))
     return "\n".join([*unmarked, *shown])
 
 
@@ -98,7 +101,7 @@ def maths_text(pair: Pair, anchor: Anchor) -> str:
     symbols, statements = pair.script.symbols, anchor.block.statements
     maths = "; ".join(meaning_of(statements, symbols, pair.evaluator).maths.splitlines())
     notes = (symbols[each.name].about for each in statements if isinstance(each, tree.Declare))
-    return fold(" # ".join([maths, *filter(None, notes)]))
+    return fold(" ".join([maths, *(f"({note})" for note in notes if note)]))
 
 
 def without_file_values(pair: Pair, message: str) -> str:

@@ -4,10 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from optmd.agents import context
-from optmd.agents.ask import Typed, ask
+from optmd.agents.ask import Misshapen, ask_for_lines
+from optmd.agents.items import cited
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.seals import reason_for
 from optmd.llm.interface import Llm
+
+_CLOSING = "rest right"
+_GRAMMAR = rf'start: /[a-z0-9_]+: [^\n]{{1,300}}\n/* "{_CLOSING}"'
+_DECORATION = ' \r.-*`"#[]'
+_NO_OBJECTION = ("right", "correct", "ok", "none")
 
 
 @dataclass(frozen=True)
@@ -20,47 +26,48 @@ class Verdicts:
     missing: Mapping[int, str] = field(default_factory=dict)  # What a sentence asks for in vain.
 
 
-class Wrong(Typed):
-    id: str
-    reason: str
-
-
-class Missing(Typed):
-    sentence: int
-    reason: str
-
-
-class Judgement(Typed):
-    wrong: list[Wrong]
-    missing: list[Missing] = []  # noqa: RUF012
-    right: list[str]
-
-
 async def verify(
     llm: Llm, pair: Pair, meanings: Mapping[str, str], sentences: Sequence[int]
 ) -> Verdicts:
     """Judges the anchors whose meanings are given, and whether the sentences lack anything."""
     anchors = [pair.by_id[name] for name in meanings]
-    reply = await ask(
+    objections = await ask_for_lines(
         llm,
         "verify",
-        Judgement,
+        lambda reply: _objections_in(reply, pair),
+        _GRAMMAR,
         text=context.numbered_text(pair, [*sentences, *context.numbers_of(anchors)]),
         data=context.data_text(pair),
         others=[
-            f"{context.label(anchor)}: {_brief(pair, anchor)}"
+            context.line(anchor, _brief(pair, anchor))
             for anchor in context.surroundings(pair, meanings)
         ],
-        items=[f"{context.label(a)}{_scope(a)}: {meanings[a.id]}" for a in anchors],
-        sentences=list(sentences),
+        items=[context.line(anchor, meanings[anchor.id], _scope(anchor)) for anchor in anchors],
+        sentences=cited(sentences),
     )
-    wrong = {item.id: item.reason for item in reply.wrong if item.id in meanings}
+    wrong = {name: reason for name, reason in objections.items() if name in meanings}
     return Verdicts(
         llm.name,
-        frozenset(reply.right).intersection(meanings).difference(wrong),
+        frozenset(meanings).difference(wrong),
         wrong,
-        {item.sentence: item.reason for item in reply.missing if item.sentence in sentences},
+        {number: objections[str(number)] for number in sentences if str(number) in objections},
     )
+
+
+def _objections_in(reply: str, pair: Pair) -> dict[str, str]:
+    """The reasons, by id or sentence number. A line that is not understood may be an objection."""
+    *lines, last = [line for line in reply.split("\n") if line.strip()] or [""]
+    if last.strip(_DECORATION).lower() != _CLOSING:
+        raise Misshapen(f'the last line is not "{_CLOSING}"')
+    objections: dict[str, str] = {}
+    for line in lines:
+        subject, _, reason = line.partition(":")
+        name = subject.strip(_DECORATION)
+        if not (reason.strip(_DECORATION) and (name in pair.by_id or name.isdecimal())):
+            raise Misshapen("a line does not start with an id or a sentence number")
+        if reason.strip(_DECORATION).lower() not in _NO_OBJECTION:
+            objections[name] = f"{objections.get(name, '')} {reason.strip(' *').rstrip()}".lstrip()
+    return objections
 
 
 def _brief(pair: Pair, anchor: Anchor) -> str:
@@ -74,5 +81,5 @@ def _scope(anchor: Anchor) -> str:
     marker = anchor.block.marker
     whole = " ".join(sentence.text for sentence in anchor.sentences)
     words = marker.attributes.get("focus") or " ".join(marker.quotes)
-    scope = f' for "{words}"' if words != whole and not anchor.stale else ""
-    return scope + (f' assuming "{reason_for(marker)}"' if anchor.assumed else "")
+    scope = f'"{words}"' if words != whole and not anchor.stale else ""
+    return f"{scope} assumed: {reason_for(marker)}".strip() if anchor.assumed else scope

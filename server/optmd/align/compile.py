@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from optmd.agents.draft import Draft
 from optmd.algebra import tree
 from optmd.algebra.code import block_code, entry_code
+from optmd.algebra.symbols import Symbol
 from optmd.align.quoting import quoting
 from optmd.link.anchors import Pair
 from optmd.link.seals import ASSUMED, unsealed
@@ -19,6 +20,7 @@ from optmd.script import effects
 from optmd.script.document import Kind, Marker, kind_in_model
 from optmd.script.markers import one_line
 from optmd.script.parse import parse_python
+from optmd.script.shorthand import spelled_out
 from optmd.script.snippet import (
     VTYPES,
     BadSnippet,
@@ -92,6 +94,7 @@ class Compiler:
     def __init__(self, pair: Pair, takes_entries: bool) -> None:
         self.pair, self.takes_entries = pair, takes_entries
         self.reader = SnippetReader(pair.script.symbols)
+        self.symbols = dict(pair.script.symbols)
         # The block that each name in the script belongs to; None for the scaffolding.
         self.owners = {
             tree.Name(name).spelling: symbol.block
@@ -124,7 +127,8 @@ class Compiler:
         return Compiled(draft, marker, "constraint", "pass", error=error)
 
     def _one(self, draft: Draft) -> Compiled:
-        module, sentences = parse_snippet(draft.code), self._sentences(draft)
+        module = spelled_out(parse_snippet(draft.code), self.symbols, self.pair.evaluator.load)
+        sentences = self._sentences(draft)
         data: Resolved | None = None
         match module.body:
             case [ast.Assign([ast.Name(name)], ast.Call() as call)] if is_reference(call):
@@ -153,6 +157,7 @@ class Compiler:
         self._refuse_taken_names(draft.id, gives if is_entry else _assigned_in(code))
         for statement, spelling in zip(exported, gives, strict=True):
             self.reader.know(statement.name, statement)
+            self.symbols[statement.name] = Symbol("local", statement)
             self.owners[spelling] = draft.id
         if kind in ("parameter", "variable", "definition") and draft.about:
             code += f"  # {one_line(draft.about)[:LONGEST_NOTE]}"

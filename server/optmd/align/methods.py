@@ -13,7 +13,6 @@ from optmd.agents.verify import Verdicts, verify
 from optmd.align.session import Session
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import TooLong
-from optmd.text import fold
 
 ANCHORS_A_VERDICT = 60
 LONGEST_PARAMETER_JUDGED = 6_000
@@ -92,7 +91,7 @@ class Standard:
             return self.reconstructions[anchor.id]
         if anchor.kind == "parameter":
             # A meaning sums long data up, and nobody can vouch for values that they did not see.
-            code = fold(anchor.block.code)
+            code = context.parameter_code(anchor)
             return code if len(code) <= LONGEST_PARAMETER_JUDGED else ""
         return context.maths_text(pair, anchor)
 

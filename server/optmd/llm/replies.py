@@ -20,7 +20,10 @@ def answer_in(text: str, wants_json: bool) -> str:
     # An answer that opens as JSON may quote tags and fences from the user's text.
     if not text.startswith("{"):
         text = _REASONING.sub("", text)
-        if fenced := _FENCED.findall(text):
+        if not wants_json:
+            # Lines may stand in several fences, or between them.
+            text = _FENCED.sub(r"\1", text)
+        elif fenced := _FENCED.findall(text):
             text = fenced[-1]
     if wants_json and (start := _JSON_START.search(text)) and "}" in text:
         text = text[start.start() : text.rindex("}") + 1]
