@@ -100,6 +100,10 @@ def test_a_line_reads_back_as_it_was_written(sentences, code, words):
         ("r: cost@buy<=9", "r: sum(cost[g]*buy[g] for g in goods)<=9"),
         ("r: buy@cost/60<=9", "r: sum(buy[g]*cost[g] for g in goods)/60<=9"),
         ("r: rate*(price-cost)@buy<=9", "r: sum(rate*(price[g]-cost[g])*buy[g] for g in goods)<=9"),
+        (
+            "r: abs(buy['pen']-buy['ink'])<=9",
+            "r: buy['pen']-buy['ink']<=9, buy['ink']-buy['pen']<=9",
+        ),
         ("r: sum(make)<=9", "r: sum(make[g,w] for g in goods for w in weeks)<=9"),
         (
             "r: buy[g]<=0.6*sum(buy) for g in goods",

@@ -209,6 +209,15 @@ class _AsGurobipy(ast.NodeTransformer):
                         body = [ast.If(test, body, [])]
                     body = [ast.For(generator.target, generator.iter, body, [])]
                 return body
+            case ast.Compare(
+                ast.Call(ast.Name("abs"), [inner]), [ast.LtE()], [limit]
+            ) | ast.Compare(limit, [ast.GtE()], [ast.Call(ast.Name("abs"), [inner])]):
+                # Gurobi has `abs` only for one variable, and two rows keep the model linear.
+                opposite: ast.expr = ast.UnaryOp(ast.USub(), inner)
+                if isinstance(inner, ast.BinOp) and isinstance(inner.op, ast.Sub):
+                    opposite = ast.BinOp(inner.right, ast.Sub(), inner.left)
+                rows = (ast.Compare(side, [ast.LtE()], [limit]) for side in (inner, opposite))
+                return [ast.Expr(_on_model("addConstr", [row])) for row in rows]
             case ast.Compare(left, ops, rest):
                 steps = zip([left, *rest], ops, rest, strict=False)
                 pairs = (ast.Compare(first, [op], [second]) for first, op, second in steps)
