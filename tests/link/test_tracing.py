@@ -71,6 +71,7 @@ def test_right_values_are_traced(text, entry, marker):
     ("text", "entry", "marker", "repaired"),
     [
         ("We have 40 kg of clay.", '"clay": 45', "", '"clay": 40'),
+        ("We have 40 kg of clay and there is no waste.", '"clay": 0', "", '"clay": 40'),
         ("At least 30% must be jugs.", '"share": 0.35', "", '"share": 0.3'),
         ("A firing takes 2 hours.", '"firing": 2', "unit=min", '"firing": 120'),
         ("A jug earns $2 and a cup $3.", '"gain": {"jug": 3, "cup": 2}', "", '"jug": 2, "cup": 3'),
@@ -113,6 +114,7 @@ def test_a_doubtful_value_earns_no_seal(text, entry):
     ("text", "entry"),
     [
         ("We work 5 days of 8 hours.", '"hours": 40'),
+        ("At first there is no stock of the four glazes.", '"opening_stock": 0'),
         ("Firing ruins 20% of pots.", '"yield": 0.8'),
         ("A jug takes 3 hours and a cup twice as long.", '"hours": {"jug": 3, "cup": 6}'),
         ("Only jugs need handles, 2 each.", '"handles": {"jug": 2, "cup": 0}'),

@@ -17,6 +17,9 @@ from optmd.text import Span
 _MOST_OPERANDS = 12
 _LOWER = r"at least|no (?:fewer|less) than|minimum(?: of)?|between|from|\\geq?|≥|>="
 _UPPER = r"at most|no more than|maximum(?: of)?|up to|between \S+(?: \w+)? and|\\leq?|≤|<="
+_NOTHING = re.compile(
+    r"\b(?:(?:is|are|has|have|with) (?:no(?! (?:more|fewer|less|\w+er than))|none|nothing)|empty)\b"
+)
 _LOW_NAMES = stems("min minimum low lower least lb floor")
 _HIGH_NAMES = stems("max maximum high upper most ub cap")
 
@@ -119,6 +122,8 @@ def _number(
         return Traced(entry, "sure", span=place.span)
     if own := next((q for q in candidates if gives(q, value, unit)), None):
         return Traced(entry, "found", span=own.span)
+    if value == 0 and all(q.form == "word" for q in likely) and _NOTHING.search(prose.text):
+        return Traced(entry, "derived")
     elsewhere = next((q for q in prose.quantities if gives(q, value, unit)), None)
     relative = any(prose.is_relative(quantity) for quantity in prose.quantities)
     if elsewhere and (not is_clear or relative):
