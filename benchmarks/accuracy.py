@@ -13,6 +13,7 @@ import re
 import shutil
 import time
 import tomllib
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from hashlib import sha256
 from math import isclose, sqrt
@@ -64,23 +65,25 @@ def write_problem(record, source, target):
 class Watched:
     """Counts cached replies too, so that a repeated run has the same cost but no timing."""
 
-    def __init__(self, llm):
+    def __init__(self, llm, in_sequence):
         self.llm, self.name, self.small, self.cached = llm, llm.name, llm.small, False
+        self.turn = asyncio.Lock() if in_sequence else nullcontext()
 
     async def complete(self, request):
-        reply = await self.llm.complete(request)
+        async with self.turn:
+            reply = await self.llm.complete(request)
         self.cached |= reply.cached
         return replace(reply, cached=False)
 
 
-async def attempt(record, path, session, time_limit):
-    llm = Watched(session.llm)
+async def attempt(record, path, session, options):
+    llm = Watched(session.llm, options.in_sequence)
     session = replace(session, llm=llm)
     started = time.perf_counter()
     try:
         opened = open_from_disk(path)
         session = session_for(opened, session)
-        result = await solved(opened, session, Request(time_limit=time_limit))
+        result = await solved(opened, session, Request(time_limit=options.time_limit))
         answer, warned = result.as_json(), result.exit_code != 0
     except OptmdError as error:
         answer, warned = {"error": str(error)}, True
@@ -103,7 +106,7 @@ async def result_of(record, options, session, slots):
     if not saved.exists() and not options.summary:
         async with slots:
             path = write_problem(record, options.folder, folder)
-            result = await attempt(record, path, session, options.time_limit)
+            result = await attempt(record, path, session, options)
         saved.with_suffix(".partial").write_text(json.dumps(result, indent=1))
         saved.with_suffix(".partial").replace(saved)
         verdict = "right" if result["right"] else "WRONG"
@@ -179,6 +182,7 @@ def main():
     add("--seed", type=int, default=0)
     add("--jobs", type=int, default=1, help="problems at once, for a remote LLM")
     add("--time-limit", type=float, default=60, help="seconds for Gurobi")
+    add("--in-sequence", action="store_true", help="one call at a time, as in the paper")
     add("--no-correction", action="store_true")
     add("--no-debugging", action="store_true")
     add("--no-rules", action="store_true")
