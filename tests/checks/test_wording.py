@@ -372,3 +372,15 @@ def test_no_sentence_crashes_a_rule(sentence, relation):
     pair = paired(f"So {sentence}", constraint(relation), "m.setObjective(2 * cakes)")
     for finding in check(pair):
         assert finding.problem_span is None or finding.problem_span.end <= len(pair.problem.text)
+
+
+@pytest.mark.parametrize("praise", ["cost-effective", "economical", "fuel-efficient"])
+def test_the_most_economical_plan_is_no_maximum(praise):
+    assert codes(f"Find the most {praise} plan.", "m.setObjective(loaves + cakes)") == []
+
+
+def test_a_rate_of_the_row_is_not_taken_for_its_limit():
+    rates = "They have loaves which can feed 6 people and cakes which can feed 9 people."
+    need = "At least 150 guests are coming."
+    row = f"# opt: fed\n# > {rates}\n# >\n# > {need}\nm.addConstr(6 * loaves + 9 * cakes >= 150)\n"
+    assert findings(pair_of(f"{rates} {need}", f"{PREAMBLE}{VARIABLES}\n{row}")) == []

@@ -56,6 +56,11 @@ class Rate:
         return frozenset(word for word, weight in self.topic.items() if weight == _AFTER)
 
 
+def synonym(word: str) -> str:
+    """The word that stands for this stem in a topic."""
+    return _SYNONYMS.get(word, word)
+
+
 def affinity(one: Topic, other: Topic) -> float:
     return sum(weight * other.get(word, 0) for word, weight in one.items())
 
@@ -180,7 +185,7 @@ def topic_words(phrase: Phrase, family: Family, within: range) -> Iterator[str]:
         is_label = word.quantity is not None and at not in phrase.numbers
         is_content = word.text[0].isalpha() and word.text not in word_set("empty")
         if at not in named and (is_letter or is_label or is_content):
-            yield _SYNONYMS.get(word.stem, word.stem)
+            yield synonym(word.stem)
 
 
 def rates_among(phrases: Sequence[Phrase], family: Family) -> list[Rate]:

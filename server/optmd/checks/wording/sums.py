@@ -92,7 +92,8 @@ class Sum:
 
     def _judged(self, scale: float, limit: Limit) -> Verdict:
         terms, verdict = self._scaled(scale), self._verdict(limit, scale)
-        best = self._best([each for each in self.limits if each is limit or _may_bind(each)], terms)
+        rivals = (e for e in self.limits if _may_bind(e) and not self._is_its_rate(e, terms))
+        best = self._best(list(dict.fromkeys([limit, *rivals])), terms)
         fit, best_fit = self._fit(limit, terms), self._fit(best[0], terms)
         is_one_slip = len(best) == 1 and not opposes(best[0].cue, self.blank.sense)
         is_one_slip = is_one_slip and not (self.is_difference and best[0].phrase.has("together"))
@@ -116,6 +117,15 @@ class Sum:
             if unit and not same(unit, 1) and same(verdict.found, limit.quantity.value):
                 return self._wrong_limit([limit], scale)
         return replace(verdict, fault="direction") if self._is_turned(limit) else verdict
+
+    def _is_its_rate(self, limit: Limit, terms: Terms) -> bool:
+        """The row has it as the coefficient of the variable that it is said of."""
+        return not (limit.stated or is_count(terms)) and any(
+            (rate.phrase, rate.at) == (limit.phrase, limit.at)
+            and rate.owner
+            and terms.get(rate.owner) == limit.quantity.value
+            for rate in self.rates.rates
+        )
 
     def _verdict(self, limit: Limit, scale: float) -> Verdict:
         return replace(self.blank, claim=limit, found=self.size / scale, scale=scale)
