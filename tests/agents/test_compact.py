@@ -298,3 +298,95 @@ def test_equal_limits_in_one_sentence_are_two_gaps():
 def test_an_amount_after_a_word_that_often_has_a_label_is_still_a_gap():
     problem = read_problem("Line 2 is idle. We must process 75 orders and plant 40 trees.")
     assert [gap.value for gap in Sheet(problem, variables_in(VARIABLES)).gaps()] == [75, 40]
+
+
+def test_a_goal_taken_from_a_rule_is_asked_for_again_from_the_question(bakery):
+    stray = '"at most 40 kg of flour" maximize flour: 0.5*loaves + 0.3*cakes\n'
+    pair, llm = synced(BAKERY, VARIABLES, stray, GOAL, FLOUR, OVEN, ORDER)
+    assert "earn the most" in llm.requests[2].grammar
+    assert pair.script.text == bakery.script.text
+
+
+def test_a_profit_with_no_costs_in_it_is_asked_for_as_margins():
+    problem = """A loaf sells for $5 and a cake sells for $8. A loaf costs $3 and a cake costs $4.
+We can bake at most 30 items. Maximize the profit."""
+    takings = '"Maximize the profit" maximize profit: 5*loaves + 8*cakes\n'
+    margins = '"Maximize the profit" maximize profit: (5 - 3)*loaves + (8 - 4)*cakes\n'
+    limit = '"at most 30 items" items: loaves + cakes <= 30'
+    pair, llm = synced(problem, VARIABLES, takings, margins, limit)
+    assert "QUOTE margins" in llm.requests[2].grammar
+    assert warnings(pair) == []
+
+
+def test_a_number_of_things_is_not_the_sum_that_a_rule_limits():
+    problem = """A loaf takes 0.5 kg of flour and a cake takes 0.3 kg.
+We can use at most 40 kg of flour. Maximize the number of items."""
+    goal = '"Maximize the number of items" maximize items: 0.5*loaves + 0.3*cakes\n'
+    pair, _ = synced(problem, VARIABLES, goal, FLOUR)
+    assert "setObjective(loaves + cakes," in code(pair, "items")
+    assert any("plain count" in warning for warning in warnings(pair))
+
+
+def test_yes_or_no_choices_are_binary_and_their_rules_are_asked_for():
+    problem = """A mural draws 70 visitors and a fountain draws 90 visitors.
+We cannot build both the mural and the fountain. The mural must be built.
+What should we build to draw the most visitors?"""
+    pair, _ = synced(
+        problem,
+        "mural: 1 if the mural is built (whole)\nfountain: whether it is built (whole)",
+        '"the most visitors" maximize visitors: 70*mural + 90*fountain',
+        '"We cannot build both the mural and the fountain." either: mural + fountain <= 1',
+        '"The mural must be built." promised: mural == 1',
+    )
+    assert all("GRB.BINARY" in code(pair, name) for name in ("mural", "fountain"))
+    assert {"either", "promised"} <= set(pair.by_id)
+
+
+def test_a_limit_that_is_stated_twice_is_one_rule():
+    problem = f"{BAKERY}\nIn short, cap on cakes: 35.\n\nThe cap on cakes is thirty-five.\n"
+    line = '"cap on cakes: 35" cakes: cakes <= 35'
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, ORDER, line, line)
+    assert warnings(pair) == []
+
+
+def test_equal_numbers_go_to_the_lines_that_they_measure():
+    text = "Bun_1 has 4 g of salt for $6.\n\nBun_2 has 6 g of salt for $4.\n\nMinimize the cost."
+    buns = variables_in("bun_1: buns (whole)\nbun_2: other buns (whole)")
+    goal = Sheet(read_problem(text), buns).read(
+        Line("cost", "minimize", "cost", "6*bun_1 + 4*bun_2")
+    )
+    assert [(use.fact.sentence.number, use.fact.unit) for use in goal.uses] == [(1, "$"), (2, "$")]
+
+
+@pytest.mark.parametrize(("rival", "warned"), [("60", False), ("40", True)])
+def test_another_way_to_cut_a_number_into_tokens_is_no_close_call(rival, warned):
+    torn = Reply(OVEN, hesitations=(Hesitation(OVEN.rindex("600"), rival, 0.45),))
+    pair, _ = synced(BAKERY, VARIABLES, GOAL, FLOUR, torn, ORDER)
+    assert bool(warnings(pair)) == warned
+
+
+def test_a_wish_for_more_of_one_than_another_is_a_gap():
+    problem = read_problem("The owner prefers to have more loaves than cakes.")
+    assert len(Sheet(problem, variables_in(VARIABLES)).gaps()) == 1
+
+
+def test_a_subtraction_that_is_worded_backwards_is_a_warning():
+    sentence = "Cakes subtracted from loaves must come to at least 5"
+    line = f'"{sentence}" mix: cakes - loaves >= 5'
+    pair, _ = synced(f"{BAKERY}\n{sentence}.\n", VARIABLES, GOAL, FLOUR, OVEN, ORDER, line)
+    assert any("wrong way round" in warning for warning in warnings(pair))
+
+
+def test_two_limits_that_were_added_up_are_a_warning():
+    sentence = "We can sell at most 35 cakes and at most 70 loaves"
+    line = f'"{sentence}" sales: cakes + loaves <= 35 + 70'
+    pair, _ = synced(f"{BAKERY}\n{sentence}.\n", VARIABLES, GOAL, FLOUR, OVEN, ORDER, line)
+    assert any("made into one" in warning for warning in warnings(pair))
+
+
+@pytest.mark.parametrize(("rule", "is_whole"), [("", False), ("Use whole numbers.", True)])
+def test_what_is_weighed_is_divisible_unless_the_text_says_otherwise(rule, is_whole):
+    weighed = VARIABLES.replace("number of cakes", "kg of cakes")
+    pair, _ = synced(f"{BAKERY}\n{rule}\n", weighed, GOAL, FLOUR, OVEN, ORDER)
+    assert ("GRB.INTEGER" in code(pair, "cakes")) == is_whole
+    assert "GRB.INTEGER" in code(pair, "loaves")

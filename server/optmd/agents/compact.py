@@ -1,12 +1,12 @@
 """How a small LLM drafts a model that has a few single variables."""
 
-import re
 from dataclasses import replace
 
 from optmd.agents.compact_chat import Writer, choose_variables
 from optmd.agents.compact_doubts import doubts_about
 from optmd.agents.compact_drafts import Lifter, variable_drafts
 from optmd.agents.compact_formula import names_in
+from optmd.agents.compact_goal import asks_for_goal
 from optmd.agents.compact_grammar import Variable
 from optmd.agents.compact_sheet import Sheet
 from optmd.agents.draft import Draft, Extraction
@@ -16,13 +16,6 @@ from optmd.llm.interface import Llm
 from optmd.problem.document import Problem
 
 MOST_CELLS = 60
-# Wider than the rules' wording for a goal: here a miss would refuse a good problem.
-_GOAL = re.compile(
-    r"\b(?:(?:max|min|opt)im(?:i[sz]|al)|optimum|best|cheap|effici|effective|reduc|(?:in|de)creas|lower"
-    r"|(?<!at )(?:most|least)|(?:high|low|larg|small|great|few|short|long|bigg|fast|quick|earli)est"
-    r"|(?:max|min)(?:imum)?\b(?! of|[^.?]{0,30}\d)|as possible|as we can)",
-    re.IGNORECASE,
-)
 
 
 def suits(problem: Problem) -> bool:
@@ -32,7 +25,7 @@ def suits(problem: Problem) -> bool:
 
 
 async def extract(llm: Llm, problem: Problem) -> Extraction:
-    if not any(_GOAL.search(sentence.text) for sentence in problem.sentences):
+    if not any(map(asks_for_goal, problem.sentences)):
         return Extraction((), ())
     writer = Writer(llm, Sheet(problem, await choose_variables(llm, problem)))
     await writer.write_model()
@@ -43,8 +36,9 @@ async def extract(llm: Llm, problem: Problem) -> Extraction:
     for name in sheet.names:
         if not any(names_in(entry.formula, [name]) for entry in sheet.entries):
             doubts[sheet.entries[0]] = f"`{name}` is to be decided, but is nowhere in the model."
-    if not _GOAL.search(sheet.entries[0].sentence.text):
+    if not asks_for_goal(sheet.entries[0].sentence):
         doubts[sheet.entries[0]] = "This sentence does not clearly ask for a goal."
+    doubts |= writer.doubts
     lifter = Lifter(sheet, set())
     for entry in sheet.entries:
         drafts += lifter.drafts(entry, doubts.get(entry, ""))
@@ -62,13 +56,15 @@ def background_of(sheet: Sheet, drafts: list[Draft]) -> tuple[int, ...]:
 def with_stated_domains(
     problem: Problem, variables: list[Variable]
 ) -> tuple[list[Variable], list[int]]:
-    """Where the text asks for whole numbers or for fractions, that outranks the LLM's guess."""
+    """What the text says of whole numbers outranks a unit, and a unit outranks the LLM's guess."""
     said = {
         sentence.number: "whole" if kind == "whole" else "divisible"
         for sentence in problem.sentences
         for kind, _ in demands(phrase_of(sentence.text))
         if kind != "yes_or_no"
     }
+    if not said:
+        variables = [replace(v, domain="divisible") if v.is_measured else v for v in variables]
     stated, guessed = set(said.values()), {variable.domain for variable in variables}
     if len(stated) == 1 and stated.isdisjoint(guessed) and "yes/no" not in guessed:
         variables = [replace(variable, domain=min(stated)) for variable in variables]

@@ -6,14 +6,17 @@ The local LLM has read all but the end of each request already, so the many call
 """
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 from typing import Any
 
 from optmd.agents.compact_facts import Fact, numbers_for
 from optmd.agents.compact_formula import names_in
+from optmd.agents.compact_goal import asks_for_goal, forgets_costs, weighs_a_count, words_of_goal
 from optmd.agents.compact_grammar import (
     Line,
+    Shape,
     Variable,
     line_grammar,
     line_in,
@@ -84,9 +87,10 @@ class Writer:
         self._numbers = numbers_for(sheet.facts)
         self._has_more = True
         self.prompted: list[Entry] = []  # Lines that the LLM wrote only when pointed at a gap.
+        self.doubts: dict[Entry, str] = {}
 
     async def write(
-        self, is_goal: bool = False, quote: str = "", objection: tuple[Line, str] | None = None
+        self, shape: Shape = "rule", quote: str = "", objection: tuple[Line, str] | None = None
     ) -> Entry:
         """The next line, which is not yet on the sheet."""
         so_far = "".join(f"{entry.line}\n" for entry in self.sheet.entries)
@@ -95,7 +99,7 @@ class Writer:
             complaint = _prompts()["objection"].format(objection=objection[1])
             wrong = Message("assistant", f"{so_far}{objection[0]}")
             turns = (*self._opening, wrong, Message("user", complaint))
-        grammar = line_grammar(self.sheet.names, self._numbers, is_goal, quote)
+        grammar = line_grammar(self.sheet.names, self._numbers, shape, quote)
         reply = await _ask(self._llm, turns, grammar)
         if (line := line_in(reply)) is None:
             raise _nonsense(self._llm, reply)
@@ -103,7 +107,7 @@ class Writer:
         return self.sheet.read(line)
 
     async def write_model(self) -> None:
-        self.sheet.entries.append(await self.write(is_goal=True))
+        self.sheet.entries.append(await self._goal())
         while len(self.sheet.entries) < _MOST_LINES and self._has_more and self._may_lack_lines():
             entry = await self.write()
             is_whole = len(names_in(entry.formula, self.sheet.names)) == len(self.sheet.names)
@@ -113,6 +117,24 @@ class Writer:
             if not self.take(entry):
                 break
         await self.fill(self.sheet.facts)
+        if self.sheet.switches:
+            # Rules on yes-or-no choices often have no number that would show them to be missing.
+            for sentence in self.sheet.unquoted_rules():
+                if self.take(entry := await self.write(quote=sentence.text)):
+                    self.prompted.append(entry)
+        if weighs_a_count(self.sheet, goal := self.sheet.entries[0]):
+            count = " + ".join(names_in(goal.formula, self.sheet.names))
+            goal = self.sheet.read(replace(goal.line, formula=count, hesitations=()))
+            self.sheet.entries[0] = goal
+            self.doubts[goal] = "The goal was taken to be a plain count. Compare it with the text."
+
+    async def _goal(self) -> Entry:
+        goal = await self.write("goal")
+        if not asks_for_goal(goal.quoted) and (words := words_of_goal(self.sheet.problem)):
+            goal = await self.write("goal", words)
+        if forgets_costs(self.sheet, goal):
+            goal = await self.write("margins", goal.line.quote)
+        return goal
 
     async def fill(self, facts: list[Fact]) -> None:
         """Points the LLM at each of these that is still a gap and may be a limit."""
@@ -120,6 +142,7 @@ class Writer:
         while gap := next((fact for fact in self.sheet.gaps() if fact in waiting), None):
             waiting.remove(gap)
             entry = await self.write(quote=gap.words)
+            self.sheet.note_if_restated(gap, entry)
             while gap in entry.facts and self.take(entry) and len(self.sheet.entries) < _MOST_LINES:
                 self.prompted.append(entry)
                 if not (self._has_more and applies_to_each(gap)):

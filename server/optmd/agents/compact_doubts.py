@@ -1,5 +1,6 @@
 """Cheap signs that a small LLM's model is wrong. Each leaves a warning on a block."""
 
+import ast
 import re
 
 from optmd.agents.compact_facts import Fact
@@ -10,6 +11,8 @@ from optmd.checks.wording.words import phrase_of, stems_of_name
 from optmd.llm.interface import Hesitation
 
 _CLOSE_CALL = 0.25
+# Wording that names what is taken away before what it is taken from, or leaves the sign open.
+_BACKWARDS = re.compile(r"\b(?:subtract|deduct)\w* .*\bfrom\b|\bshort of\b.* by\b", re.IGNORECASE)
 _KINDS = {"number": r"\d", "direction": "[<>=]", "sign": "[-+]", "variable": "[a-z]"}
 
 
@@ -24,6 +27,12 @@ def doubts_about(
             doubts[entry] = f"“{limit.words}” was taken as a limit, but may not be one."
         if limit and _is_one_of_several(sheet, entry, limit):
             doubts[entry] = f"“{limit.words}” may apply to more than this."
+        if len({u.fact for u in entry.uses if u.part.role == "limit" and u.fact.cue}) > 1 and (
+            not _is_range(entry)
+        ):
+            doubts[entry] = "Several limits of the text were made into one. They may hold apart."
+        if not entry.line.goal and _BACKWARDS.search(entry.line.quote):
+            doubts[entry] = "The LLM often subtracts the wrong way round. Compare it with the text."
         for place in entry.line.hesitations:
             if what := _torn_between(entry.line.formula, place):
                 doubts[entry] = f"The LLM was unsure of a {what} here. Compare it with the text."
@@ -32,6 +41,10 @@ def doubts_about(
         what = f"The {gap.quantity.text} of " if gap.quantity else "The rule "
         doubts[nearest] = f"{what}“{gap.words}” is nowhere in the model."
     return doubts
+
+
+def _is_range(entry: Entry) -> bool:
+    return isinstance(entry.formula, ast.Compare) and len(entry.formula.ops) > 1
 
 
 def _resemblance(entry: Entry, fact: Fact) -> tuple[float, bool]:
@@ -49,7 +62,8 @@ def _is_one_of_several(sheet: Sheet, entry: Entry, limit: Fact) -> bool:
 def _torn_between(formula: str, place: Hesitation) -> str:
     """What the rival token would have changed, unless only the spelling."""
     chosen, rival = formula[max(0, place.offset) :].lstrip(" *"), place.rival.lstrip(" *")
-    is_spelling = chosen[:1] == rival[:1] and not rival[:1].isdigit()
+    # A long number can be cut into tokens in several ways.
+    is_spelling = chosen.startswith(rival if rival[:1].isdigit() else rival[:1] or "\0")
     if place.probability < _CLOSE_CALL or is_spelling:
         return ""
     for kind, first in _KINDS.items():

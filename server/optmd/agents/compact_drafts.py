@@ -23,7 +23,7 @@ def variable_drafts(sheet: Sheet, stating: Iterable[int]) -> Iterator[Draft]:
     questions = (entry.sentence.number for entry in sheet.entries if entry.line.goal)
     sentences = tuple(sorted({*stating, *questions}))
     for variable in sheet.variables:
-        code = f"{variable.name} = {DOMAINS[variable.domain]}()"
+        code = f"{variable.name} = {DOMAINS['yes/no' if variable.is_switch else variable.domain]}()"
         yield Draft(variable.name, "variable", sentences, code, about=variable.about)
 
 

@@ -136,13 +136,17 @@ def _in_prose(
             is_required = is_amount and not is_named
             yield Fact(sentence, _clause(phrase, at), word.quantity, is_required=is_required)
             continue
+        topic = topic_of(phrase, family, at)
+        # A label such as "Site_2" is one word in the text, and two in a variable's name.
+        labelled = [var for var, _ in family if "_" in var.name and var.name in topic]
+        owner = owner or (labelled[0] if len(labelled) == 1 else None)
         yield Fact(
             sentence,
             _clause(phrase, at),
             word.quantity,
             "" if limit.cue is None else "stated" if limit.stated else "implied",
             owner.name if owner else None,
-            topic_of(phrase, family, at),
+            topic,
             _is_required(limit, owner, family),
             limit.cue.sense if limit.cue and limit.stated else "",
         )

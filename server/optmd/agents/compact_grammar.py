@@ -14,15 +14,20 @@ import keyword
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
+from optmd.algebra.units import measure
 from optmd.llm.interface import Hesitation, Reply
 from optmd.script.snippet import RESERVED
 
 MOST_VARIABLES = 16
+Shape = Literal["rule", "goal", "margins"]
 DOMAINS = {"whole": "integer", "divisible": "continuous", "yes/no": "binary"}
 
 _NAME = "[a-z][a-z0-9_]{0,39}"
 _VARIABLE = re.compile(rf"({_NAME}): (.+) \(({'|'.join(DOMAINS)})\)")
+_SWITCH = re.compile(r"[01] (?:if|or)\b|whether\b|binary\b")
+_OTHER_MEASURES = ("pounds", "gallons", "acres", "hectares")
 _LINE = re.compile(rf'"([^"\n]+)" (?:(maximize|minimize) )?({_NAME}): (.+)')
 
 
@@ -31,6 +36,18 @@ class Variable:
     name: str
     about: str
     domain: str  # A key of DOMAINS.
+
+    @property
+    def is_switch(self) -> bool:
+        """A small LLM describes a yes-or-no choice rightly, and then calls it whole."""
+        return self.domain == "yes/no" or bool(_SWITCH.match(self.about))
+
+    @property
+    def is_measured(self) -> bool:
+        """Time is left to the LLM, since people often plan in whole hours."""
+        unit = self.about.removeprefix("number of ").partition(" ")[0]
+        dimension, _ = measure(unit) or ("", 0)
+        return dimension in ("mass", "volume", "energy", "money") or unit in _OTHER_MEASURES
 
     def __str__(self) -> str:
         return f"{self.name}: {self.about} ({self.domain})"
@@ -58,14 +75,17 @@ ABOUT: /[^\s()]{{1,30}}( [^\s()]{{1,30}}){{0,15}} /
 
 
 def line_grammar(
-    names: Iterable[str], numbers: Iterable[str], is_goal: bool, quote: str = ""
+    names: Iterable[str], numbers: Iterable[str], shape: Shape, quote: str = ""
 ) -> str:
     """One line, and a line break if the LLM has more to say. A `quote` is put in its mouth."""
     given = json.dumps(f'"{quotable(quote)}" ')
     return rf"""
-start: QUOTE {"goal" if is_goal else "rule"} "\n"?
+start: QUOTE {shape} "\n"?
 goal: ("maximize " | "minimize ") LABEL sum
-rule: LABEL sum ((" <= " | " < ") sum (" <= " sum)? | (" >= " | " > " | " == ") sum)
+margins: "maximize " LABEL margin (" + " margin){{0,{MOST_VARIABLES}}}
+margin: "(" NUMBER (" - " NUMBER){{1,4}} ")*" product
+rule: LABEL (sum (" <= " | " < " | " >= " | " > " | " == ") sum | range)
+range: product " <= " sum " <= " product
 sum: "-"? product ((" + " | " - ") product){{0,{2 * MOST_VARIABLES}}}
 product: factor (("*" | "/") factor){{0,4}}
 factor: NUMBER | (VARIABLE | "(" sum ")") ("**2" | "**3")?

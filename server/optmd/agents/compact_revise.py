@@ -11,7 +11,7 @@ from optmd.agents.compact_doubts import doubts_about
 from optmd.agents.compact_drafts import Lifter, variable_drafts
 from optmd.agents.compact_facts import Fact, literal
 from optmd.agents.compact_formula import Part, names_in, parsed, parts_of, value_of, with_nodes
-from optmd.agents.compact_grammar import MOST_VARIABLES, Line, Variable, quotable
+from optmd.agents.compact_grammar import MOST_VARIABLES, Line, Shape, Variable, quotable
 from optmd.agents.compact_sheet import Entry, Sheet
 from optmd.agents.context import numbers_of
 from optmd.agents.draft import Draft, Extraction
@@ -110,13 +110,14 @@ class _Revision:
     async def _rewritten(self, old: _Standing, objection: str) -> Entry:
         is_goal, before = bool(old.line.goal), self.sheet.read(old.line)
         quote = "" if is_goal else self._quote(old)
-        entry = await self._writer.write(is_goal, quote)
+        shape: Shape = "goal" if is_goal else "rule"
+        entry = await self._writer.write(shape, quote)
         is_same = (entry.line.goal, ast.dump(entry.formula)) == (
             old.line.goal,
             ast.dump(before.formula),
         )
         if is_same and objection and not _has_changed(old):
-            second = await self._writer.write(is_goal, quote, (entry.line, objection))
+            second = await self._writer.write(shape, quote, (entry.line, objection))
             # Told that it is wrong, a small LLM changes something even when it was right.
             entry = second if set(second.facts) >= set(entry.facts) else entry
         if is_goal or self.sheet.is_new(entry):

@@ -12,11 +12,12 @@ from optmd.agents.compact_facts import Fact, facts_of
 from optmd.agents.compact_formula import Part, is_idle, names_in, parsed, parts_of, value_of
 from optmd.agents.compact_grammar import Line, Variable
 from optmd.checks.wording.cues import cues_of
-from optmd.checks.wording.mentions import affinity
+from optmd.checks.wording.mentions import affinity, synonym
 from optmd.checks.wording.words import phrase_of, stems_of_name
 from optmd.problem.document import Problem, Sentence
 
 _FAITHFUL_QUOTE = 85  # Out of 100.
+_SAME_TOPIC = 0.45
 # Sentences that announce rules, explain one, ask the question, or say what every model assumes.
 _NO_RULE_ITSELF = re.compile(
     r"[:?]$"
@@ -69,7 +70,9 @@ class Sheet:
         self.variables = variables
         self.names = [variable.name for variable in variables]
         self.facts = facts_of(problem, variables)
+        self.switches = [variable.name for variable in variables if variable.is_switch]
         self.entries: list[Entry] = []
+        self._restated: set[Fact] = set()
 
     @property
     def used(self) -> set[Fact]:
@@ -77,15 +80,28 @@ class Sheet:
 
     def gaps(self) -> list[Fact]:
         """What no line accounts for, the surest limits first."""
-        used = self.used
+        used = self.used | self._restated
         unused = (fact for fact in self.facts if fact.is_required and fact not in used)
         gaps = [fact for fact in unused if not any(_restates(fact, other) for other in used)]
         return sorted(gaps, key=lambda fact: ("stated", "implied", "").index(fact.cue))
 
     def unquoted_rules(self) -> list[Sentence]:
         """Sentences that sound like rules, though no number or comparison was made out in them."""
-        cited = {fact.sentence for fact in self.used} | {entry.quoted for entry in self.entries}
+        cited = {fact.sentence for fact in (*self.used, *self._restated)}
+        cited |= {entry.quoted for entry in self.entries}
         return [s for s in self.problem.sentences if s not in cited and _sounds_like_a_rule(s)]
+
+    def note_if_restated(self, gap: Fact, entry: Entry) -> None:
+        """Pointed at a limit, the LLM wrote a line that it had written for the same words before."""
+        for other in self.entries:
+            if (
+                (limit := other.limit)
+                and ast.dump(other.formula) == ast.dump(entry.formula)
+                and (limit.values, limit.owner) == (gap.values, gap.owner)
+                and limit.sentence != gap.sentence
+                and (gap.owner or affinity(gap.topic, limit.topic) >= _SAME_TOPIC)
+            ):
+                self._restated.add(gap)
 
     def read(self, line: Line) -> Entry:
         formula, quoted = parsed(line.formula), self._quoted(line)
@@ -107,11 +123,14 @@ class Sheet:
         used = self.used
         if entry.limit is None:
             is_faithful = _likeness(entry.line.quote, entry.quoted) >= _FAITHFUL_QUOTE
-            is_rule = len(names) > 1 and _sounds_like_a_rule(entry.quoted)
+            is_rule = _sounds_like_a_rule(entry.quoted) and (
+                len(names) > 1 or names[0] in self.switches
+            )
             is_fresh = any(fact not in used for fact in entry.facts) or not entry.uses
             return entry.comparison is not None or (is_faithful and is_rule and is_fresh)
         if entry.limit not in used:
-            return entry.limit.is_required or bool(entry.limit.cue)
+            own = (f for f in entry.facts if f not in used and f.sentence == entry.quoted)
+            return entry.limit.is_required or any(f.cue for f in (entry.limit, *own))
         siblings = [other for other in others if other.limit is entry.limit]
         is_shared = applies_to_each(entry.limit) or phrase_of(entry.sentence.text).has("separately")
         is_apart = all(names != names_in(other.formula, self.names) for other in siblings)
@@ -136,6 +155,8 @@ class Sheet:
         parts = sorted(parts_of(formula, self.names), key=lambda each: each[1].role == "rate")
         topic = dict.fromkeys(stems_of_name(line.quote), 0.5)
         topic |= dict.fromkeys(stems_of_name(line.label), 1.0)
+        topic |= {synonym(word): weight for word, weight in topic.items()}
+        topic["money"] = max(topic.get(word, 0) for word in ("money", "cost", "profit"))
         used, uses = self.used, list[Use]()
 
         def score(fact: Fact, part: Part) -> float:
@@ -191,7 +212,7 @@ def _restates(fact: Fact, used: Fact) -> bool:
             fact.sentence != used.sentence or (fact.owner is not None and fact.owner == used.owner)
         )
         and (fact.owner == used.owner or None in (fact.owner, used.owner))
-        and affinity(fact.topic, used.topic) >= 0.45
+        and affinity(fact.topic, used.topic) >= _SAME_TOPIC
     )
 
 

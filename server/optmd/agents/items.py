@@ -17,7 +17,7 @@ NOTHING = "none"
 # Holds a small LLM to the shape.
 GRAMMAR = rf"""
 start: ITEM ("\n" ITEM)* | "{NOTHING}"
-ITEM: /[a-z][a-z0-9_]*(: | = )[^\n]{{1,400}} #[0-9][^\n]{{0,160}}/
+ITEM: /[a-z][a-z0-9_]*(: |=|\[)[^\n]{{1,400}} #[0-9][^\n]{{0,160}}/
 """
 
 _CODE = re.compile(r"""(?:[^#"']|"[^"]*"|'[^']*'|["'])*""")
