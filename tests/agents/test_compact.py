@@ -390,3 +390,16 @@ def test_what_is_weighed_is_divisible_unless_the_text_says_otherwise(rule, is_wh
     pair, _ = synced(f"{BAKERY}\n{rule}\n", weighed, GOAL, FLOUR, OVEN, ORDER)
     assert ("GRB.INTEGER" in code(pair, "cakes")) == is_whole
     assert "GRB.INTEGER" in code(pair, "loaves")
+
+
+def test_a_big_table_gets_worked_examples_one_correction_and_warnings():
+    rows = "".join(f"| Bun {n} | {n + 1} |\n" for n in range(1, 70))
+    problem = f"| Bun | Price |\n|-|-|\n{rows}\nBake at most 40 buns. Maximize the takings.\n"
+    first = """buns=table(1,keys="Bun") #1
+price=table(1,keys="Bun",value="Price") #1
+bake=integer(buns) #3
+most: sum(bake)<=cap #2
+takings: maximize(price@bake) #3"""
+    pair, llm = synced(problem, first, "most: sum(bake)<=limit #2")
+    assert llm.requests[0].preamble and "pen" not in llm.requests[0].messages[-1].content
+    assert any(warning.startswith("takings: A small LLM is seldom") for warning in warnings(pair))

@@ -44,7 +44,9 @@ def compiled(reply):
         ('a: x<=1 # assumed: "few" is "one"', ("a", "x<=1", (), "", "", '"few" is "one"')),
         ("maximize(x) #7 $", ("objective", "maximize(x)", (7,), "$", "", "")),
         ("old-rule: none", ("old-rule", "", (), "", "", "")),
-        ('p={\n "a": 1,\n} #3', ("p", 'p={\n "a": 1,\n}', (3,), "", "", "")),
+        ('p={\n "a": 1\n} #3', ("p", 'p={\n "a": 1\n}', (3,), "", "", "")),
+        ("p[a,b]=[1,2],\n  [3,4] #3", ("p", "p[a,b]=[1,2], [3,4]", (3,), "", "", "")),
+        ("a: x\n  + y\n  <= 4 #3", ("a", "x + y <= 4", (3,), "", "", "")),
     ],
 )
 def test_an_item_is_taken_apart(line, expected):

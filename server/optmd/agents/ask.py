@@ -1,5 +1,6 @@
 """Puts a prompt to an LLM and checks the shape of its reply."""
 
+import tomllib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -33,6 +34,11 @@ def _templates() -> jinja2.Environment:
     return jinja2.Environment(
         loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+
+
+@cache
+def worked_examples(name: str) -> dict[str, Any]:
+    return tomllib.loads((resources.files("optmd.prompts") / f"{name}.toml").read_text("utf-8"))
 
 
 def render(prompt: str, **values: Any) -> str:
@@ -72,10 +78,19 @@ async def ask(llm: Llm, prompt: str, reply_type: type[AnyTyped], **values: Any) 
 
 
 async def ask_for_lines(
-    llm: Llm, prompt: str, read: Callable[[str], Answer], grammar: str, **values: Any
+    llm: Llm,
+    prompt: str,
+    read: Callable[[str], Answer],
+    grammar: str,
+    preamble: tuple[Message, ...] = (),
+    **values: Any,
 ) -> Answer:
-    message = Message("user", render(prompt, **values))
-    return await _answered(llm, Request((message,), grammar=grammar if llm.small else None), read)
+    """The grammar and the preamble are for a small LLM."""
+    message = Message("user", render(prompt, small=llm.small, **values))
+    if not llm.small:
+        return await _answered(llm, Request((message,)), read)
+    request = Request((*preamble, message), grammar=grammar, preamble=len(preamble))
+    return await _answered(llm, request, read)
 
 
 async def _answered(llm: Llm, request: Request, read: Callable[[str], Answer]) -> Answer:

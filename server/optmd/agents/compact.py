@@ -25,8 +25,6 @@ def suits(problem: Problem) -> bool:
 
 
 async def extract(llm: Llm, problem: Problem) -> Extraction:
-    if not any(map(asks_for_goal, problem.sentences)):
-        return Extraction((), ())
     writer = Writer(llm, Sheet(problem, await choose_variables(llm, problem)))
     await writer.write_model()
     sheet = writer.sheet

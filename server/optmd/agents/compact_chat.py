@@ -5,12 +5,11 @@ before the next: a bad one is left out of the transcript, and a skipped rule is 
 The local LLM has read all but the end of each request already, so the many calls cost little.
 """
 
-import tomllib
 from dataclasses import replace
 from functools import cache
-from importlib import resources
 from typing import Any
 
+from optmd.agents.ask import worked_examples
 from optmd.agents.compact_facts import Fact, numbers_for
 from optmd.agents.compact_formula import names_in
 from optmd.agents.compact_goal import asks_for_goal, forgets_costs, weighs_a_count, words_of_goal
@@ -32,9 +31,8 @@ _MOST_LINES = 60
 _LONGEST_LINE = 400  # In tokens.
 
 
-@cache
 def _prompts() -> dict[str, Any]:
-    return tomllib.loads((resources.files("optmd.prompts") / "compact.toml").read_text("utf-8"))
+    return worked_examples("compact")
 
 
 @cache

@@ -92,7 +92,7 @@ class Sheet:
         return [s for s in self.problem.sentences if s not in cited and _sounds_like_a_rule(s)]
 
     def note_if_restated(self, gap: Fact, entry: Entry) -> None:
-        """Pointed at a limit, the LLM wrote a line that it had written for the same words before."""
+        """Pointed at a limit, the LLM repeated the line that it wrote for like words."""
         for other in self.entries:
             if (
                 (limit := other.limit)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from optmd.agents import context, items
-from optmd.agents.ask import ask_for_lines
+from optmd.agents.ask import ask_for_lines, worked_examples
 from optmd.agents.draft import Extraction
 from optmd.link.anchors import Pair
-from optmd.llm.interface import Llm
+from optmd.llm.interface import Llm, Message
 
 
 async def extract(
@@ -23,16 +23,18 @@ async def extract(
     """
     redo, tried = redo or {}, tried or {}
     anchors = [pair.by_id[name] for name in (*redo, *blind) if name in pair.by_id]
+    stated = sum(sentence.kind != "heading" for sentence in pair.problem.sentences)
+    is_whole = not pair.anchors and len(wanted) >= stated
     drafts = await ask_for_lines(
         llm,
         "extract",
         items.drafts_in,
-        items.GRAMMAR,
+        items.grammar(is_whole),
+        _preamble(),
         text=context.numbered_text(pair, [*wanted, *context.numbers_of(anchors)]),
         data=context.data_text(pair),
         model=context.model_text(pair, {*redo, *blind}),
-        whole=not pair.anchors
-        and len(wanted) >= sum(s.kind != "heading" for s in pair.problem.sentences),
+        whole=is_whole,
         wanted=wanted,
         redo=[
             {
@@ -50,3 +52,11 @@ async def extract(
     )
     cited = {number for draft in drafts for number in draft.sentences}
     return Extraction(tuple(drafts), tuple(number for number in wanted if number not in cited))
+
+
+def _preamble() -> tuple[Message, ...]:
+    prompts = worked_examples("indexed")
+    messages = [Message("system", prompts["instructions"])]
+    for example in prompts["examples"]:
+        messages += [Message("user", example["problem"]), Message("assistant", example["model"])]
+    return tuple(messages)

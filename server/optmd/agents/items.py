@@ -14,19 +14,27 @@ from optmd.agents.ask import Misshapen
 from optmd.agents.draft import Draft
 
 NOTHING = "none"
-# Holds a small LLM to the shape.
-GRAMMAR = rf"""
-start: ITEM ("\n" ITEM)* | "{NOTHING}"
-ITEM: /[a-z][a-z0-9_]*(: |=|\[)[^\n]{{1,400}} #[0-9][^\n]{{0,160}}/
-"""
-
 _CODE = re.compile(r"""(?:[^#"']|"[^"]*"|'[^']*'|["'])*""")
 _GOES_ON = re.compile(r"[\s)\]}]|el(?:se|if)\b")
 _ID = re.compile(r"""([^\s:=#(\[{"']+)[ \t]*:""")
 _DEFINED = re.compile(r"(\w+)(?:\[[^\]]*\])?\s*=(?!=)")
 _IS_CODE = re.compile(rf"=|\w\(.*\)|#\s*\[?\d|:\s*{NOTHING}\b")
 _CITED = re.compile(r"(?:[\s,\[\]]*\d{1,6}(?:[-–]\d{1,6})?(?![\w/%]))*[\s,\]]*")
+# Python would want brackets around a line that is broken at a comma or an operator.
+_WRAPPED = re.compile(r"(?<=[-+*/,=])\n\s*|\n\s*(?=[-+*/]\s|[+*/<>]|==)")
 _LONGEST_RANGE = 1000
+
+
+def grammar(is_whole_model: bool) -> str:
+    """Holds a small LLM to the shape, and stops it where it would run on for minutes."""
+    return rf"""
+start: (ITEM "\n"){{0,24}} {"GOAL" if is_whole_model else f'(ITEM | GOAL) | "{NOTHING}"'}
+ITEM: NAME ("=" CODE | ": " (CODE & /.*[<>=]=.*/)) CITATION
+GOAL: NAME ": " ("maximize(" | "minimize(") CODE CITATION
+NAME: /[a-z][a-z0-9_]{{0,30}}/ & ~/m..imize/
+CODE: /[^\n#]{{1,240}}/
+CITATION: / #[0-9]{{1,3}}([,-][0-9]{{1,3}}){{0,3}}( "[^"\n]{{1,60}}")?/
+"""
 
 
 def drafts_in(reply: str) -> list[Draft]:
@@ -51,7 +59,7 @@ def _draft(lines: list[str]) -> Draft:
     codes = [found[0] for line in lines if (found := _CODE.match(line))]
     comments = [line[len(code) + 1 :] for line, code in zip(lines, codes, strict=True)]
     comment = next((each for each in comments if _sentences(each)), " ".join(comments))
-    first, *rest = (code.rstrip() for code in codes)
+    first, *rest = _WRAPPED.sub(" ", "\n".join(code.rstrip() for code in codes)).split("\n")
     named = _ID.match(first)
     code = _joined(first[named.end() if named else 0 :].strip(), rest)
     known = named or _DEFINED.match(code)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from optmd.agents import compact
+from optmd.agents.compact_goal import asks_for_goal
 from optmd.agents.compact_revise import revise, single_variables
 from optmd.agents.draft import Extraction
 from optmd.agents.verify import Verdicts
@@ -23,6 +24,7 @@ BEYOND_IT = (
     "A small LLM is seldom right about data files, big tables or indexed code. Compare the model"
     " with the text and accept it, or choose a larger LLM."
 )
+_MOST_INDEXED_DRAFTS = 2  # Each takes half a minute, and more rounds seldom mend anything.
 
 
 class Compact(Standard):
@@ -33,12 +35,18 @@ class Compact(Standard):
         self._read: set[int] = set()
         self._own: set[str] = set()  # What it drafted with every number tied to the text.
         self._unchecked: set[str] = set()
+        self._indexed_drafts = 0
 
     async def draft(self, pair: Pair, order: Order) -> Extraction:
+        if not pair.anchors and not any(map(asks_for_goal, pair.problem.sentences)):
+            return Extraction((), ())  # Its grammar would make it invent one.
         extraction = await self._in_short_lines(pair, order)
         if extraction is not None:
             self._own |= {draft.id for draft in extraction.drafts}
             return extraction
+        self._indexed_drafts += 1
+        if self._indexed_drafts > _MOST_INDEXED_DRAFTS and order.redo:
+            return Extraction((), ())
         extraction = await super().draft(pair, order)
         drafts = tuple(replace(draft, doubt=BEYOND_IT) for draft in extraction.drafts)
         self._unchecked |= {draft.id for draft in drafts}
