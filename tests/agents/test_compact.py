@@ -365,9 +365,11 @@ def test_another_way_to_cut_a_number_into_tokens_is_no_close_call(rival, warned)
     assert bool(warnings(pair)) == warned
 
 
-def test_a_wish_for_more_of_one_than_another_is_a_gap():
-    problem = read_problem("The owner prefers to have more loaves than cakes.")
-    assert len(Sheet(problem, variables_in(VARIABLES)).gaps()) == 1
+def test_a_preference_for_more_of_one_is_not_taken_for_background():
+    problem = f"{BAKERY}\nThe owner prefers to have more loaves than cakes.\n"
+    line = '"prefers to have more loaves than cakes" mix: loaves > cakes'
+    pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, OVEN, ORDER, line)
+    assert "loaves >= cakes" in code(pair, "mix")
 
 
 def test_a_subtraction_that_is_worded_backwards_is_a_warning():

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from optmd.checks.run import check
+from optmd.checks.wording.words import phrase_of, stems_of_name
 from optmd.script.rewrite import swap_edits
 from optmd.text import apply_edits
 from support import PREAMBLE, pair_of
@@ -384,3 +385,26 @@ def test_a_rate_of_the_row_is_not_taken_for_its_limit():
     need = "At least 150 guests are coming."
     row = f"# opt: fed\n# > {rates}\n# >\n# > {need}\nm.addConstr(6 * loaves + 9 * cakes >= 150)\n"
     assert findings(pair_of(f"{rates} {need}", f"{PREAMBLE}{VARIABLES}\n{row}")) == []
+
+
+def test_a_limit_on_one_type_is_not_taken_for_a_limit_on_all():
+    rates = "Type P costs $7, type Q costs $5 and type R costs $4."
+    rule = "We must run at least 3 presses of type Q and at least 6 presses of type R."
+    code = f"""use = m.addVars(["P", "Q", "R"])
+
+# opt: total
+# > {rates}
+m.setObjective(7 * use["P"] + 5 * use["Q"] + 4 * use["R"])
+
+# opt: some
+# > {rule}
+m.addConstr(use["Q"] >= 3)
+m.addConstr(use["R"] >= 6)
+"""
+    assert findings(pair_of(f"{rates} {rule}", PREAMBLE + code)) == []
+
+
+@pytest.mark.parametrize("name", ["P1", "P_1"])
+@pytest.mark.parametrize("text", ["Press P1 is new.", "Press $P_1$ is new."])
+def test_a_subscript_is_part_of_a_label(name, text):
+    assert stems_of_name(name) <= phrase_of(text).stems

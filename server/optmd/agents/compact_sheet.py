@@ -25,6 +25,7 @@ _NO_RULE_ITSELF = re.compile(
     r"|^Th(?:is|ese) (?:ensures?|could|might|reflects?|represents?)\b"
     r"|\b[Nn]on-?negativ|\bbe negative|\bnegative (?:number|amount|quantit)"
 )
+_PREFERENCE = re.compile(r"\bprefer\w* .*\b(?:more|fewer|less)\b.* than\b")
 
 
 @dataclass(frozen=True)
@@ -228,4 +229,5 @@ def _sounds_like_a_rule(sentence: Sentence) -> bool:
         return False
     if _NO_RULE_ITSELF.search(sentence.text):
         return False
-    return phrase.has("prohibition") or any(not cue.is_noun for cue in cues_of(phrase))
+    is_bound = any(not cue.is_noun for cue in cues_of(phrase))
+    return is_bound or phrase.has("prohibition") or bool(_PREFERENCE.search(sentence.text))

@@ -28,6 +28,7 @@ from optmd.checks.wording.mentions import (
 from optmd.checks.wording.rates import SUPPORTED, Rates, Terms, is_count
 from optmd.checks.wording.scene import Scene
 from optmd.checks.wording.verdict import Verdict, opposes
+from optmd.checks.wording.words import Phrase
 
 # How well a limit's words fit a row. They may name just its variables, or more, or others.
 _NAMED, _FITS, _PARTLY_NAMED, _NO_WORDS, _MISFIT = 1.5, 1.0, 0.9, 0.5, 0.0
@@ -298,10 +299,18 @@ class Sum:
         if named or not peers or everywhere == terms.keys():
             return None
         if len(terms) == 1:
-            is_of_all = is_total or bool(phrase.content(following(phrase, self.family, limit.at)))
+            after = following(phrase, self.family, limit.at)
+            is_of_all = is_total or bool(phrase.content(after))
+            is_of_all &= not self._singles_out(phrase, after, terms)
         else:
             is_of_all = is_total and not self._may_name_a_group(limit, rule)
         return replace(verdict, fault="missing", variables=peers) if is_of_all else None
+
+    def _singles_out(self, phrase: Phrase, within: range, terms: Terms) -> bool:
+        """In "3 slices of rye bread", a word belongs to this variable's name and to no other."""
+        own = frozenset().union(*(words for var, words in self.family if var in terms))
+        own = own.difference(*(words for var, words in self.family if var not in terms))
+        return any(phrase.words[at].stem in own and phrase.text(at) != "a" for at in within)
 
     def _may_name_a_group(self, limit: Limit, rule: range) -> bool:
         """A word that no other sentence has, such as "cereals", may stand for some variables."""

@@ -29,6 +29,7 @@ _SPELLINGS = {
     **dict.fromkeys(["'s", "’s"], "s"),
     "wo": "will",
 }
+_SUBSCRIPT = re.compile(r"(?<=\b[A-Za-z])_(?=\d+\b)")  # X_1 is X1.
 _NAME_PART = re.compile(r"[A-Z]+\d+|[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -47,7 +48,7 @@ def stem_set(name: str) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def stems_of_name(name: str) -> frozenset[str]:
     """The words of an identifier, label or comment. A lone letter may tell two names apart."""
-    parts = [part.lower() for part in _NAME_PART.findall(name)]
+    parts = [part.lower() for part in _NAME_PART.findall(_SUBSCRIPT.sub("", name))]
     return frozenset(stem(p) for p in parts if len(p) == 1 or p not in word_set("empty"))
 
 
@@ -142,7 +143,7 @@ def phrase_of(source: str) -> Phrase:
         for match in _TOKEN.finditer(source, position, end):
             text = _SPELLINGS.get(match[0].lower(), match[0].lower())
             if text != "." or not quantity:
-                words.append(Word(text, stem(text), Span(*match.span())))
+                words.append(Word(text, stem(_SUBSCRIPT.sub("", text)), Span(*match.span())))
         if quantity:
             words.append(Word("#", quantity.text.lower(), quantity.span, quantity))
             position = quantity.span.end
