@@ -188,6 +188,15 @@ def test_a_reworded_sentence_costs_two_calls_and_touches_only_its_anchors():
     assert serious(problem, script) == []
 
 
+@pytest.mark.parametrize("own_code", ["", '\nprint(DATA["least_loaves"])\n'])
+def test_a_parameter_that_its_sentence_has_outgrown_goes_unless_it_is_still_used(own_code):
+    problem = BAKERY.replace("at least 20 loaves", "at least as many loaves as cakes")
+    reply = "least_loaves: none\norder: bake['loaf'] >= bake['cake'] #6"
+    script = run(sync, problem, bakery() + own_code, reply, verdict(), rules=False)[0].script
+    assert ('"least_loaves": 20' in script) == bool(own_code)
+    assert bool(serious(problem, script)) == bool(own_code)
+
+
 def test_an_added_sentence_brings_its_parameter():
     problem = BAKERY + "\nWe can sell at most 50 cakes.\n"
     reply = items(

@@ -9,7 +9,7 @@ from optmd.algebra import tree
 from optmd.align.compile import Compiler, tidied
 from optmd.align.direct import repaired
 from optmd.align.methods import Order, method_for
-from optmd.align.place import placed
+from optmd.align.place import placed, without_unused
 from optmd.align.quoting import requoted
 from optmd.align.session import Session
 from optmd.align.trial import run_time_error
@@ -145,13 +145,8 @@ class Loop:
     def _put(self, attempt: Attempt, extraction: Extraction) -> Attempt:
         pair = attempt.pair
         drafts = [d for d in tidied(extraction.drafts) if self._may_write(d.id)]
-        dropped = [
-            d.id
-            for d in drafts
-            if not d.code.strip()
-            and d.id in pair.by_id
-            and (d.id not in self.start.by_id or (d.kind == "parameter" and d.id in attempt.scope))
-        ]
+        unwanted = [d.id for d in drafts if not d.code.strip() and d.id in pair.by_id]
+        dropped = [name for name in unwanted if name not in self.start.by_id]
         compiler = Compiler(pair, Places(pair.script).takes_entries)
         compiled = {
             each.marker.id: each
@@ -166,6 +161,13 @@ class Loop:
         # Code that was refused never takes the place of code that stands.
         blocks = {n: each for n, each in compiled.items() if not (each.error and n in pair.by_id)}
         after = rejoin(pair, placed(pair.script, list(blocks.values()), dropped))
+        # Of the blocks that the script had, only a parameter that its sentence has outgrown goes.
+        for name in attempt.scope.intersection(unwanted, after.by_id):
+            if after.by_id[name].kind == "parameter" and (
+                text := without_unused(after.script, name)
+            ):
+                after = rejoin(after, text)
+                dropped.append(name)
         after = self._with_background(after, extraction.background)
         if after.script.obstacle:
             raise OptmdError(

@@ -1,5 +1,6 @@
 """Writes compiled blocks into a script, over their old selves or in a place of their own."""
 
+import re
 from collections.abc import Sequence
 
 from optmd.align.compile import Compiled
@@ -37,6 +38,13 @@ def placed(script: Script, blocks: Sequence[Compiled], dropped: Sequence[str] = 
         edits += places.entries([line for entry in entries for line in _lines(entry)], names)
     others = sorted((c for c in new if not c.is_entry), key=lambda c: ORDER.get(c.kind, 1))
     return apply_edits(script.text, [*edits, *_insertions(places, others, rewritten)])
+
+
+def without_unused(script: Script, name: str) -> str | None:
+    """None if any other code, the user's own included, still mentions the block's name."""
+    text = placed(script, (), [name])
+    is_mentioned = re.search(rf"^(?![ \t]*#).*\b{re.escape(name)}\b", text, re.MULTILINE)
+    return None if is_mentioned else text
 
 
 def _lines(compiled: Compiled) -> list[str]:
