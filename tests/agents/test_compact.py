@@ -123,9 +123,11 @@ def test_a_close_call_is_a_warning_unless_it_is_about_spelling(rival, warned):
     assert bool(warnings(pair)) == warned
 
 
-def test_a_line_that_a_rule_overturns_is_mended_and_shown():
-    pair, _ = synced(BAKERY, VARIABLES, GOAL, FLOUR.replace("<=", ">="), OVEN, ORDER)
-    assert "<= max_flour" in code(pair, "flour")
+@pytest.mark.parametrize("sense", ["<=", ">="])
+def test_a_rules_objection_is_shown_whether_or_not_the_llm_gives_way(sense):
+    wrong, last = FLOUR.replace("<=", ">="), FLOUR.replace("<=", sense)
+    pair, _ = synced(BAKERY, VARIABLES, GOAL, wrong, OVEN, ORDER, wrong, last)
+    assert f"{sense} max_flour" in code(pair, "flour")
     assert [warning.partition(":")[0] for warning in warnings(pair)] == ["flour"]
 
 
@@ -300,8 +302,14 @@ def test_an_amount_after_a_word_that_often_has_a_label_is_still_a_gap():
     assert [gap.value for gap in Sheet(problem, variables_in(VARIABLES)).gaps()] == [75, 40]
 
 
-def test_a_goal_taken_from_a_rule_is_asked_for_again_from_the_question(bakery):
-    stray = '"at most 40 kg of flour" maximize flour: 0.5*loaves + 0.3*cakes\n'
+@pytest.mark.parametrize(
+    "stray",
+    [
+        '"at most 40 kg of flour" maximize flour: 0.5*loaves + 0.3*cakes\n',
+        '"How many of each should we bake" minimize items: loaves + cakes\n',
+    ],
+)
+def test_a_stray_goal_is_asked_for_again_from_the_question(bakery, stray):
     pair, llm = synced(BAKERY, VARIABLES, stray, GOAL, FLOUR, OVEN, ORDER)
     assert "earn the most" in llm.requests[2].grammar
     assert pair.script.text == bakery.script.text
@@ -405,3 +413,31 @@ takings: maximize(price@bake) #3"""
     pair, llm = synced(problem, first, "most: sum(bake)<=limit #2")
     assert llm.requests[0].preamble and "pen" not in llm.requests[0].messages[-1].content
     assert any(warning.startswith("takings: A small LLM is seldom") for warning in warnings(pair))
+
+
+def test_a_share_of_a_weighted_total_is_a_new_rule():
+    sentence = "At least 45% of the flour must go into cakes"
+    line = f'"{sentence}" mix: 0.3*cakes >= 0.45*(0.5*loaves + 0.3*cakes)'
+    pair, _ = synced(f"{BAKERY}\n{sentence}.\n", VARIABLES, GOAL, FLOUR, OVEN, ORDER, line)
+    assert "mix" in pair.by_id
+
+
+def test_a_number_that_the_text_only_implies_is_allowed_at_a_second_try_and_shown():
+    problem = "We have 36 m of ribbon to edge a banner. Make its area as large as possible."
+    stuck = '"We have 36 m of ribbon to edge a banner" ribbon: 36 == 36'
+    pair, llm = synced(
+        problem,
+        "wide: width of the banner (whole)\ntall: height of the banner (whole)",
+        '"as large as possible" maximize area: wide*tall',
+        stuck,
+        stuck.replace("36 == 36", "2*(wide + tall) <= 36"),
+    )
+    assert ['"2"' in request.grammar for request in llm.requests[2:]] == [False, True]
+    assert "INTEGER" not in code(pair, "wide")
+    assert any("does not give" in warning for warning in warnings(pair))
+
+
+def test_it_stops_asking_about_limits_that_the_llm_keeps_missing():
+    limits = " ".join(f"Shelf {n} holds at most {n + 60} trays." for n in range(1, 10))
+    pair, _ = synced(f"{BAKERY}\n{limits}\n", VARIABLES, GOAL, FLOUR, OVEN, *[ORDER] * 7)
+    assert sum("Nothing in the script implements" in warning for warning in warnings(pair)) == 9

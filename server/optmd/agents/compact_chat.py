@@ -12,7 +12,7 @@ from typing import Any
 from optmd.agents.ask import worked_examples
 from optmd.agents.compact_facts import Fact, numbers_for
 from optmd.agents.compact_formula import names_in
-from optmd.agents.compact_goal import asks_for_goal, forgets_costs, weighs_a_count, words_of_goal
+from optmd.agents.compact_goal import forgets_costs, is_astray, weighs_a_count, words_of_goal
 from optmd.agents.compact_grammar import (
     Line,
     Shape,
@@ -28,6 +28,8 @@ from optmd.problem.document import Problem
 from optmd.text import fold
 
 _MOST_LINES = 60
+_MOST_MISSES = 5  # By then the problem is beyond it, and more tries only keep the user waiting.
+_IMPLIED_NUMBERS = ("2", "3", "4")
 _LONGEST_LINE = 400  # In tokens.
 
 
@@ -88,7 +90,11 @@ class Writer:
         self.doubts: dict[Entry, str] = {}
 
     async def write(
-        self, shape: Shape = "rule", quote: str = "", objection: tuple[Line, str] | None = None
+        self,
+        shape: Shape = "rule",
+        quote: str = "",
+        objection: tuple[Line, str] | None = None,
+        more_numbers: tuple[str, ...] = (),
     ) -> Entry:
         """The next line, which is not yet on the sheet."""
         so_far = "".join(f"{entry.line}\n" for entry in self.sheet.entries)
@@ -97,7 +103,8 @@ class Writer:
             complaint = _prompts()["objection"].format(objection=objection[1])
             wrong = Message("assistant", f"{so_far}{objection[0]}")
             turns = (*self._opening, wrong, Message("user", complaint))
-        grammar = line_grammar(self.sheet.names, self._numbers, shape, quote)
+        numbers = dict.fromkeys([*self._numbers, *more_numbers])
+        grammar = line_grammar(self.sheet.names, numbers, shape, quote)
         reply = await _ask(self._llm, turns, grammar)
         if (line := line_in(reply)) is None:
             raise _nonsense(self._llm, reply)
@@ -128,7 +135,7 @@ class Writer:
 
     async def _goal(self) -> Entry:
         goal = await self.write("goal")
-        if not asks_for_goal(goal.quoted) and (words := words_of_goal(self.sheet.problem)):
+        if is_astray(goal) and (words := words_of_goal(self.sheet.problem)):
             goal = await self.write("goal", words)
         if forgets_costs(self.sheet, goal):
             goal = await self.write("margins", goal.line.quote)
@@ -137,15 +144,23 @@ class Writer:
     async def fill(self, facts: list[Fact]) -> None:
         """Points the LLM at each of these that is still a gap and may be a limit."""
         waiting = [fact for fact in facts if fact.cue or fact.owner is None or fact.is_cell]
-        while gap := next((fact for fact in self.sheet.gaps() if fact in waiting), None):
+        misses = 0
+        while misses < _MOST_MISSES and (
+            gap := next((fact for fact in self.sheet.gaps() if fact in waiting), None)
+        ):
             waiting.remove(gap)
             entry = await self.write(quote=gap.words)
+            if not names_in(entry.formula, self.sheet.names):
+                # It was after a number that the text only implies, as a perimeter implies a 2.
+                entry = await self.write(quote=gap.words, more_numbers=_IMPLIED_NUMBERS)
+                self.doubts[entry] = "This may hold a number that the text does not give."
             self.sheet.note_if_restated(gap, entry)
             while gap in entry.facts and self.take(entry) and len(self.sheet.entries) < _MOST_LINES:
                 self.prompted.append(entry)
                 if not (self._has_more and applies_to_each(gap)):
                     break
                 entry = await self.write(quote=gap.words)
+            misses += gap in self.sheet.gaps()
 
     def take(self, entry: Entry) -> bool:
         if is_new := self.sheet.is_new(entry):

@@ -25,6 +25,12 @@ def asks_for_goal(sentence: Sentence) -> bool:
     return bool(_GOAL.search(sentence.text))
 
 
+def is_astray(goal: Entry) -> bool:
+    """It quotes a sentence that sets no goal, or one that sets the opposite goal."""
+    senses = {each.sense for each in goals_of(phrase_of(goal.quoted.text))}
+    return not asks_for_goal(goal.quoted) or bool(senses and goal.line.goal[:3] not in senses)
+
+
 def words_of_goal(problem: Problem) -> str:
     """Those of the last sentence that plainly asks for the most or the least."""
     goals = [goal for s in problem.sentences for goal in goals_of(phrase_of(s.text))]

@@ -27,7 +27,7 @@ DOMAINS = {"whole": "integer", "divisible": "continuous", "yes/no": "binary"}
 _NAME = "[a-z][a-z0-9_]{0,39}"
 _VARIABLE = re.compile(rf"({_NAME}): (.+) \(({'|'.join(DOMAINS)})\)")
 _SWITCH = re.compile(r"[01] (?:if|or)\b|whether\b|binary\b")
-_OTHER_MEASURES = ("pounds", "gallons", "acres", "hectares")
+_OTHER_MEASURES = ("pounds", "gallons", "acres", "hectares", "length", "width", "height", "radius")
 _LINE = re.compile(rf'"([^"\n]+)" (?:(maximize|minimize) )?({_NAME}): (.+)')
 
 

@@ -90,6 +90,7 @@ class _Revision:
         self._kept: dict[Entry, _Standing] = {}
         self._replaced: dict[Entry, _Standing] = {}
         self._unwritten: list[Entry] = []
+        self._swayed: set[str] = set()
         for each in sorted(standing, key=lambda each: not each.line.goal):
             if each not in again:
                 self.sheet.entries.append(self.sheet.read(each.line))
@@ -112,14 +113,12 @@ class _Revision:
         quote = "" if is_goal else self._quote(old)
         shape: Shape = "goal" if is_goal else "rule"
         entry = await self._writer.write(shape, quote)
-        is_same = (entry.line.goal, ast.dump(entry.formula)) == (
-            old.line.goal,
-            ast.dump(before.formula),
-        )
-        if is_same and objection and not _has_changed(old):
+        if not _differ(entry, before) and objection and not _has_changed(old):
             second = await self._writer.write(shape, quote, (entry.line, objection))
             # Told that it is wrong, a small LLM changes something even when it was right.
-            entry = second if set(second.facts) >= set(entry.facts) else entry
+            if set(second.facts) >= set(entry.facts) and _differ(second, entry):
+                entry = second
+                self._swayed.add(old.anchor.id)
         if is_goal or self.sheet.is_new(entry):
             return replace(entry, line=replace(entry.line, label=old.line.label))
         self._unwritten.append(before)
@@ -155,7 +154,11 @@ class _Revision:
         gaps = [gap for gap in sheet.gaps() if gap.sentence.number in touched]
         written = [entry for entry in sheet.entries if entry not in self._kept]
         doubts = doubts_about(sheet, written, self._writer.prompted, gaps)
+        doubts |= self._writer.doubts
         doubts |= dict.fromkeys(self._unwritten, "The LLM found no such rule in the text.")
+        for entry, each in self._replaced.items():
+            if each.anchor.id in self._swayed:
+                doubts[entry] = "The LLM changed its reading when a rule objected."
         for entry, each in self._kept.items():
             lifter.keep(entry, each.parameters)
         for entry in sheet.entries:
@@ -177,6 +180,10 @@ class _Revision:
             written, *(tree.names_in(s) for a in others for s in a.block.statements)
         )
         return [Draft(name, "parameter", (), "") for name in sorted(unused)]
+
+
+def _differ(one: Entry, other: Entry) -> bool:
+    return one.line.goal != other.line.goal or ast.dump(one.formula) != ast.dump(other.formula)
 
 
 def _has_changed(standing: _Standing) -> bool:

@@ -129,9 +129,10 @@ class Sheet:
             )
             is_fresh = any(fact not in used for fact in entry.facts) or not entry.uses
             return entry.comparison is not None or (is_faithful and is_rule and is_fresh)
+        if any(f.cue and f not in used and f.sentence == entry.quoted for f in entry.facts):
+            return True
         if entry.limit not in used:
-            own = (f for f in entry.facts if f not in used and f.sentence == entry.quoted)
-            return entry.limit.is_required or any(f.cue for f in (entry.limit, *own))
+            return entry.limit.is_required or bool(entry.limit.cue)
         siblings = [other for other in others if other.limit is entry.limit]
         is_shared = applies_to_each(entry.limit) or phrase_of(entry.sentence.text).has("separately")
         is_apart = all(names != names_in(other.formula, self.names) for other in siblings)

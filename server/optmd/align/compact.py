@@ -28,8 +28,6 @@ _MOST_INDEXED_DRAFTS = 2  # Each takes half a minute, and more rounds seldom men
 
 
 class Compact(Standard):
-    takes_repairs = True
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._read: set[int] = set()

@@ -7,7 +7,6 @@ from optmd.agents import context
 from optmd.agents.draft import Extraction
 from optmd.algebra import tree
 from optmd.align.compile import Compiler, tidied
-from optmd.align.direct import repaired
 from optmd.align.methods import Order, method_for
 from optmd.align.place import placed, without_unused
 from optmd.align.quoting import requoted
@@ -254,14 +253,6 @@ class Loop:
         if not (self.method.uses_rules and self.session.rules):
             return replace(attempt, flagged={}, missing={})
         pair = attempt.pair
-        if self.method.takes_repairs:
-            pair, _ = repaired(pair, attempt.written, within=attempt.written)
-            overturned = {
-                name: "The LLM and a rule read the text differently, and the rule was followed."
-                for name in attempt.written & set(pair.by_id)
-                if pair.by_id[name].block.syntax != attempt.pair.by_id[name].block.syntax
-            }
-            attempt = replace(attempt, doubts={**attempt.doubts, **overturned})
         flagged: dict[str, str] = {}
         missing: dict[int, str] = {}
         for finding in check(pair):
@@ -276,7 +267,7 @@ class Loop:
                 for sentence in sentences_at(pair.problem, finding.problem_span):
                     if sentence.number in self.sentences:
                         missing[sentence.number] = reason
-        return replace(attempt, pair=pair, flagged=flagged, missing=missing)
+        return replace(attempt, flagged=flagged, missing=missing)
 
     async def _debugged(self, attempt: Attempt) -> Attempt:
         if not attempt.written or attempt.refused or not self.session.debug_tries:

@@ -42,7 +42,6 @@ class Standard:
     """One call drafts everything, and one judges the exact meanings."""
 
     uses_rules = True
-    takes_repairs = False  # A large LLM weighs a rule's objection better than the rule can.
 
     def __init__(self, session: Session) -> None:
         self.session = session
