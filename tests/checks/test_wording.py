@@ -408,3 +408,16 @@ m.addConstr(use["R"] >= 6)
 @pytest.mark.parametrize("text", ["Press P1 is new.", "Press $P_1$ is new."])
 def test_a_subscript_is_part_of_a_label(name, text):
     assert stems_of_name(name) <= phrase_of(text).stems
+
+
+@pytest.mark.parametrize(
+    ("sentence", "row"),
+    [
+        ("Cakes can be anywhere from 0 up to a maximum of 70 items.", "cakes <= 70"),
+        ("(constraint 3) The order must be at least 70 items.", "loaves + cakes >= 70"),
+        ("Keep $cakes\\leq70$.", "cakes <= 70"),
+    ],
+)
+def test_the_limit_is_told_from_the_numbers_around_it(sentence, row):
+    assert codes(sentence, constraint(row)) == []
+    assert codes(sentence, constraint(row.replace("70", "75"))) != []

@@ -72,6 +72,7 @@ _QUANTITY = re.compile(
 )
 _UNIT = re.compile(r"[\s-]?([$€£]|°?[^\W\d_]+[²³]?(?:/[^\W\d_]+)*)")
 _MATHS = re.compile(MATHS)
+_GLUED_COMMAND = re.compile(r"\\(?:[lg]eq?|[lg]eqslant|[lg]t|neq?|cdot|approx)(?=\d)")
 _RANGE = re.compile(r"\s*(?:-|–|—|to|and)\s*")
 _CHANGE = re.compile(r"\s*(?:(more|higher|greater|above|extra|over)|less|lower|fewer|below|off)\b")
 
@@ -91,6 +92,7 @@ def quantities_of(problem: Problem, sentence: Sentence) -> tuple[Quantity, ...]:
 def _quantities(text: str) -> tuple[Quantity, ...]:
     # The dollars around maths are not money.
     plain = _MATHS.sub(lambda maths: re.sub(r"(?<!\\)\$", " ", maths[0]), text)
+    plain = _GLUED_COMMAND.sub(lambda command: " " * len(command[0]), plain)
     matches = [m for m in _QUANTITY.finditer(plain) if not m["skipped"] and not m["label"]]
     found = []
     for match, following in zip_longest(matches, matches[1:]):

@@ -93,7 +93,11 @@ class Sum:
 
     def _judged(self, scale: float, limit: Limit) -> Verdict:
         terms, verdict = self._scaled(scale), self._verdict(limit, scale)
-        rivals = (e for e in self.limits if _may_bind(e) and not self._is_its_rate(e, terms))
+        rivals = (
+            each
+            for each in self.limits
+            if _may_bind(each) and each.quantity.value and not self._is_its_rate(each, terms)
+        )
         best = self._best(list(dict.fromkeys([limit, *rivals])), terms)
         fit, best_fit = self._fit(limit, terms), self._fit(best[0], terms)
         is_one_slip = len(best) == 1 and not opposes(best[0].cue, self.blank.sense)
