@@ -119,6 +119,12 @@ def test_a_refused_variable_is_put_back_before_its_users():
     assert serious(BAKERY, proposal.script) == []
 
 
+@pytest.mark.parametrize("code", ["maximise(takings)", "m.setObjective(takings, GRB.MAXIMIZE)"])
+def test_a_refused_objective_is_corrected_however_it_is_spelled(code):
+    replies = bakery_reply(earnings=code), items(BAKERY_ITEMS["earnings"]), verdict()
+    assert optimum(run(sync, BAKERY, "", *replies)[0].script) == 340
+
+
 def test_a_run_time_error_is_repaired_and_verified_again():
     raising = "implies(bake['loaf'] == 1, bake['cake'] * bake['loaf'] >= least_loaves)"
     mended = items(item("order", [6], "bake['loaf'] >= least_loaves"))

@@ -1,5 +1,6 @@
 """The alignment loop: draft, verify, correct what is misaligned, debug, and seal."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -320,7 +321,8 @@ class Loop:
 
 def _require_objective(attempt: Attempt) -> None:
     has_objective = any(anchor.kind == "objective" for anchor in attempt.pair.anchors)
-    if not has_objective and not any("imize(" in code for code, _ in attempt.refused.values()):
+    refused = "\n".join(code for code, _ in attempt.refused.values())
+    if not has_objective and not re.search(r"imi[sz]e\(|setObjective", refused):
         raise OptmdError(
             "No objective was found in the problem, so no script was written. Say what to make as"
             ' large or as small as possible, as in "Minimise the total cost."'
