@@ -68,11 +68,14 @@ class Watched:
     def __init__(self, llm, in_sequence):
         self.llm, self.name, self.small, self.cached = llm, llm.name, llm.small, False
         self.turn = asyncio.Lock() if in_sequence else nullcontext()
+        self.asked = []
 
     async def complete(self, request):
         async with self.turn:
             reply = await self.llm.complete(request)
-        self.cached |= reply.cached
+        # A question that comes twice in one problem is answered from the cache for a user too.
+        self.cached |= reply.cached and request not in self.asked
+        self.asked.append(request)
         return replace(reply, cached=False)
 
 
