@@ -17,3 +17,4 @@ COMPARED_ROWS = 50_000  # Rows, or variables, of a model whose two readings are 
 COMPARE_SECONDS = 15.0  # For each anchor.
 MAX_TRACED_VALUES = 50_000  # In one parameter; a larger one is left to an LLM.
 MAX_RULE_CHARACTERS = 800  # The wording rules do not read a longer sentence.
+MAX_TRACED_PAIRS = 10_000  # A parameter's values, times the numbers in the prose that it quotes.

@@ -153,3 +153,10 @@ def test_only_the_stated_values_earn_the_seal(stated, coded, text):
         entry = '"profit": {{"jug": {}, "cup": {}, "bowl": {}}}'.format(*values)
         pair, _ = traced(text.format(*stated), entry)
         assert fully_traced(pair, pair.anchors[0]) == (values == stated)
+
+
+def test_a_grid_of_numbers_pasted_as_prose_is_left_to_the_llm():
+    loads = {f"K{n}": 500 + n for n in range(120)}
+    text = "The loads are " + ", ".join(f"{load} for {kiln}" for kiln, load in loads.items()) + "."
+    pair, findings = traced(text, f'"load": {loads}')
+    assert findings == [] and not fully_traced(pair, pair.anchors[0])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
+from optmd import limits
 from optmd.algebra import tree
 from optmd.algebra.nouns import stem
 from optmd.algebra.rounding import tidy
@@ -45,6 +46,8 @@ def trace_text(
         members = _members(define, entries, subject, prose)
         if members is not None:
             return members
+    if len(entries) * len(prose.quantities) > limits.MAX_TRACED_PAIRS:
+        return Trace(define, tuple(Traced(entry, "found") for entry in entries))
     traced = [
         _number(entry, candidates, is_clear, subject, prose)
         if is_number(entry.value)
