@@ -1,5 +1,6 @@
 """The verdict on passages, in their context, against the meanings of their code."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,7 +12,6 @@ from optmd.link.seals import reason_for
 from optmd.llm.interface import Llm
 
 _CLOSING = "rest right"
-_GRAMMAR = rf'start: /[a-z0-9_]+: [^\n]{{1,300}}\n/* "{_CLOSING}"'
 _DECORATION = ' \r.-*`"#[]'
 _NO_OBJECTION = ("right", "correct", "ok", "none")
 
@@ -35,7 +35,7 @@ async def verify(
         llm,
         "verify",
         lambda reply: _objections_in(reply, pair),
-        _GRAMMAR,
+        _grammar([*meanings, *map(str, sentences)]),
         text=context.numbered_text(pair, [*sentences, *context.numbers_of(anchors)]),
         data=context.data_text(pair),
         others=[
@@ -52,6 +52,12 @@ async def verify(
         wrong,
         {number: objections[str(number)] for number in sentences if str(number) in objections},
     )
+
+
+def _grammar(subjects: Sequence[str]) -> str:
+    """A small LLM may object once to each, so that it cannot run on."""
+    lines = " ".join(f"({json.dumps(f'{subject}: ')} REASON)?" for subject in subjects)
+    return f'start: {lines} "{_CLOSING}"\nREASON: /[^\\n]{{1,200}}\\n/'
 
 
 def _objections_in(reply: str, pair: Pair) -> dict[str, str]:

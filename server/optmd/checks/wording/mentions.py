@@ -58,7 +58,7 @@ class Rate:
 
 def synonym(word: str) -> str:
     """The word that stands for this stem in a topic."""
-    return _SYNONYMS.get(word, word)
+    return str(_SYNONYMS.get(word, word))
 
 
 def affinity(one: Topic, other: Topic) -> float:
