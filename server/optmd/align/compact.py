@@ -1,7 +1,7 @@
 """The loop's method for a small LLM, which drafts under a grammar and is never asked for a verdict.
 
-Asked whether code is right, it misses most faults. So it vouches only for what it would write
-itself: its own drafts, and code that Gurobi proves equivalent to a blind draft.
+Asked whether code is right, it is little better than chance. So it vouches only for what it
+would write itself: its own drafts, and code that Gurobi proves equivalent to a blind draft.
 """
 
 from collections.abc import Sequence
