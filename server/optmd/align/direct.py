@@ -55,18 +55,13 @@ def apply_repair(pair: Pair, finding: Finding) -> Proposal:
     return Proposal(text, notes=(f"{finding.anchor}: {finding.repair.title}.",))
 
 
-def repaired(
-    pair: Pair, ids: Collection[str], within: Collection[str] | None = None
-) -> tuple[Pair, list[str]]:
-    """Makes every certain repair to these anchors, changing no block outside `within`."""
+def repaired(pair: Pair, ids: Collection[str]) -> tuple[Pair, list[str]]:
+    """Makes every certain repair to these anchors."""
     notes: list[str] = []
     seen = {pair.script.text}
     for _ in range(MOST_REPAIRS_A_BLOCK * len(ids)):
         for finding in check_anchors(pair, ids):
             if finding.repair is None or not finding.objects:
-                continue
-            touched = {old.origin.block for old, _ in finding.repair.swaps if old.origin}
-            if within is not None and not touched <= set(within):
                 continue
             try:
                 proposal = apply_repair(pair, finding)
