@@ -7,7 +7,7 @@ import optmd
 
 PACKAGE = Path(optmd.__file__).parent
 LAYERS = [
-    ("errors", "limits", "text"),
+    ("errors", "findings", "limits", "text"),
     ("algebra",),
     ("problem", "script"),
     ("link",),

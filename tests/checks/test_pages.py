@@ -4,6 +4,7 @@ from pathlib import Path
 
 import optmd
 from optmd.checks.catalogue import pages
+from optmd.findings import CODES
 
 ROOT = Path(__file__).parents[2]
 REPORTED = re.compile(r'(?:Finding|Irregularity|\.report)\(\s*"([a-z-]+)",')
@@ -13,7 +14,7 @@ def test_every_code_has_a_page_headed_by_it():
     sources = Path(optmd.__file__).parent.rglob("*.py")
     codes = {code for path in sources for code in REPORTED.findall(path.read_text("utf-8"))}
     assert "wrong-direction" in codes
-    assert codes - pages().keys() == set()
+    assert codes <= CODES.keys() == pages().keys()
     for code, path in pages().items():
         assert path.read_text("utf-8").startswith(f"# {code}\n")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from optmd.algebra.tree import Node
+from optmd.findings import CODES, Kind, Topic
 from optmd.link.anchors import Pair
 from optmd.text import Edit, Span
 
@@ -12,7 +13,7 @@ Severity = Literal["error", "warning", "information", "hint"]
 
 @dataclass(frozen=True)
 class Repair:
-    """A change to the code that is certain to say what the text says."""
+    """A change to the code that would answer a finding."""
 
     title: str  # "Use at most, as the text does"
     # Each node, as read from the script, and the tree to stand in its place.
@@ -21,7 +22,7 @@ class Repair:
 
 @dataclass(frozen=True)
 class Finding:
-    code: str  # Stable, kebab-case, and the name of its module here.
+    code: str  # One of `findings.CODES`.
     severity: Severity
     message: str
     anchor: str | None = None
@@ -30,6 +31,15 @@ class Finding:
     script_span: Span | None = None
     repair: Repair | None = None
     rewording: Edit | None = None  # The change to the problem that would match the code.
+    is_proved: bool = False  # Exact, though other findings of its code are guesses.
+
+    @property
+    def kind(self) -> Kind:
+        return "exact" if self.is_proved else CODES[self.code].kind
+
+    @property
+    def topic(self) -> Topic:
+        return CODES[self.code].topic
 
     @property
     def serious(self) -> bool:
@@ -38,9 +48,7 @@ class Finding:
     @property
     def objects(self) -> bool:
         """It says that code and text differ, and not merely that nobody has compared them."""
-        uncompared = ("stale-passage", "broken-seal", "unreadable")
-        from_solving = ("infeasible", "unbounded", "run-time-error", "plan-breaks-rule")
-        return self.serious and self.code not in uncompared + from_solving
+        return self.serious and self.topic in ("code", "data", "verdict")
 
 
 def finding_at(

@@ -1,0 +1,70 @@
+"""Every finding's code, declared once with how certain it is and what it is about."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Kind = Literal["exact", "guess"]
+Topic = Literal[
+    "code",  # The code does not say what the text says, or would not run.
+    "data",  # To be mended in a data file, or in the call that loads it.
+    "verdict",  # What an earlier check found.
+    "change",  # Something has changed since it was checked.
+    "solver",  # What solving found, which says nothing on whether code and text agree.
+    "note",
+]
+
+
+class Code(NamedTuple):
+    # An exact finding follows from a seal, Python's rules, the data or the solver.
+    # A guess rests on a reading of English or of names.
+    kind: Kind
+    topic: Topic
+    # Whether it may be what the user means, so that a verdict or Accept can overrule it.
+    can_be_overruled: bool
+
+
+def _codes(kind: Kind, topic: Topic, names: str, can_be_overruled: bool = False) -> dict[str, Code]:
+    return dict.fromkeys(names.split(), Code(kind, topic, can_be_overruled or kind == "guess"))
+
+
+CODES: Mapping[str, Code] = {
+    **_codes(
+        "exact",
+        "code",
+        """comparison-not-added conflict-markers duplicate-id duplicate-key duplicate-objective
+        empty-block missing-data newer-format no-objective no-script not-solved shared-expression
+        sum-of-keys syntax-error too-large unrequested-code unusable-file unusable-problem
+        used-up-iterator variable-as-condition would-raise""",
+    ),
+    **_codes(
+        "exact",
+        "code",
+        "constant-row empty-range stray-change unused-index unused-parameter unused-variable",
+        can_be_overruled=True,
+    ),
+    **_codes("exact", "data", "bad-cell duplicate-row labels-differ misread-file", True),
+    **_codes("exact", "verdict", "failed-check"),
+    **_codes(
+        "exact",
+        "change",
+        "ambiguous-number broken-seal changed-columns missing-block proposed-change stale-passage",
+    ),
+    **_codes("exact", "solver", "infeasible plan-breaks-rule run-time-error unbounded"),
+    **_codes("exact", "note", "assumption old-format reading-data unreadable unverified"),
+    # A rule of these may mark one finding as proved, which makes that one exact.
+    **_codes(
+        "guess",
+        "code",
+        "big-m may-be-negative missing-row uncovered-text wrap-around wrong-value",
+    ),
+    **_codes(
+        "guess",
+        "code",
+        """cost-sign missing-constraint missing-parameter missing-term objective-sense short-range
+        strictness swapped-keys unit-mismatch untraced-number untraced-value whole-numbers
+        wrong-coefficient wrong-direction wrong-label wrong-number wrong-ratio wrong-scope
+        wrong-shift wrong-sign wrong-variance wrong-window""",
+    ),
+    **_codes("guess", "verdict", "counterexample llm-verdict"),
+    **_codes("guess", "note", "second-opinion"),
+}
