@@ -2,18 +2,21 @@
 
 A fault is caught only by a warning or error that the right script lacks, on the anchor concerned.
 A dropped constraint has no anchor, so there the finding must be on its sentence.
+A rule's precision is its catches, of those and its warnings on right scripts and harmless rewrites.
 """
 
 import argparse
 import asyncio
 import random
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import planting
 from optmd.algebra import tree
 from optmd.algebra.meaning import meaning_of
+from optmd.align.actions import fix
 from optmd.align.deep import deep_findings
 from optmd.align.paper import SIMILAR_ENOUGH
 from optmd.align.session import Session
@@ -21,6 +24,7 @@ from optmd.checks.finding import Finding
 from optmd.checks.run import check
 from optmd.llm.choose import open_llm
 from optmd.llm.embeddings import similarities
+from optmd.llm.interface import LlmError
 from optmd.script.read import read_script
 from optmd.script.rewrite import swap_edits
 from optmd.text import apply_edits
@@ -33,6 +37,12 @@ CHECKERS = {
     "paper-similarity": "the paper's reconstruction by the LLM, compared by similarity",
     "exact-similarity": "optmd's exact meaning, compared by the paper's similarity",
 }
+OUTCOMES = {
+    "caught": "Faults caught",
+    "alone": "By it alone",
+    "elsewhere": "Warned on another anchor",
+    "false": "False warnings",
+}
 
 
 @dataclass
@@ -40,6 +50,7 @@ class Tally:
     planted: Counter = field(default_factory=Counter)
     caught: Counter = field(default_factory=Counter)
     totals: Counter = field(default_factory=Counter)
+    by_rule: Counter = field(default_factory=Counter)  # By code and one of OUTCOMES.
     notes: list = field(default_factory=list)
 
 
@@ -88,6 +99,16 @@ def subject(finding):
     return finding.code, finding.anchor or finding.problem_span
 
 
+def is_about(finding, fault):
+    if fault.sentence:
+        return bool(finding.problem_span and finding.problem_span.overlaps(fault.sentence))
+    return finding.anchor == fault.anchor
+
+
+def told(finding):
+    return f"{finding.code} on {finding.anchor}: {finding.message}"
+
+
 async def measure(sample, checker, llm, tally):
     def pair_of(script):
         return open_pair(sample.path, sample.problem, script, sample.path.parent)
@@ -99,7 +120,8 @@ async def measure(sample, checker, llm, tally):
     tally.totals["read exactly"] += sum(not anchor.block.unreadable for anchor in right.anchors)
     tally.totals["warned about"] += len({finding.anchor for finding in before} - {None})
     tally.totals["other warnings"] += sum(finding.anchor is None for finding in before)
-    tally.notes += [f"{sample.path.name}: false alarm on {f.anchor}: {f.message}" for f in before]
+    tally.by_rule.update((finding.code, "false") for finding in before)
+    tally.notes += [f"{sample.path.name}: false alarm, {told(finding)}" for finding in before]
 
     async def new_findings(variant):
         found = await objections(pair_of(variant.script), checker, llm, variant.anchor)
@@ -107,12 +129,11 @@ async def measure(sample, checker, llm, tally):
 
     results = await asyncio.gather(*map(new_findings, sample.faults + sample.rewrites))
     for fault, found in zip(sample.faults, results, strict=False):
-        if fault.sentence:
-            is_caught = any(
-                f.problem_span and f.problem_span.overlaps(fault.sentence) for f in found
-            )
-        else:
-            is_caught = any(finding.anchor == fault.anchor for finding in found)
+        codes = {finding.code for finding in found if is_about(finding, fault)}
+        is_caught = bool(codes)
+        tally.by_rule.update((code, "caught") for code in codes)
+        tally.by_rule.update((code, "alone") for code in codes if len(codes) == 1)
+        tally.by_rule.update((code, "elsewhere") for code in {f.code for f in found} - codes)
         tally.planted[fault.kind] += 1
         tally.caught[fault.kind] += is_caught
         for repair in [f.repair for f in found if f.repair and f.anchor == fault.anchor][:1]:
@@ -129,7 +150,25 @@ async def measure(sample, checker, llm, tally):
     for rewrite, found in zip(sample.rewrites, results[len(sample.faults) :], strict=True):
         tally.totals["rewrites"] += 1
         tally.totals["rewrites flagged"] += bool(found)
-        tally.notes += [f"{sample.path.name}: flagged {rewrite.anchor}: {f.message}" for f in found]
+        tally.by_rule.update((finding.code, "false") for finding in found)
+        tally.notes += [
+            f"{sample.path.name}: rewrite of {rewrite.anchor}, {told(f)}" for f in found
+        ]
+
+
+async def count_fixes(samples):
+    """Runs `fix` with no LLM on right scripts, which it must leave as they are."""
+    tried = changed = 0
+    for sample in samples:
+        for script in (sample.script, *(rewrite.script for rewrite in sample.rewrites)):
+            pair = open_pair(sample.path, sample.problem, script, sample.path.parent)
+            tried += 1
+            with suppress(LlmError):  # What is left needs an LLM, and nothing was changed.
+                proposal = await fix(pair, Session(None))
+                if proposal.script not in (None, script):
+                    changed += 1
+                    print(sample.path.name, *proposal.notes)
+    print(f"`fix` changed {changed} of {tried} right scripts, harmless rewrites included.")
 
 
 def report(tally):
@@ -146,24 +185,36 @@ def report(tally):
     for name, count, of in rows:
         print(f"| {name} | {count} | {of} | {count / (of or 1):.1%} |")
     print(f"\nWarnings on right scripts that belong to no anchor: {totals['other warnings']}")
+    print(f"\n| Rule | {' | '.join(OUTCOMES.values())} | Precision |\n|---|{'--:|' * 5}")
+    for code in sorted({code for code, _ in tally.by_rule}):
+        counts = " | ".join(str(tally.by_rule[code, outcome]) for outcome in OUTCOMES)
+        caught, false = tally.by_rule[code, "caught"], tally.by_rule[code, "false"]
+        precision = f"{caught / (caught + false):.0%}" if caught + false else ""
+        print(f"| {code} | {counts} | {precision} |")
 
 
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", type=Path, help="NL4OPT's anchors file, or a folder of cases")
-    parser.add_argument("--part", choices=["tuning", "held-out"], default="held-out")
+    parser.add_argument(
+        "sources", type=Path, nargs="+", help="NL4OPT's anchors file, or a folder of cases"
+    )
+    parser.add_argument("--part", choices=["tuning", "held-out", "all"], default="held-out")
     explained = "; ".join(f"{name}: {what}" for name, what in CHECKERS.items())
     parser.add_argument("--checker", choices=CHECKERS, default="rules", help=explained)
     parser.add_argument("--llm", default="none")
     parser.add_argument("--sample", type=int, help="take this many problems, drawn with seed 0")
     parser.add_argument("--details", action="store_true", help="list each miss and false alarm")
+    parser.add_argument("--fix", action="store_true", help="count right scripts that `fix` changes")
     options = parser.parse_args()
-    source = options.source.resolve()
-    samples = [
-        *(planting.cases(source) if source.is_dir() else planting.nl4opt(source, options.part))
-    ]
+    samples = []
+    for source in map(Path.resolve, options.sources):
+        is_cases = source.is_dir()
+        samples += planting.cases(source) if is_cases else planting.nl4opt(source, options.part)
     if options.sample:
         samples = random.Random(0).sample(samples, options.sample)
+    if options.fix:
+        await count_fixes(samples)
+        return
     llm, tally = open_llm(options.llm, print), Tally()
     await asyncio.gather(*(measure(sample, options.checker, llm, tally) for sample in samples))
     report(tally)

@@ -60,7 +60,7 @@ def nl4opt(file: Path, part: str) -> Iterator[Sample]:
     for line in file.read_text("utf-8").splitlines():
         record = json.loads(line)
         is_held_out = record["split"] == "test" and int(record["id"].split("/")[1]) % 2 == 1
-        if not record["flags"] and is_held_out == (part == "held-out"):
+        if not record["flags"] and part in ("all", "held-out" if is_held_out else "tuning"):
             yield _sample(record, file.parent)
 
 

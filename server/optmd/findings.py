@@ -50,7 +50,7 @@ CODES: Mapping[str, Code] = {
         "ambiguous-number broken-seal changed-columns missing-block proposed-change stale-passage",
     ),
     **_codes("exact", "solver", "infeasible plan-breaks-rule run-time-error unbounded"),
-    **_codes("exact", "note", "assumption old-format reading-data unreadable unverified"),
+    **_codes("exact", "note", "assumption not-english old-format reading-data unreadable unverified"),
     # A rule of these may mark one finding as proved, which makes that one exact.
     **_codes(
         "guess",

@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from optmd.algebra.polynomial import Var
-from optmd.algebra.rows import Row
+from optmd.algebra import tree
+from optmd.algebra.polynomial import Polynomial, Var
+from optmd.algebra.rows import Column, Row
 from optmd.checks.lookups import declarations
+from optmd.checks.structure.trial import trials_of
 from optmd.link.anchors import Pair
 
 MOST_COLUMNS = 5000
@@ -23,10 +25,39 @@ def inequalities(rows: Iterable[Row]) -> Iterator[Inequality]:
                 yield (-row.body).linear, -row.limit
 
 
+def is_pointless(pair: Pair, objective: tree.Objective | None) -> bool:
+    """Whether the best plan is to do nothing, or nothing is seen to limit the objective.
+
+    With None, the objective is the one that `obj=` gives.
+    """
+    rules = (anchor for anchor in pair.anchors if anchor.kind == "constraint")
+    trials = [trial for anchor in rules for trial in trials_of(pair, anchor)]
+    is_unknown = pair.script.unmarked or any(anchor.block.unreadable for anchor in pair.anchors)
+    if is_unknown or not all(trial.is_complete for trial in trials):
+        return False
+    rows = [row for trial in trials for row in trial.rows]
+    if objective:
+        value = pair.evaluator.value(objective.value)
+        gains = value.linear if isinstance(value, Polynomial) and value.is_linear else {}
+    else:
+        gains = {column.var: column.obj for column in _columns(pair) if column.obj}
+    sign = 1 if objective and objective.sense == "max" else -1
+    if not gains or len(rows) > MOST_COLUMNS or not all(row.body.is_linear for row in rows):
+        return False
+    bounds = Bounds(pair, rows)
+    if all(sign * gain < 0 for gain in gains.values()):
+        return all(limit >= 0 for _, limit in inequalities(rows)) and not any(bounds.lower.values())
+    return any(math.isinf(bounds.most(var, sign * gain)) for var, gain in gains.items())
+
+
+def _columns(pair: Pair) -> list[Column]:
+    every = (column for each in declarations(pair) for column in pair.evaluator.columns(each))
+    return list(islice(every, MOST_COLUMNS))
+
+
 class Bounds:
     def __init__(self, pair: Pair, rows: Sequence[Row]) -> None:
-        every = (column for each in declarations(pair) for column in pair.evaluator.columns(each))
-        columns = list(islice(every, MOST_COLUMNS))
+        columns = _columns(pair)
         self.lower = {column.var: column.lb for column in columns}
         self.upper = {column.var: column.ub for column in columns}
         firm = list(inequalities(row for row in rows if not row.when))

@@ -94,6 +94,11 @@ def coded_in(pair: Pair, anchor: Anchor) -> tuple[Coded, ...]:
     return tuple(each for s in anchor.block.statements for each in reader.statement(s))
 
 
+def objective_of(pair: Pair, value: tree.Expr) -> Coded:
+    """For an objective that no statement sets."""
+    return next(_Reader(pair).statement(tree.Objective(value, "min")))
+
+
 @per_anchor
 def numbers_in(pair: Pair, anchor: Anchor) -> frozenset[float]:
     return numbers_of(pair, anchor.block.statements)

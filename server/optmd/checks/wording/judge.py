@@ -9,9 +9,11 @@ from optmd.algebra.rounding import denoised
 from optmd.checks.guard import guarded
 from optmd.checks.lookups import home_of
 from optmd.checks.memo import per_anchor
+from optmd.checks.not_english import in_english
 from optmd.checks.wording.amounts import among, readings
 from optmd.checks.wording.coded import Coded, Figure, coded_in, numbers_in
 from optmd.checks.wording.cues import Limit
+from optmd.checks.wording.doubts import accounts_of
 from optmd.checks.wording.goals import goals_of
 from optmd.checks.wording.leanings import leaning
 from optmd.checks.wording.mentions import Family
@@ -32,7 +34,8 @@ def verdicts(pair: Pair) -> Mapping[Anchor, tuple[Verdict | None, ...]]:
     stage = stage_of(pair)
     judged = {}
     for anchor in pair.anchors:
-        if anchor.kind in ("constraint", "objective") and anchor.sentences and not anchor.stale:
+        is_judged = anchor.kind in ("constraint", "objective") and not anchor.stale
+        if is_judged and anchor.sentences and in_english(pair, anchor):
             scene, remembered = stage.scene(anchor), _remembered(pair, anchor)
             if scene not in remembered:
                 if len(remembered) > _SCENES_REMEMBERED:
@@ -49,7 +52,13 @@ def verdicts(pair: Pair) -> Mapping[Anchor, tuple[Verdict | None, ...]]:
         if any(verdict and verdict.fault and verdict.claim in settled for verdict in found):
             again = guarded(_judge, pair, anchor, replace(stage.scene(anchor), settled=settled))
             judged[anchor] = tuple(map(partial(_reconsidered, settled), found, again))
-    return judged
+    return {
+        anchor: tuple(
+            None if each and each.fault and accounts_of(pair).doubts(anchor, each) else each
+            for each in found
+        )
+        for anchor, found in judged.items()
+    }
 
 
 def _reconsidered(
@@ -76,7 +85,7 @@ def faults(pair: Pair, *kinds: Fault | None) -> list[tuple[Anchor, Verdict]]:
 
 @lru_cache(maxsize=2)
 def numbers_used(pair: Pair) -> frozenset[float]:
-    """The model's numbers, also as they were before a row was multiplied through."""
+    """The model's numbers, also as they may have been before any arithmetic by hand."""
     numbers = [numbers_in(pair, anchor) for anchor in pair.anchors if anchor.kind != "parameter"]
     unscaled = (
         denoised(abs(value) / verdict.scale, 9)
@@ -85,7 +94,9 @@ def numbers_used(pair: Pair) -> frozenset[float]:
         if verdict and verdict.scale != 1 and verdict.coded.terms
         for value in verdict.coded.terms.values()
     )
-    return frozenset(unscaled).union(*numbers)
+    accounts = accounts_of(pair)
+    worked_in = (n.quantity.readings for n in accounts.spare if accounts.may_be_worked_in(n))
+    return frozenset(unscaled).union(*numbers, *worked_in)
 
 
 @per_anchor

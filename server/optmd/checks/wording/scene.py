@@ -96,7 +96,8 @@ class Stage:
 
     def taken(self, sentence: Sentence) -> frozenset[float]:
         if sentence.number not in self._taken:
-            numbers = (numbers_in(self.pair, anchor) for anchor in self.quoting[sentence.number])
+            quoting = self.quoting.get(sentence.number, ())
+            numbers = (numbers_in(self.pair, anchor) for anchor in quoting)
             self._taken[sentence.number] = frozenset().union(*numbers)
         return self._taken[sentence.number]
 
@@ -107,12 +108,7 @@ class Stage:
             for sentence in passage.sentences
             if passage.span and sentence.kind != "table"
         )
-        families = tuple(
-            self.family
-            if self.family and own and not any(v.key for v in own)
-            else self._family(own)
-            for own in _members(self.pair, anchor)
-        )
+        families = tuple(map(self._family_with, _members(self.pair, anchor)))
         sentences = anchor.sentences
         around: list[Phrase] = []
         if any(families) and sentences:
@@ -130,6 +126,13 @@ class Stage:
             tuple(map(self.taken, sentences)),
             any(other is not anchor and other.kind == "constraint" for other in others),
         )
+
+    def family_of(self, coded: Coded) -> Family:
+        return self._family_with(_members_of(self.pair, coded))
+
+    def _family_with(self, own: tuple[Var, ...]) -> Family:
+        is_scalar = own and not any(var.key for var in own)
+        return self.family if self.family and is_scalar else self._family(own)
 
     def _about(self, phrases: Iterable[Phrase], families: Iterable[Family]) -> list[Phrase]:
         """In a long problem, only sentences that name a variable in full."""

@@ -1,0 +1,221 @@
+"""When a rule must not call a number wrong or unused: it may not have understood the text.
+
+A modeller works numbers out: 6 pallets of 25 are 150, and 40 grand are 40,000. The rules follow
+little of that. What shows it is a number or a unit in the text that nothing accounts for.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from optmd.algebra import tree
+from optmd.algebra.rounding import denoised
+from optmd.algebra.units import UNIT_FACTORS, measure
+from optmd.checks.memo import per_anchor
+from optmd.checks.wording.amounts import PLAIN_FACTORS, among, conversion, derived, readings
+from optmd.checks.wording.coded import Coded, coded_in
+from optmd.checks.wording.cues import limits_of
+from optmd.checks.wording.mentions import Family, amounts_in, rates_among
+from optmd.checks.wording.scene import stage_of
+from optmd.checks.wording.verdict import Verdict
+from optmd.checks.wording.words import Phrase, stems_of_name
+from optmd.link.anchors import Anchor, Pair
+from optmd.problem.document import Quantity
+from optmd.problem.grid import quantity_of_cell
+
+_MOST_STRAYS = 50
+
+
+class Number(NamedTuple):
+    """One of the numbers in the problem's sentences."""
+
+    phrase: Phrase
+    at: int
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.phrase.amount(self.at)
+
+    @property
+    def is_stated(self) -> bool:
+        """It has words such as "at most", and so is a rule of its own."""
+        return any(limit.at == self.at and limit.stated for limit in limits_of(self.phrase))
+
+    @property
+    def is_a_word(self) -> bool:
+        return self.quantity.form == "word"
+
+    @property
+    def unit(self) -> str:
+        """The stem of the word after it, unless that is a word such as "of" or "available"."""
+        after = range(self.at + 1, min(self.at + 2, len(self.phrase.words)))
+        cues = (limit.cue for limit in limits_of(self.phrase) if limit.at == self.at)
+        is_a_cue = any(cue and after.start in cue.words for cue in cues)
+        return "" if is_a_cue else next(iter(self.phrase.content(after)), "")
+
+
+class Accounts:
+    """Counts how often the text and the code have each number."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.pair, self.stage = pair, stage_of(pair)
+        prose = [(s, self.stage.phrase(s)) for s in pair.problem.sentences if s.kind == "prose"]
+        self.numbers = [Number(phrase, at) for _, phrase in prose for at in phrase.numbers]
+        self.taken = {phrase: self.stage.taken(sentence) for sentence, phrase in prose}
+
+    @cached_property
+    def in_text(self) -> Counter[float]:
+        cells = (cell for table in self.pair.problem.tables for row in table.rows for cell in row)
+        given = [*(n.quantity for n in self.numbers), *(quantity_of_cell(c.text) for c in cells)]
+        return Counter(value for quantity in given if quantity for value in readings(quantity))
+
+    @cached_property
+    def in_code(self) -> Counter[float]:
+        marked = (value for anchor in self.pair.anchors for value in _literals(self.pair, anchor))
+        return Counter([*marked, *_literals_in(self.pair.script.unmarked)])
+
+    @cached_property
+    def spare(self) -> list[Number]:
+        """Those that the text has more often than the code. A 1 is seldom written in code."""
+        left = self.in_code.copy()
+        spare = []
+        # Of equal numbers, the likeliest to be in the code are matched first.
+        for number in sorted(self.numbers, key=self._doubtfulness):
+            value = next((value for value in readings(number.quantity) if left[value] > 0), None)
+            if value is not None:
+                left[value] -= 1
+            elif number.quantity.value not in (0, 1):
+                spare.append(number)
+        return spare
+
+    @cached_property
+    def strays(self) -> list[tuple[float, Phrase]]:
+        """The code's numbers that the text does not have, each with a sentence of its passage."""
+        return [
+            (value, self.stage.phrase(sentence))
+            for anchor in self.pair.anchors
+            for value in filter(self._is_stray, set(_literals(self.pair, anchor)))
+            for sentence in anchor.sentences
+        ][:_MOST_STRAYS]
+
+    def may_be_worked_in(self, number: Number) -> bool:
+        """Whether the code may have it as part of some other number."""
+        return any(
+            _content(phrase) & _content(number.phrase)
+            or any(_may_give(phrase.amount(at), [number.quantity], value) for at in phrase.numbers)
+            for value, phrase in self.strays
+        )
+
+    def doubts(self, anchor: Anchor, verdict: Verdict) -> bool:
+        """Whether a number that the verdict calls wrong may be right."""
+        claimed = verdict.rates[0] if verdict.fault == "coefficient" else verdict.claim
+        if verdict.fault not in ("limit", "coefficient") or not claimed or claimed.at is None:
+            return False
+        number, found = Number(claimed.phrase, claimed.at), verdict.found
+        passage = [self.stage.phrase(sentence) for sentence in anchor.sentences]
+        topic = verdict.coded.words.union(*map(_content, (*passage, number.phrase)))
+        family = self.stage.family_of(verdict.coded)
+        others = [
+            each
+            for each in self.spare
+            if each != number and each.at in amounts_in(each.phrase, family)
+        ]
+        # The "two" of "two products" is in no script.
+        unexplained = (
+            each
+            for each in others
+            if each.phrase in passage or topic & _content(each.phrase)
+            if not (each.is_a_word or each.is_stated)
+        )
+        return (
+            not self._knows_the_unit(number, verdict.coded)
+            or self._is_given_for_it(found, anchor, number)
+            or _may_give(number.quantity, [each.quantity for each in others], found)
+            or not all(self._is_a_rate(each, family) for each in unexplained)
+        )
+
+    def _is_a_rate(self, number: Number, family: Family) -> bool:
+        """Each of two variables has such a number, as each has a price."""
+        rates = rates_among(list(dict.fromkeys(each.phrase for each in self.numbers)), family)
+        own = next((r for r in rates if (r.phrase, r.at) == number and r.owner), None)
+        alike = Counter(
+            rate.owner
+            for rate in rates
+            if own and rate.owner and (rate.measure & own.measure or rate.unit == own.unit)
+        )
+        return len(alike) > 1 and len(set(alike.values())) == 1
+
+    def _doubtfulness(self, number: Number) -> tuple[bool, ...]:
+        """Whether the code has the number, where no block says where it took it from."""
+        is_taken = not self.taken[number.phrase].isdisjoint(number.quantity.readings)
+        return not is_taken, not number.is_stated, number.is_a_word
+
+    def _is_stray(self, value: float) -> bool:
+        is_the_rest = value < 1 and denoised(1 - value, 9) in self.in_text
+        return not (value in self.in_text or value in (0, *PLAIN_FACTORS) or is_the_rest)
+
+    def _is_given_for_it(self, value: float, anchor: Anchor, instead_of: Number) -> bool:
+        """The passage has the code's number too, and no other rule has taken it."""
+        passage = [self.stage.phrase(sentence) for sentence in anchor.sentences]
+        rivals = (n.quantity for n in self.numbers if n.phrase in passage and n != instead_of)
+        alike = (rival for rival in rivals if _kind(rival) == _kind(instead_of.quantity))
+        sharing = {other for s in anchor.sentences for other in self.stage.quoting[s.number]}
+        rows = (row for other in sharing for row in coded_in(self.pair, other))
+        takers = sum(any(among(value, figure.values) for figure in row.figures) for row in rows)
+        return 0 < takers <= sum(among(value, rival.readings) for rival in alike)
+
+    def _knows_the_unit(self, number: Number, coded: Coded) -> bool:
+        unit, written = number.unit, number.phrase.text(number.at + 1)
+        if not unit or unit in coded.words.union(*map(stems_of_name, coded.units)):
+            return True
+        if any(other.unit == unit for other in self.numbers if other != number):
+            return True
+        if measure(written) and len(written) > 1:
+            return conversion(written, "s") is not None
+        # A plain count may be of anything that the problem speaks of.
+        elsewhere = (phrase for phrase in self.stage.phrases if phrase is not number.phrase)
+        is_a_count = not any(figure.weighs and not figure.switched for figure in coded.figures)
+        is_a_share = number.quantity.form in ("share", "multiple", "ratio")
+        return is_a_share or (is_a_count and any(unit in phrase.stems for phrase in elsewhere))
+
+
+accounts_of = lru_cache(maxsize=2)(Accounts)
+
+
+def _may_give(quantity: Quantity, others: list[Quantity], found: float) -> bool:
+    """By a change of units, or by one step of arithmetic with another number, and rounding."""
+    own, results = readings(quantity), []
+    results += [value for value in own if value != quantity.value]
+    results += [quantity.value * size**power for size in UNIT_FACTORS for power in (1, -1)]
+    for other in others:
+        factors = [value for value in other.readings if value]
+        if other.form == "share":
+            factors += [1 + sign * min(factors) for sign in (1, -1) if min(factors) != 1]
+        results += [value * each**power for value in own for each in factors for power in (1, -1)]
+        if _kind(other) == _kind(quantity):
+            results += derived(own, readings(other))
+    rounded = (result % 1 and abs(found - result) < min(1, result / 100) for result in results)
+    return found != quantity.value and (among(found, results) or any(rounded))
+
+
+def _kind(quantity: Quantity) -> str | None:
+    """Only amounts of one kind are added."""
+    return (measure(quantity.unit) or (None,))[0]
+
+
+@lru_cache(maxsize=20_000)
+def _content(phrase: Phrase) -> frozenset[str]:
+    return phrase.content(range(len(phrase.words)))
+
+
+@per_anchor
+def _literals(pair: Pair, anchor: Anchor) -> tuple[float, ...]:
+    return tuple(_literals_in(anchor.block.statements))
+
+
+def _literals_in(statements: Iterable[tree.Statement]) -> Iterator[float]:
+    for statement in statements:
+        for node in tree.walk(statement):
+            if isinstance(node, tree.Const) and isinstance(node.value, int | float):
+                yield abs(node.value)
