@@ -50,7 +50,9 @@ CODES: Mapping[str, Code] = {
         "ambiguous-number broken-seal changed-columns missing-block proposed-change stale-passage",
     ),
     **_codes("exact", "solver", "infeasible plan-breaks-rule run-time-error unbounded"),
-    **_codes("exact", "note", "assumption not-english old-format reading-data unreadable unverified"),
+    **_codes(
+        "exact", "note", "assumption not-english old-format reading-data unreadable unverified"
+    ),
     # A rule of these may mark one finding as proved, which makes that one exact.
     **_codes(
         "guess",
@@ -61,9 +63,9 @@ CODES: Mapping[str, Code] = {
         "guess",
         "code",
         """cost-sign missing-constraint missing-parameter missing-term objective-sense short-range
-        strictness swapped-keys unit-mismatch untraced-number untraced-value whole-numbers
-        wrong-coefficient wrong-direction wrong-label wrong-number wrong-ratio wrong-scope
-        wrong-shift wrong-sign wrong-variance wrong-window""",
+        strictness stuck-index swapped-keys unit-mismatch untraced-number untraced-value
+        whole-numbers wrong-coefficient wrong-direction wrong-label wrong-number wrong-ratio
+        wrong-scope wrong-shift wrong-sign wrong-variance wrong-window""",
     ),
     **_codes("guess", "verdict", "counterexample llm-verdict"),
     **_codes("guess", "note", "second-opinion"),

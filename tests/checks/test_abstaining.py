@@ -162,3 +162,47 @@ def test_right_code_draws_no_warning(aside, passage, code):
 )
 def test_a_slip_in_what_is_understood_is_still_found(aside, passage, code):
     assert warnings(aside, passage, code)
+
+
+def in_one_block(problem, code="m.addConstrs(x[t] <= 7 for t in range(3))"):
+    quote = problem.split("\n")[-1]
+    script = f"{PREAMBLE}x = m.addVars(range(4))\n\n# opt: it\n# > {quote}\n{code}\n"
+    return [finding.code for finding in check(pair_of(problem, script))]
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        "Wir töpfern Krüge und Schalen.\nAm Ende darf nichts mehr im Lager sein.",
+        "Nous faisons des cruches et des bols.\nLe four ne peut pas cuire plus de 9 pièces.",
+        "Hacemos jarras y cuencos para el mercado.\nNo se puede usar más de 9 kg.",
+        "Wij maken kannen en kommen voor een markt.\nMaximaal 9 per dag.",
+        "Мы делаем кувшины и миски.\nПечь вмещает не более 9 изделий.",
+        "我们制作水壶和碗。\n窑炉每天最多只能烧制 9 件产品。",
+        "We make jugs and bowls for the market.\nDer Ofen darf nicht mit mehr als 9 laufen.",
+    ],
+)
+def test_another_language_is_noted_once_and_not_guessed_at(problem):
+    found = in_one_block(problem)
+    assert found.count("not-english") == 1
+    assert {"short-range", "wrong-number", "untraced-number"}.isdisjoint(found)
+
+
+def test_rules_that_read_no_english_run_on_any_language():
+    problem = "Wir töpfern Krüge und Schalen.\nAm Ende darf nichts mehr im Lager sein."
+    assert "would-raise" in in_one_block(problem, "m.addConstr(x[9] <= 0)")
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        "clay 600 kg max\njug 3 kg, bowl 5 kg\nprofit jug 7, bowl 11 -> maximise",
+        "Depots: São Paulo, Zürich, Los Angeles, La Paz, El Paso, Las Vegas.\nmax 9 trucks/depot",
+        "$\\max \\sum_i c_i x_i$\n$\\alpha x_i + β y_i \\le b_{de}$, $x \\in \\{0, 1\\}$",
+        "| Ware | Preis für die Kunden |\n|-|-|\n| Krug und Schale | 7 |\n\nOrders: 9 max.",
+        "Menu: crème brûlée, café au lait.\nWe can make at most 9 of each.",
+        "lanes DE, EN, LA, NE, SE\nim ok w/ 9 pallets per lane, des says 8",
+    ],
+)
+def test_terse_english_names_and_maths_are_not_foreign(problem):
+    assert "not-english" not in in_one_block(problem)

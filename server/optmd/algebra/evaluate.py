@@ -30,9 +30,10 @@ class EvaluationError(Exception):
     We cannot tell: unknown-value, too-large. A file would not load: data-file.
     """
 
-    def __init__(self, kind: str, message: str, node: tree.Node) -> None:
+    def __init__(self, kind: str, message: str, node: tree.Node, key: Any = None) -> None:
         super().__init__(message)
         self.kind, self.message, self.node = kind, message, node
+        self.key = key  # The one that is missing.
 
 
 def no_files(function: str, path: str, options: dict[str, Any]) -> Any:
@@ -252,7 +253,8 @@ class Evaluator:
         try:
             return base[key]
         except LookupError as error:
-            raise EvaluationError("missing-key", f"there is no entry {key!r}", index) from error
+            message = f"there is no entry {key!r}"
+            raise EvaluationError("missing-key", message, index, key) from error
 
     def _slice(self, part: tree.Slice, bound: Bindings) -> slice:
         ends = part.start, part.stop, part.step

@@ -10,7 +10,7 @@ from optmd.algebra.nouns import TIMES, head_of
 from optmd.algebra.polynomial import Var
 from optmd.algebra.rows import Row
 from optmd.algebra.terms import binary, declaration_of
-from optmd.checks.finding import Finding
+from optmd.checks.finding import Finding, Severity
 from optmd.checks.lookups import home_of
 from optmd.checks.memo import fingerprint, per_anchor
 from optmd.checks.structure.bounds import Bounds, inequalities
@@ -61,7 +61,8 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
                 " while the binary counts as off. Use the least bound that holds, or an indicator."
             )
             is_grave = m >= HUGE or leak >= need > 0
-            yield Finding("big-m", "warning" if is_grave else "information", message)
+            severity: Severity = "warning" if is_grave else "information"
+            yield Finding("big-m", severity, message, is_proved=True)
 
 
 @per_anchor

@@ -78,9 +78,8 @@ def _by_its_floor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
                     and min(floors) > 0
                     and _stops_at_zero(pair, used.name)
                 ):
-                    yield finding_at(
-                        pair, floor, CODE, _unfreed(used.name, "gives", "a negative floor")
-                    )
+                    message = _unfreed(used.name, "gives", "a negative floor")
+                    yield replace(finding_at(pair, floor, CODE, message), is_proved=True)
 
 
 def _by_its_use(pair: Pair, anchor: Anchor) -> Iterator[Finding]:

@@ -19,6 +19,7 @@ from optmd.checks.wording.telling import amount, rule_of
 from optmd.checks.wording.verdict import Verdict
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Anchor, Pair
+from optmd.problem.language import foreign_sentences
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
@@ -26,7 +27,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     for number, anchors in stage.quoting.items():
         sentence = pair.problem.sentences[number - 1]
         phrase = stage.phrase(sentence)
-        if sentence.kind != "prose":
+        if sentence.kind != "prose" or number in foreign_sentences(pair.problem):
             continue
         if _is_a_demand(phrase) and _hold_no_rule(anchors):
             message = "This reads as a rule, and no constraint quotes it."

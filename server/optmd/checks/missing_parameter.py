@@ -13,13 +13,14 @@ from optmd.algebra.terms import factors, switch
 from optmd.checks.finding import Finding
 from optmd.checks.lookups import home_of
 from optmd.checks.memo import fingerprint
+from optmd.checks.not_english import in_english
 from optmd.checks.structure.passage import (
     around,
     named_with,
     quoted,
     siblings,
     spelled,
-    with_siblings,
+    surroundings,
 )
 from optmd.checks.structure.shape import axes_of, rules_of, shapes_of
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, reached, unused, used_by
@@ -33,12 +34,12 @@ def context(pair: Pair, anchor: Anchor) -> Hashable:
     stated = _stated_in(pair, anchor)
     homes = tuple(fingerprint(pair, home) for home in stated.values())
     excused = _used_without_a_quote(pair).intersection(stated)
-    return homes, excused, with_siblings(pair, anchor), _names(pair), unused(pair)
+    return homes, excused, surroundings(pair, anchor), _names(pair), unused(pair)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     others = [other for other in siblings(pair, anchor) if other.kind != "variable"]
-    if any(other.block.unreadable for other in others):
+    if not in_english(pair, anchor) or any(other.block.unreadable for other in others):
         return
     # What nothing uses has a finding of its own.
     elsewhere = unused(pair).union(*(used_by(pair, other) for other in others))

@@ -13,7 +13,8 @@ from optmd.algebra.terms import reference, unwrapped
 from optmd.checks import wrong_window
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import all_statements
-from optmd.checks.structure.passage import around, noun_slots, siblings, spelled, with_siblings
+from optmd.checks.not_english import in_english
+from optmd.checks.structure.passage import around, noun_slots, siblings, spelled, surroundings
 from optmd.checks.structure.shape import Rule, Shape, axes_of, shapes_of
 from optmd.checks.structure.trial import first_rows, negative_key
 from optmd.link.anchors import Anchor, Pair
@@ -22,11 +23,11 @@ KINDS = ("constraint", "objective")
 
 
 def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return with_siblings(pair, anchor), _has_a_network(pair), _ranges(pair), _opened(pair)
+    return surroundings(pair, anchor), _has_a_network(pair), _ranges(pair), _opened(pair)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    if anchor.assumed:
+    if anchor.assumed or not in_english(pair, anchor):
         return
     for shape in shapes_of(pair, anchor):
         for loop in () if isinstance(shape.statement, tree.Declare) else tree.walk(shape.statement):

@@ -9,7 +9,7 @@ from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.figures import label
 from optmd.algebra.nouns import TIMES, head_of, spoken
-from optmd.algebra.terms import product_of
+from optmd.algebra.terms import binary, product_of
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.structure.conversions import DECIMAL, converts, slip_between
 from optmd.checks.structure.dimensions import COUNTED, measure_of
@@ -114,6 +114,9 @@ def _lacking(shape: Shape, short: Measured, other: Measured) -> str:
     nouns = {head_of(axis.noun) for axis in shape.indices.values()}
     is_an_index = len(missing) == 1 and next(iter(missing))[1:] in nouns
     is_any_count = SOME_COUNT in short.measure.dimensions and not is_time
+    # A yes or no may count anything: a leg out of the depot is one van.
+    is_a_switch = any(binary(factor, shape.symbols) for _, factor in short.term.factors)
+    is_any_count |= is_a_switch and all(name[0] == COUNTED for name in missing)
     if is_an_index or is_any_count or _is_a_variables_unit(shape, missing, short, other):
         return ""
     may_last_one_unit = "time" in missing and ("" in nouns or bool(nouns & known("steps")))

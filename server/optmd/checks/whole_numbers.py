@@ -7,6 +7,7 @@ from functools import lru_cache
 from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.lookups import all_statements, declarations, home_of
+from optmd.checks.not_english import in_english
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.telling import place
 from optmd.checks.wording.words import Phrase, stems_of_name
@@ -28,7 +29,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     reported = False
     for declare in declared:
         anchor = home_of(pair, declare.name)
-        if anchor and anchor.kind == "variable" and not anchor.stale:
+        if anchor and anchor.kind == "variable" and not anchor.stale and in_english(pair, anchor):
             for finding in _of_variable(pair, anchor, declare):
                 reported = True
                 yield finding

@@ -1,6 +1,7 @@
 """The first period follows on from the last, though the text has no cycle."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from optmd.algebra import tree
@@ -9,6 +10,7 @@ from optmd.algebra.figures import is_number
 from optmd.algebra.nouns import spoken, words_of
 from optmd.algebra.terms import Reference, shift_of
 from optmd.checks.finding import Finding, finding_at
+from optmd.checks.not_english import in_english
 from optmd.checks.structure.passage import appears, around, named_with
 from optmd.checks.structure.shape import Shape, rules_of
 from optmd.checks.structure.trial import failures, negative_key
@@ -20,7 +22,7 @@ KINDS = ("constraint",)
 
 
 def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return _openings(pair), _has_a_cycle(pair.problem)
+    return _openings(pair), _has_a_cycle(pair.problem), in_english(pair, anchor)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -32,8 +34,8 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
                 f"In the first row `{to_code(node)}` has a negative index, which Python takes"
                 " from the end of the list. The first period then follows on from the last."
             )
-            yield finding_at(pair, node, "wrap-around", message)
-        elif carried := _carried_round(shape):
+            yield replace(finding_at(pair, node, "wrap-around", message), is_proved=True)
+        elif in_english(pair, anchor) and (carried := _carried_round(shape)):
             for name in _openings(pair):
                 if set(words_of(carried.name)) & set(words_of(name)) and name not in used_by(
                     pair, anchor

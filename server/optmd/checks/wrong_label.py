@@ -6,6 +6,7 @@ from optmd.algebra import tree
 from optmd.algebra.figures import is_number, is_scalar, label
 from optmd.algebra.nouns import TIMES, head_of
 from optmd.checks.finding import Finding, Repair, finding_at
+from optmd.checks.not_english import in_english
 from optmd.checks.structure.passage import (
     around,
     known,
@@ -13,19 +14,21 @@ from optmd.checks.structure.passage import (
     quoted,
     siblings,
     spelled,
-    with_siblings,
+    surroundings,
 )
 from optmd.checks.structure.shape import Place, Shape, rules_of, shapes_of
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
-context = with_siblings
+context = surroundings
 MOST_LABELS_SOUGHT = 60
 FEW_NUMBERS = 2
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    if not in_english(pair, anchor):
+        return
     shapes, others = rules_of(pair, anchor), siblings(pair, anchor)
     fixed = [(shape, place) for shape in shapes for place in shape.decided if place.role == "fixed"]
     if not 0 < len(fixed) <= MOST_LABELS_SOUGHT or any(other.block.unreadable for other in others):

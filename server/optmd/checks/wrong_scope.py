@@ -7,6 +7,7 @@ from optmd.algebra import tree
 from optmd.algebra.nouns import PEOPLE, TIMES, head_of, plural, spoken
 from optmd.algebra.terms import binary, reference
 from optmd.checks.finding import Finding
+from optmd.checks.not_english import in_english
 from optmd.checks.structure.passage import (
     Hit,
     Text,
@@ -17,18 +18,20 @@ from optmd.checks.structure.passage import (
     quoted,
     siblings,
     spelled,
-    with_siblings,
+    surroundings,
 )
 from optmd.checks.structure.shape import Place, Shape, multiplied_out, rules_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
-context = with_siblings
+context = surroundings
 _PERIODS = {"daily": "day", "nightly": "day"}
 MOST_NAMED_TOGETHER = 4
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    if not in_english(pair, anchor):
+        return
     others = [other for other in siblings(pair, anchor) if other.kind == "constraint"]
     shapes = rules_of(pair, anchor)
     if any(isinstance(statement, tree.Declare) for statement in anchor.block.statements):

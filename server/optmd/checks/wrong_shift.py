@@ -7,6 +7,7 @@ from optmd.algebra import tree
 from optmd.algebra.nouns import TIMES, head_of, plural, spoken
 from optmd.algebra.terms import shift_of
 from optmd.checks.finding import Finding
+from optmd.checks.not_english import in_english
 from optmd.checks.structure.passage import (
     Hit,
     Text,
@@ -16,16 +17,18 @@ from optmd.checks.structure.passage import (
     quoted,
     siblings,
     spelled,
-    with_siblings,
+    surroundings,
 )
 from optmd.checks.structure.shape import Place, Shape, carried, rules_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
-context = with_siblings
+context = surroundings
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    if not in_english(pair, anchor):
+        return
     shapes, text = rules_of(pair, anchor), quoted(anchor)
     family = shapes + [shape for other in siblings(pair, anchor) for shape in rules_of(pair, other)]
     nouns = {place.axis.noun for shape in shapes for place in shape.decided if place.role == "each"}

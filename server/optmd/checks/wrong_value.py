@@ -1,16 +1,20 @@
 """A parameter's value differs from its place in the problem."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair
+from optmd.checks.not_english import in_english
+from optmd.checks.unmatched_labels import is_surplus
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.entries import Trace, Traced, likeness, stems
+from optmd.link.entries import Position, Trace, Traced, likeness, stems
 from optmd.link.loads import Use, loads_of
-from optmd.link.tracing import subject_of, tables_of, traces_of, was_copied
+from optmd.link.tracing import is_from_its_table, subject_of, tables_of, traces_of, was_copied
 from optmd.problem.grid import grid_of
-from optmd.problem.labels import first_repeat
+from optmd.problem.labels import bare, first_repeat
 from optmd.script.literals import tree_of
 
 KINDS = ("parameter",)
@@ -18,35 +22,65 @@ CODE = "wrong-value"
 _MOST_NAMED = 3
 
 
+def context(pair: Pair, anchor: Anchor) -> Hashable:
+    return in_english(pair, anchor), _has_its_own_order(pair)
+
+
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     for use in loads_of(pair, anchor):
         yield from _wrong_column(pair, use)
     for trace in traces_of(pair, anchor):
+        is_table, is_proved = trace.source == "table", is_from_its_table(pair, anchor, trace)
         wrong = [each for each in trace.traced if each.status == "wrong"]
+        # Labels that differ are reported once for all blocks, by `unmatched_labels`.
+        has_other_labels = trace.missing or (is_table and any(map(is_surplus, wrong)))
+        wrong = [each for each in wrong if not (is_table and is_surplus(each))]
         # A seal covers a table's header only, so it outlives changes to the cells.
         follows_table = was_copied(anchor) and tables_of(pair, anchor)
         if follows_table and trace.fault:
-            yield Finding(CODE, "warning", trace.fault[0], problem_span=trace.fault[1])
+            message, span = trace.fault
+            yield Finding(CODE, "warning", message, problem_span=span, is_proved=True)
         elif wrong:
-            yield _finding(pair, trace, wrong)
-        elif follows_table and not trace.missing and not _is_in_step(trace):
+            is_read = is_table or in_english(pair, anchor)
+            if is_read and (was_copied(anchor) or not _may_be_reordered(pair, trace)):
+                yield replace(_finding(pair, trace, wrong), is_proved=is_proved)
+        elif follows_table and not has_other_labels and not _is_in_step(trace):
             labels = grid_of(tables_of(pair, anchor)[0]).columns[0].texts
             repeat = first_repeat(labels)
             cause = f' Two rows are labelled "{labels[repeat[0]]}".' if repeat else ""
             message = f"The table has changed, and no longer gives `{trace.define.name}`.{cause}"
-            yield Finding(CODE, "warning", message)
+            yield Finding(CODE, "warning", message, is_proved=True)
 
 
 def _is_in_step(trace: Trace) -> bool:
     return trace.source == "table" and all(t.status in ("sure", "found") for t in trace.traced)
 
 
+def _may_be_reordered(pair: Pair, trace: Trace) -> bool:
+    """A list of figures follows the script's list of labels, which need not follow the table."""
+    is_a_list = any(isinstance(part, Position) for part in trace.traced[0].entry.key)
+    return is_a_list and trace.source == "table" and _has_its_own_order(pair)
+
+
+@lru_cache(maxsize=2)
+def _has_its_own_order(pair: Pair) -> bool:
+    grids = [grid_of(table) for table in pair.problem.tables]
+    orders = [list(map(bare, grid.columns[0].texts)) for grid in grids]
+    orders += [[bare(column.name) for column in grid.columns[1:]] for grid in grids]
+    for symbol in pair.script.symbols.values() if orders else ():
+        match symbol.statement:
+            case tree.Define(_, tree.Collection(_, items)):
+                labels = [bare(str(item.value)) for item in items if isinstance(item, tree.Const)]
+                if any(labels != order and sorted(labels) == sorted(order) for order in orders):
+                    return True
+    return False
+
+
 def _finding(pair: Pair, trace: Trace, wrong: list[Traced]) -> Finding:
     def told(each: Traced) -> str:
         name, value = each.entry.named(trace.define.name), each.entry.value
         if not each.stated:
-            is_member = isinstance(value, str)
-            return f"The {trace.source} has no {value if is_member else f'value for `{name}`'}."
+            return f"The {trace.source} has no value for `{name}`."
         return f"The {trace.source} says {each.stated}; the code has `{name}` = {value}."
 
     more = len(wrong) - _MOST_NAMED

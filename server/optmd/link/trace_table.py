@@ -156,6 +156,25 @@ class TableTracer:
                 return True
         return False
 
+    def _is_a_pattern(self, reading: Reading, present: Mapping[Key, Place]) -> bool:
+        """Whether the cells of a matrix that are left out look chosen, and not forgotten."""
+        values = {key: value for key in reading.cells if (value := reading.value(key)) is not None}
+        columns = {place.column for place in present.values()}
+        absent = [
+            value
+            for key, value in values.items()
+            if key not in present and value != 0
+            # A table of distances needs neither its diagonal nor its other half.
+            if len(set(key)) > 1 and not (key[::-1] in present and values.get(key[::-1]) == value)
+        ]
+        if len(absent) < 2:
+            return not absent
+        kept = [values[key] for key in present if key in values]
+        is_numeric = all(map(is_number, values.values()))
+        is_cut_off = is_numeric and min(absent) > max(kept, default=0)
+        lacks_columns = any(place.column not in columns for place in reading.cells.values())
+        return bool(self.words) or is_cut_off or lacks_columns
+
     def _groups(self) -> Trace | None:
         """The labels of one column, grouped by another: the members of each sector."""
         if not isinstance(self.value, dict) or not all(
@@ -195,7 +214,7 @@ class TableTracer:
         )
         rows = {place.row for place in present.values()}
         lacks_rows = len(rows) < len({place.row for place in reading.cells.values()})
-        is_a_part = self._is_a_part(rows) if lacks_rows else len(missing) > 1
+        is_a_part = self._is_a_part(rows) if lacks_rows else self._is_a_pattern(reading, present)
         expected = cells.shaped(self.value, values)
         trace = Trace(self.define, traced, certain, "table", missing, expected, is_a_part)
         return self._with_fault(trace, reading, list(present.values()))
@@ -213,6 +232,10 @@ class TableTracer:
         if self.was_copied:
             known = [reading for reading in known if not reading.is_turned] or known
         scored = [self._scaled(reading) for reading in known or found]
+        if not known and all(agreed < len(self.entries) for agreed, _ in scored):
+            shuffled = [each for reading in found if (each := self._shuffled(reading))]
+            if len(shuffled) == 1:
+                return shuffled[0], False
         if not scored:
             return None
         agreed, reading = max(
@@ -227,6 +250,20 @@ class TableTracer:
             if fits or stated or (known and (namesakes or self.was_copied))
             else None
         )
+
+    def _shuffled(self, reading: Reading) -> Reading | None:
+        """The reading, at the scale at which it has just these values, though at other labels."""
+        values = sorted(entry.value for entry in self.entries if is_number(entry.value))
+        if len(values) < len(self.entries) or any(e.key not in reading.cells for e in self.entries):
+            return None
+        for scale in (self._scale_by_unit(reading), *_SCALES):
+            scaled = replace(reading, scale=scale)
+            given = sorted(filter(is_number, (scaled.value(e.key) for e in self.entries)))
+            # Flags and ranks are alike by chance.
+            is_telling = not set(values) <= set(range(len(values) + 1))
+            if is_telling and len(given) == len(values) and all(map(same, given, values)):
+                return scaled
+        return None
 
     def _is_alike(self, reading: Reading) -> bool:
         place = next(iter(reading.cells.values()))

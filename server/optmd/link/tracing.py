@@ -89,6 +89,13 @@ def was_copied(anchor: Anchor) -> bool:
     )
 
 
+def is_from_its_table(pair: Pair, anchor: Anchor, trace: Trace) -> bool:
+    """Which cells it holds is known, from a seal or its marker, and not guessed from its name."""
+    column = anchor.block.marker.attributes.get("column")
+    is_stated = any(c.name == column for t in tables_of(pair, anchor) for c in grid_of(t).columns)
+    return trace.source == "table" and (was_copied(anchor) or is_stated)
+
+
 def subject_of(pair: Pair, anchor: Anchor, define: tree.Define) -> Subject:
     attributes, about = anchor.block.marker.attributes, pair.script.symbols[define.name].about
     name = tree.Name(define.name).spelling

@@ -36,11 +36,13 @@ def _is_prose(sentence: Sentence) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _signs(sentence: str) -> tuple[int, int]:
+def _signs(sentence: str) -> tuple[int, float]:
     """How many different words show it to be English, and how many another language."""
     first, *rest = _WORD.findall(_NOT_PROSE.sub(" ", sentence)) or [""]
     # A capital marks a name, such as Zürich or Los Angeles, or a label, such as DE.
     words = {word for word in rest if word == word.lower()}
-    accented = {word for word in words if len(word) > 2 and not word.isascii() and word.isalpha()}
+    lettered = {word for word in words if not word.isascii()}
+    # English borrows words with accents, such as café, so those count half.
+    accented = {word for word in lettered if any(map(str.isascii, word))}
     words.add(first if first.isupper() else first.lower())
-    return len(words & _ENGLISH), len(words & _FOREIGN | accented)
+    return len(words & _ENGLISH), len(words & _FOREIGN | lettered) - len(accented - _FOREIGN) / 2

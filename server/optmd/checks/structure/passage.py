@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from optmd.algebra.nouns import head_of, plural, singular, words_of
 from optmd.checks.memo import fingerprint
+from optmd.checks.not_english import in_english
 from optmd.checks.vocabulary import Vocabulary, whole_words
 from optmd.checks.wording.words import Phrase, phrase_of
 from optmd.link.anchors import Anchor, Pair
@@ -111,9 +112,9 @@ def siblings(pair: Pair, anchor: Anchor) -> list[Anchor]:
     return [other for other in dict.fromkeys(sharing) if other is not anchor]
 
 
-def with_siblings(pair: Pair, anchor: Anchor) -> tuple[int, ...]:
-    """The `context` of a rule that reads siblings."""
-    return tuple(fingerprint(pair, other) for other in siblings(pair, anchor))
+def surroundings(pair: Pair, anchor: Anchor) -> tuple[int, ...]:
+    """The `context` of a rule that reads English, and the anchor's siblings."""
+    return in_english(pair, anchor), *(fingerprint(pair, other) for other in siblings(pair, anchor))
 
 
 @lru_cache(maxsize=2)

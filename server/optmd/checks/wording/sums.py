@@ -237,9 +237,15 @@ class Sum:
         """What one of the limit's units comes to in the row: 60 for hours, if rates are minutes."""
         if is_count(terms):
             return 1.0
-        sizes = set()
+        sizes: set[float | None] = set()
         for var, value in terms.items():
-            if rate := self.rates.source(var, value, self._topic(limit)):
+            rate = self.rates.source(var, value, self._topic(limit))
+            # A coefficient from elsewhere, such as a table, is in a unit that is not known.
+            if rate is None and not same(value, 1):
+                return None
+            if rate and rate.quantity.form == "share":
+                sizes.add(1.0 if value < 1 else None)
+            elif rate:
                 size = conversion(limit.quantity.unit, rate.unit)
                 sizes.add(size and round(size * value / abs(rate.quantity.value), 12))
         return sizes.pop() if len(sizes) == 1 else None
