@@ -16,6 +16,7 @@ LAYERS = [
     ("agents",),
     ("align",),
     ("workspace",),
+    ("solving",),
     ("lsp",),
     ("cli",),
     ("__init__", "__main__"),

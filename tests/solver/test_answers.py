@@ -32,11 +32,11 @@ async def test_an_optimal_plan_comes_with_slack_and_shadow_prices(solved, bakery
     assert wording.headline(answer) == "Optimal: earnings = 360 USD."
     assert answer.variables == {"bake[loaf]": 30, "bake[cake]": 100}
     assert hints(answer) == {
-        "flour": "binding, worth 4 USD per unit",
-        "oven": "binding for 1 of 2, worth up to 2 USD per unit",
+        "flour": "binding, worth 4 USD per kg",
+        "oven": "binding for 1 of 2, worth up to 2 USD per item",
     }
     assert wording.tightest(answer.tightness[1]) == [
-        "cake: binding, worth 2 per unit",
+        "cake: binding, worth 2 per item",
         "loaf: slack 70",
     ]
     (table,) = tables_of(answer)

@@ -3,23 +3,11 @@ import os
 import sys
 
 import pytest
+from models import HARD
 from optmd.solver import run
 from optmd.solver.findings import findings_of
 from optmd.solver.process import SolverUnavailable, child_environment
 from support import PREAMBLE, pair_of
-
-# A market split problem: plans come at once, and a proof takes hours.
-HARD = """
-import random
-random.seed(1)
-x = m.addVars(70, vtype="B")
-miss = m.addVars(8, obj=1)
-for row in range(8):
-    a = {j: random.randrange(100) for j in x}
-    m.addConstr(x.prod(a) + miss[row] == sum(a.values()) // 2)
-m.ObjCon = 1
-m.Params.Threads = 1
-"""
 
 
 async def test_a_script_that_solves_and_prints_runs_as_it_is(solved, tmp_path):

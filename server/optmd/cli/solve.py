@@ -55,6 +55,9 @@ def solve(
     settings: Settings = None,
     data: Data = None,
     out: Outputs = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Let --out replace a file that is not an export.")
+    ] = False,
     plan: Plan = None,
     time_limit: TimeLimit = None,
     log: Annotated[
@@ -69,12 +72,13 @@ def solve(
     """Sync if needed, solve, and print the plan."""
     import asyncio
 
-    from optmd.cli.solving import Request, solved
+    from optmd.cli.solving import solved
+    from optmd.solving import Request
 
-    request = Request(settings or (), data or (), out or (), plan, time_limit)
+    request = Request(settings or (), data or (), plan, time_limit)
 
     def job(opened: Opened, session: Session) -> int:
-        result = asyncio.run(solved(opened, session, request))
+        result = asyncio.run(solved(opened, session, request, out or (), force))
         result.print(output == Format.json, log)
         return result.exit_code
 

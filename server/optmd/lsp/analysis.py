@@ -1,8 +1,8 @@
 """One version of a pair, with everything that is known about it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from optmd.algebra.meaning import Meaning, meaning_of
 from optmd.checks.finding import Finding
 from optmd.checks.memo import per_anchor
 from optmd.link.anchors import Anchor, Pair, State
+from optmd.link.join import join
 from optmd.lsp.documents import Document
+from optmd.problem.files import DataFiles
 from optmd.solver.answer import Answer
 from optmd.text import Span
 from optmd.workspace.pairs import open_pair
@@ -25,17 +27,20 @@ class Sources:
     script: Document
     root: Path
     trouble: str | None = None  # Why one of the two cannot be found or read.
+    unsaved: Mapping[Path, str] = field(default_factory=dict)  # Data files, as the editor has them.
 
     def open(self) -> Pair:
         problem, script = self.problem, self.script
-        return open_pair(problem.path, problem.text, script.text, self.root, script.path)
+        pair = open_pair(problem.path, problem.text, script.text, self.root, script.path)
+        if self.unsaved and isinstance(load := pair.evaluator.load, DataFiles):
+            return join(pair.problem, pair.script, replace(load, unsaved=self.unsaved))
+        return pair
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     sources: Sources
     pair: Pair
-    data_version: Hashable
     findings: list[Finding]
     answer: Answer | None = None  # Only while it is the answer for these very texts and data.
     readings: Mapping[str, str] = field(default_factory=dict)  # An LLM's, of unreadable blocks.
@@ -47,10 +52,6 @@ class Analysis:
     @property
     def script(self) -> Document:
         return self.sources.script
-
-    @property
-    def contents(self) -> Hashable:
-        return self.problem.text, self.script.text, self.data_version
 
     @cached_property
     def findings_by_anchor(self) -> Mapping[str | None, list[Finding]]:

@@ -1,5 +1,6 @@
 """The commands of `workspace/executeCommand`. Each takes the URI of either file first.
 
+Sync, Solve and Fix All also take that of a data file.
 What they need of the lower layers is imported on the jobs' thread, where nobody waits for it.
 """
 
@@ -21,13 +22,14 @@ from optmd.lsp.documents import Document
 from optmd.lsp.editor import Editor
 from optmd.lsp.edits import changes_in
 from optmd.lsp.following import Follower
-from optmd.lsp.jobs import Cancelled, Jobs, Report
+from optmd.lsp.jobs import Cancelled, Jobs
+from optmd.lsp.owners import problem_for
+from optmd.lsp.solving import Solver
 from optmd.lsp.work import Action, Work
 from optmd.solver import wording
-from optmd.solver.answer import Answer, figure
+from optmd.solver.export import objectives_json
 from optmd.workspace import pairs
 
-SHOWN_VALUES = 8
 SHOWN_NOTES = 4
 
 
@@ -37,6 +39,7 @@ class Commands:
         self._jobs = jobs
         self._follower = follower
         self._work = Work(editor, jobs)
+        self._solver = Solver(editor, self._work)
         self._automatic: set[str] = set()  # Files whose save in progress is an auto-save.
         self._saved: dict[str, Document] = {}  # The last save of each problem that awaits its sync.
         self.handlers: dict[str, Callable[..., Awaitable[Any]]] = {
@@ -105,6 +108,7 @@ class Commands:
                 await self._sync(replace(self._editor.analysis(uri).sources, problem=problem))
 
     async def sync(self, uri: str) -> None:
+        uri = await problem_for(self._editor, uri)
         async with self._work.turn(uri):
             if not await self._sync(self._editor.analysis(uri).sources):
                 self._editor.tell("Sync found nothing to change.")
@@ -122,7 +126,7 @@ class Commands:
         return any(changes_in(proposal, sources))
 
     async def fix_all(self, uri: str) -> None:
-        await self._fix("Fixing", uri, "fix")
+        await self._fix("Fixing", await problem_for(self._editor, uri), "fix")
 
     async def regenerate(self, uri: str, anchor: str, hint: str = "") -> None:
         await self._fix(f"Regenerating {anchor}", uri, "regenerate", anchor, hint)
@@ -216,41 +220,15 @@ class Commands:
         editor.tell(wording.shortened(notes, SHOWN_NOTES, " "))
 
     async def solve(self, uri: str) -> dict[str, Any]:
-        editor = self._editor
-        async with self._work.turn(uri):
-            if not editor.analysis(uri).script.text.strip():
-                await self._sync(editor.analysis(uri).sources)
-            analysis = editor.analysis(uri)
-
-        async def job(report: Report) -> Answer:
-            from optmd.solver import run
-
-            return await run.solve(
-                analysis.sources.open(),
-                analysis.script.path,
-                run.Options(editor.options.python, editor.options.time_limit),
-                lambda progress: report(wording.progress_line(progress)),
-            )
-
-        answer = await self._jobs.run(f"Solving {analysis.problem.path.name}", job)
-        editor.pairs.record_answer(analysis, answer)
-        editor.log(answer.log)
-        if editor.options.extension:
-            editor.notify_extension("solved", uri=analysis.problem.uri)
-        else:
-            editor.tell(f"{editor.pairs.results(analysis).caution} {_summary(answer)}".strip())
+        answer = await self._solver.solve(await problem_for(self._editor, uri))
         return {
             "status": answer.status,
             "objective": answer.objective,
+            "objectives": objectives_json(answer),
             "variables": answer.variables,
         }
 
     async def cancel(self, uri: str = "") -> None:
         self._saved.clear()
+        self._solver.cancel_waiting()
         self._jobs.cancel()
-
-
-def _summary(answer: Answer) -> str:
-    values = [f"{name} = {figure(value)}" for name, value in answer.variables.items() if value]
-    plan = wording.shortened(values, SHOWN_VALUES)
-    return " ".join([wording.headline(answer), *wording.explanation(answer), plan]).strip()

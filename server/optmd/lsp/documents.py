@@ -9,6 +9,8 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls import uris
 
+from optmd.problem.files import WORKBOOK_SUFFIXES
+from optmd.solver.inputs import digest_of, digest_of_text
 from optmd.text import Lines, Span
 from optmd.workspace.files import read_text
 
@@ -42,6 +44,10 @@ class Document:
     @cached_property
     def lines(self) -> Lines:
         return Lines(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of_text(self.text)
 
     def position(self, offset: int) -> types.Position:
         codec, width = _CODECS[self.encoding]
@@ -88,6 +94,16 @@ class Documents:
 
     def get(self, path: Path) -> Document:
         return self.buffers.get(identity(path)) or self.saved(path)
+
+    def unsaved(self) -> dict[Path, str]:
+        """The text of each buffer that differs from its file, by real path."""
+        return {
+            buffer.path.resolve(): buffer.text
+            for buffer in self.buffers.values()
+            # What an editor shows of a workbook is not its content.
+            if buffer.path.suffix.lower() not in WORKBOOK_SUFFIXES
+            and buffer.digest != digest_of(buffer.path)
+        }
 
     def saved(self, path: Path) -> Document:
         """A missing file is an empty Document. One that cannot be read raises OptmdError."""

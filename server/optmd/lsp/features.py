@@ -28,6 +28,7 @@ def register(editor: Editor, jobs: Jobs) -> None:
 
     features: dict[str, Callable[..., Any]] = {
         types.INITIALIZE: initialize,
+        types.INITIALIZED: lambda params: follower.publish(),
         types.SHUTDOWN: shutdown,
         types.TEXT_DOCUMENT_DID_OPEN: follower.opened,
         types.TEXT_DOCUMENT_DID_CHANGE: follower.changed,

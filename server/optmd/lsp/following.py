@@ -22,6 +22,7 @@ class Follower:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._published: dict[Document, Analysis] = {}
+        self._on_show: Analysis | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     def opened(self, params: types.DidOpenTextDocumentParams) -> None:
@@ -67,6 +68,9 @@ class Follower:
                 self._send(analysis, document)
         if _answers(before.values()) != _answers(self._published.values()):
             self._refresh_hints()
+        if (on_show := self._editor.pairs.shown()) is not self._on_show:
+            self._on_show = on_show
+            self._editor.notify_extension("reportChanged")
 
     def _send(self, analysis: Analysis, document: Document) -> None:
         diagnostics = diagnostics_in(analysis, document)

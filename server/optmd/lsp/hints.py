@@ -25,7 +25,8 @@ def inlay_hints(ls: Editor, params: types.InlayHintParams) -> list[types.InlayHi
         taken = set(hints)
         for name, hint in group:
             anchor = analysis.pair.by_id.get(name or "")
-            span = anchor and analysis.home_in(document, anchor)
+            # Beside words that the code has not followed, a hint would pass for theirs.
+            span = anchor and not anchor.stale and analysis.home_in(document, anchor)
             if span and touches(span, visible) and span.end not in taken:
                 hints[span.end].append(hint)
     return [
@@ -38,9 +39,9 @@ def _outcomes(answer: Answer) -> Iterator[tuple[str | None, str]]:
     for tightness in answer.tightness:
         if tightness.rows:
             yield tightness.anchor, wording.hint(tightness, answer.objective_unit)
-    if answer.objective is not None:
-        total = wording.amount(answer.objective, answer.objective_unit)
-        yield answer.objective_anchor, f"{answer.objective_anchor} = {total}"
+    for goal in answer.objectives:
+        if goal.value is not None:
+            yield goal.anchor, f"{goal.name} = {wording.amount(goal.value, goal.unit)}"
 
 
 def _values(answer: Answer) -> Iterator[tuple[str | None, str]]:

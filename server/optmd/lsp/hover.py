@@ -62,7 +62,7 @@ def _standing(analysis: Analysis, anchor: Anchor) -> str:
 
 
 def _result(answer: Answer, anchor: Anchor) -> Iterator[str]:
-    if anchor.id == answer.objective_anchor and answer.objective is not None:
+    if any(goal.anchor == anchor.id and goal.value is not None for goal in answer.objectives):
         yield plain(wording.headline(answer))
     for tightness in answer.tightness:
         if tightness.anchor == anchor.id and tightness.rows:

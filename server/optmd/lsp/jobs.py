@@ -25,7 +25,7 @@ class Cancelled(Exception):
 class Jobs:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._running: set[asyncio.Future[Any]] = set()
+        self._running: set[Callable[[], None]] = set()  # How to cancel each.
 
     @cached_property
     def _loop(self) -> asyncio.AbstractEventLoop:
@@ -36,6 +36,7 @@ class Jobs:
     async def run(
         self, title: str, work: Callable[[Report], Coroutine[Any, Any, Result]]
     ) -> Result:
+        """A job may answer a cancel with what it has so far, and that is then its result."""
         connection, token = asyncio.get_running_loop(), uuid4().hex
         progress = self._editor.work_done_progress
 
@@ -44,18 +45,38 @@ class Jobs:
                 progress.report(token, types.WorkDoneProgressReport(message=message))
 
         def report(message: str) -> None:
-            connection.call_soon_threadsafe(show, message)
+            tell_connection(show, message)
+
+        def tell_connection(callback: Callable[..., None], *arguments: object) -> None:
+            with suppress(RuntimeError):  # Its loop is closed once the editor has gone.
+                connection.call_soon_threadsafe(callback, *arguments)
+
+        job: asyncio.Task[Result]
+        ended = asyncio.Event()
+
+        def start() -> None:
+            nonlocal job
+            job = self._loop.create_task(work(report))
+            job.add_done_callback(lambda _: tell_connection(ended.set))
+
+        def cancel() -> None:
+            self._loop.call_soon_threadsafe(lambda: job.cancel())
 
         async with self._progress(token, title):
-            job = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work(report), self._loop))
-            self._running.add(job)
+            self._loop.call_soon_threadsafe(start)
+            self._running.add(cancel)
             if token in progress.tokens:
-                progress.tokens[token].add_done_callback(lambda _: job.cancel())
+                progress.tokens[token].add_done_callback(lambda _: cancel())
             try:
-                await asyncio.wait([job])
+                await ended.wait()
+            except asyncio.CancelledError:  # It is the client's request that was cancelled.
+                cancel()
+                await ended.wait()
+                if job.cancelled():
+                    raise
             finally:
-                self._running.remove(job)
-                job.cancel()  # For when it is the client's request that was cancelled.
+                self._running.remove(cancel)
+                cancel()
         if job.cancelled():
             self._editor.log(f"{title}: cancelled.")
             raise Cancelled
@@ -76,8 +97,8 @@ class Jobs:
                 progress.end(token, types.WorkDoneProgressEnd())
 
     def cancel(self) -> None:
-        for job in self._running:
-            job.cancel()
+        for cancel in self._running:
+            cancel()
 
     def stop(self) -> None:
         """Waits for each job to clean up, so that no solver outlives the server."""
@@ -85,8 +106,7 @@ class Jobs:
         async def cancel_all() -> None:
             tasks = asyncio.all_tasks() - {asyncio.current_task()}
             for task in tasks:
-                if not task.cancelling():
-                    task.cancel()
+                task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
         with suppress(TimeoutError):

@@ -1,6 +1,5 @@
 """Finds the pair that a file belongs to, and analyses it again only when something has changed."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,9 +14,10 @@ from optmd.link.join import join
 from optmd.lsp.analysis import Analysis, Sources
 from optmd.lsp.documents import Document, Documents, Stamp, identity, stamp_of
 from optmd.lsp.large_data import LargeData
+from optmd.lsp.plans import Plan, kept
+from optmd.problem.files import DATA_SUFFIXES
 from optmd.problem.read import read_problem
 from optmd.script.read import read_script
-from optmd.solver.answer import Answer
 from optmd.solver.findings import findings_of
 from optmd.text import Span
 from optmd.workspace.pairs import is_problem, problem_path_for, root_for, script_path_for
@@ -31,11 +31,9 @@ class Opinion(NamedTuple):
 
 @dataclass
 class Results:
-    """What slow work has found about a pair. It is kept in memory only."""
+    """What slow work has found about a pair."""
 
-    answer: Answer | None = None
-    solved: Hashable = None  # The contents that the answer is for.
-    caution: str = ""  # To be read beside the answer.
+    plan: Plan | None = None
     opinions: dict[str, Opinion] = field(default_factory=dict)
 
 
@@ -45,7 +43,9 @@ class _Surroundings(NamedTuple):
     files: list[Document | Stamp | None]
     folders: list[Stamp | None]  # A file that is renamed into one may become the partner.
     data: Hashable
+    unsaved: Mapping[Path, str]
     awaited: list[str]
+    plan_is_current: bool
 
 
 class _Entry(NamedTuple):
@@ -59,8 +59,9 @@ class Pairs:
         self._documents = documents
         self._folders = folders
         self._analyses: dict[tuple[Path, Path], _Entry] = {}
-        self._results: dict[str, Results] = defaultdict(Results)
+        self._results: dict[str, Results] = {}
         self._large_data = LargeData()
+        self.on_show: Path | None = None  # The problem that the panel last asked for.
 
     def of(self, document: Document) -> Analysis | None:
         """None for a file that is not half of a pair."""
@@ -75,21 +76,30 @@ class Pairs:
     def open(self) -> list[Analysis]:
         """Those with a file in the editor. The others are forgotten."""
         found = [self.of(document) for document in self._documents.buffers.values()]
+        wanted = [*found, self.shown()]
         self._analyses = {
-            key: each for key, each in self._analyses.items() if each.analysis in found
+            key: each for key, each in self._analyses.items() if each.analysis in wanted
         }
-        return [entry.analysis for entry in self._analyses.values()]
+        return [entry.analysis for entry in self._analyses.values() if entry.analysis in found]
+
+    def shown(self) -> Analysis | None:
+        """The panel's pair, which is followed even when neither of its files is open."""
+        try:
+            return self.of(self._documents.get(self.on_show)) if self.on_show else None
+        except OptmdError:
+            return None
 
     def results(self, analysis: Analysis) -> Results:
-        return self._results[identity(analysis.problem.path)]
+        return self._results_of(analysis.problem.path)
 
-    def record_answer(self, solved: Analysis, answer: Answer) -> None:
-        results = self.results(solved)
-        earlier = findings_of(solved.answer, solved.pair) if solved.answer else []
-        results.answer, results.solved = answer, solved.contents
-        count = sum(finding.serious and finding not in earlier for finding in solved.findings)
-        findings = "1 finding is" if count == 1 else f"{count} findings are"
-        results.caution = f"{findings} open: the code may not say what the text says." * bool(count)
+    def _results_of(self, problem: Path) -> Results:
+        key = identity(problem)
+        if key not in self._results:
+            self._results[key] = Results(kept(problem))
+        return self._results[key]
+
+    def record_plan(self, problem: Path, plan: Plan) -> None:
+        self._results_of(problem).plan = plan
         self._analyses.clear()
 
     def record_opinion(
@@ -131,25 +141,32 @@ class Pairs:
         return self._analyse(Sources(self._documents.made_up(path, None), script, root, trouble))
 
     def _analyse(self, sources: Sources) -> Analysis:
+        sources = replace(sources, unsaved=_data_among(self._documents.unsaved()))
         pair = sources.open()
         surroundings = self._surroundings(sources, pair)
         if not sources.trouble:
             # As they were read, since another program may have written one just now.
             surroundings = surroundings._replace(files=[sources.problem, sources.script])
+        surroundings = surroundings._replace(unsaved=sources.unsaved)
         ready = join(pair.problem, pair.script) if surroundings.awaited else pair
         findings = _findings(sources, ready, surroundings.awaited)
-        analysis = self._with_results(Analysis(sources, ready, surroundings.data, findings))
+        analysis = self._with_results(
+            Analysis(sources, ready, findings), surroundings.plan_is_current
+        )
         key = sources.problem.path, sources.script.path
         self._analyses[key] = _Entry(analysis, pair, surroundings)
         return analysis
 
     def _surroundings(self, sources: Sources, pair: Pair) -> _Surroundings:
         paths = (sources.problem.path, sources.script.path)
+        unsaved, plan = self._documents.unsaved(), self._results_of(sources.problem.path).plan
         return _Surroundings(
             [self._current(path) for path in paths],
             [stamp_of(path.parent) for path in paths],
             getattr(pair.evaluator.load, "version", None),
+            _data_among(unsaved),
             self._large_data.awaited(sources, pair),
+            bool(plan and plan.is_for(sources.problem.text, sources.script.text, unsaved)),
         )
 
     def _current(self, path: Path) -> Document | Stamp | None:
@@ -158,9 +175,9 @@ class Pairs:
         except OptmdError:
             return stamp_of(path)
 
-    def _with_results(self, analysis: Analysis) -> Analysis:
+    def _with_results(self, analysis: Analysis, plan_is_current: bool) -> Analysis:
         results, pair = self.results(analysis), analysis.pair
-        answer = results.answer if results.solved == analysis.contents else None
+        answer = results.plan.answer if results.plan and plan_is_current else None
         findings = [*analysis.findings, *(findings_of(answer, pair) if answer else ())]
         readings: dict[str, str] = {}
         for name, opinion in results.opinions.items():
@@ -173,6 +190,10 @@ class Pairs:
                 ]
                 readings |= {name: opinion.reading} if opinion.reading else {}
         return replace(analysis, findings=findings, answer=answer, readings=readings)
+
+
+def _data_among(files: Mapping[Path, str]) -> dict[Path, str]:
+    return {path: text for path, text in files.items() if path.suffix.lower() in DATA_SUFFIXES}
 
 
 def _findings(sources: Sources, pair: Pair, awaited: list[str]) -> list[Finding]:

@@ -22,12 +22,13 @@ def report(ls: Editor, params: Any) -> Json | None:
         return None
     analysis = found[0]
     problem, obstacle = analysis.pair.problem, analysis.pair.script.obstacle
-    results = ls.pairs.results(analysis)
+    plan = ls.pairs.results(analysis).plan
+    ls.pairs.on_show = analysis.problem.path
     return {
         "title": problem.title or analysis.problem.path.name,
         "obstacle": analysis.sources.trouble or (obstacle and obstacle.message),
         "passages": _passages(analysis),
-        "answer": results.answer and _answer(analysis, results.answer, results.caution),
+        "answer": plan and _answer(analysis, plan.answer, plan.caution),
     }
 
 

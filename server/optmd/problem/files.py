@@ -1,5 +1,6 @@
 """The data files of one pair: kept inside the workspace, and read once for each version."""
 
+import io
 import json
 import os
 import re
@@ -8,7 +9,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -37,6 +38,8 @@ _SUFFIXES = {
     "pandas.read_excel": (".xlsx", ".xlsm"),
     "json.load": (".json",),
 }
+DATA_SUFFIXES = tuple(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
+WORKBOOK_SUFFIXES = _SUFFIXES["pandas.read_excel"]
 _OUTPUT = re.compile(r"\b(?:save|write|export|output|put|send)\b[^.;:]*\Z", re.IGNORECASE)
 _asked: defaultdict[Path, set[str]] = defaultdict(set)
 
@@ -45,6 +48,7 @@ class Version(NamedTuple):
     path: Path
     modified: int
     size: int
+    unsaved: str | None = None  # The editor's text, where it is not what is saved.
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class DataFiles:
     root: Path
     problem_folder: Path | None = None
     stand_ins: tuple[tuple[str, Path], ...] = ()  # For a what-if: another file, by a file's name.
+    unsaved: Mapping[Path, str] = field(default_factory=dict, compare=False)  # By real path.
 
     def __call__(self, function: str, path: str, options: Mapping[str, Any]) -> Any:
         """What the script's own call gives. It is shared, so callers must not change it."""
@@ -71,7 +76,7 @@ class DataFiles:
     def sheet(self, path: str, options: Mapping[str, Any] | None = None) -> Sheet:
         """The table in a CSV file or workbook. Of `options`, those that no file can tell count."""
         name, given = Path(path).name, options or {}
-        if path.lower().endswith(_SUFFIXES["pandas.read_excel"]):
+        if path.lower().endswith(WORKBOOK_SUFFIXES):
             wanted = given.get("sheet_name", 0)
             sheets = self.worksheets(path)
             title = dict(enumerate(sheets)).get(wanted, str(wanted))
@@ -83,9 +88,9 @@ class DataFiles:
             )
         encoding, decimal = given.get("encoding") or "utf-8", given.get("decimal")
 
-        def read(file: Path) -> Sheet:
-            text = file.read_bytes().decode(encoding).removeprefix("\ufeff")
-            return read_csv_text(name, text, decimal)
+        def read(file: Version) -> Sheet:
+            text = file.path.read_bytes().decode(encoding) if file.unsaved is None else file.unsaved
+            return read_csv_text(name, text.removeprefix("\ufeff"), decimal)
 
         return self._read("pandas.read_csv", path, (encoding, decimal), read)
 
@@ -115,6 +120,8 @@ class DataFiles:
             file = (chosen or self.folder / path).resolve()
             if not chosen and ("://" in path or not file.is_relative_to(self.root.resolve())):
                 raise OptmdError(f"{path} is outside the workspace. Put it beside the problem.")
+            if (text := self.unsaved.get(file)) is not None:
+                return Version(file, 0, len(text), text)
             if file.is_file():
                 status = file.stat()
                 return Version(file, status.st_mtime_ns, status.st_size)
@@ -128,7 +135,7 @@ class DataFiles:
         )
         raise OptmdError(f"There is no file {path}. {remedy}")
 
-    def _read(self, function: str, path: str, key: Hashable, read: Callable[[Path], T]) -> T:
+    def _read(self, function: str, path: str, key: Hashable, read: Callable[[Version], T]) -> T:
         _asked[self.folder].add(path)
         version = self._version(path)
         if version.path.suffix.lower() not in _SUFFIXES[function]:
@@ -174,21 +181,30 @@ def _latest(path: Path) -> dict[Version, dict[Hashable, Any]]:
     return {}
 
 
-def _guarded(path: str, version: Version, read: Callable[[Path], T]) -> T:
-    try:
-        size = version.size
-        if zipfile.is_zipfile(version.path):
-            with zipfile.ZipFile(version.path) as archive:
+def refuse_if_too_large(file: Path, name: str) -> None:
+    """A workbook counts as it is once unpacked. Other kinds of file than data have no limit."""
+    size = 0
+    if file.suffix.lower() in DATA_SUFFIXES and os.path.isfile(file):
+        # Whoever reads a damaged file reports it.
+        with suppress(OSError, zipfile.BadZipFile):
+            size = file.stat().st_size
+            with zipfile.ZipFile(file) as archive:
                 size = sum(member.file_size for member in archive.infolist())
-        elif version.path.suffix.lower() in _SUFFIXES["pandas.read_excel"]:
+    if size > MAX_DATA_FILE_BYTES:
+        raise OptmdError(
+            f"{name} holds {size:,} bytes, and the limit is {MAX_DATA_FILE_BYTES:,}. "
+            "Export only the rows and columns that the problem needs."
+        )
+
+
+def _guarded(path: str, version: Version, read: Callable[[Version], T]) -> T:
+    try:
+        refuse_if_too_large(version.path, path)
+        is_workbook = version.path.suffix.lower() in WORKBOOK_SUFFIXES
+        if is_workbook and not zipfile.is_zipfile(version.path):
             raise OptmdError(f"{path} is empty, locked or not a workbook. Save it as .xlsx again.")
-        if size > MAX_DATA_FILE_BYTES:
-            raise OptmdError(
-                f"{path} holds {size:,} bytes, and the limit is {MAX_DATA_FILE_BYTES:,}. "
-                "Export only the rows and columns that the problem needs."
-            )
         with warnings.catch_warnings(action="ignore"):
-            return read(version.path)
+            return read(version)
     except OptmdError:
         raise
     except UnicodeError:
@@ -201,16 +217,19 @@ def _guarded(path: str, version: Version, read: Callable[[Path], T]) -> T:
         raise OptmdError(f"{path} cannot be read: {str(error).strip().rstrip('.')}.") from None
 
 
-def _load(function: str, file: Path, options: Mapping[str, Any]) -> Any:
+def _load(function: str, file: Version, options: Mapping[str, Any]) -> Any:
     if function == "json.load":
-        return json.loads(file.read_bytes())
+        return json.loads(file.path.read_bytes() if file.unsaved is None else file.unsaved)
     import pandas
 
-    return getattr(pandas, function.removeprefix("pandas."))(file, **options)
+    source = file.path if file.unsaved is None else io.StringIO(file.unsaved)
+    return getattr(pandas, function.removeprefix("pandas."))(source, **options)
 
 
-def _worksheets(file: Path) -> dict[str, list[list[Any]]]:
+def _worksheets(file: Version) -> dict[str, list[list[Any]]]:
     import pandas
 
-    frames = pandas.read_excel(file, sheet_name=None, header=None, dtype=object, na_filter=False)
+    frames = pandas.read_excel(
+        file.path, sheet_name=None, header=None, dtype=object, na_filter=False
+    )
     return {title: frame.fillna("#ERROR").to_numpy().tolist() for title, frame in frames.items()}

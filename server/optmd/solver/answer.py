@@ -1,7 +1,7 @@
 """What a solve found, as values that every front renders."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Status = Literal[
@@ -10,7 +10,7 @@ Status = Literal[
     "unbounded",
     "time_limit",
     "size_limit",  # The licence does not allow a model this large.
-    "stopped",  # By another limit that the script sets, or by numerical trouble.
+    "stopped",  # By the user, by another limit that the script sets, or by numerical trouble.
     "error",
 ]
 Key = tuple[str | int | float, ...]
@@ -57,6 +57,7 @@ class Place:
     line: int  # In the script, from 1; 0 for a row that the script did not add itself.
     where: str  # "day 6, early"; for a bound, the variable: "stock[H20,3]".
     bound: str = ""  # "at most 8"
+    unit: str = ""  # That of the row's code, or of the variable; empty if unknown.
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,7 @@ class Slack:
     # right side grows by 1. None unless the model is continuous and convex.
     price: float | None
     equation: bool
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -92,13 +94,28 @@ class Breach:
 
 
 @dataclass(frozen=True)
+class Goal:
+    """One objective, in its own sense: a profit that the code negates is a profit here."""
+
+    name: str
+    anchor: str | None
+    value: float | None  # None with no plan.
+    sense: Literal["min", "max"] = "min"
+    unit: str = ""
+
+
+@dataclass(frozen=True)
 class Verdict:
     """How the user's own plan fares."""
 
     breaches: tuple[Breach, ...]
-    objective: float | None  # None when it breaks a rule.
+    objectives: tuple[float, ...]  # One for each of the answer's; none when it breaks a rule.
     completed: tuple[str, ...]  # Variables that the plan left out, and the solver chose.
     decided: bool = True  # False when time ran out first.
+
+    @property
+    def objective(self) -> float | None:
+        return self.objectives[0] if self.objectives else None
 
 
 @dataclass(frozen=True)
@@ -121,10 +138,7 @@ class Size:
 @dataclass(frozen=True)
 class Answer:
     status: Status
-    objective: float | None = None  # Set exactly when there is a plan.
-    sense: Literal["min", "max"] = "min"
-    objective_anchor: str | None = None
-    objective_unit: str = ""
+    objectives: tuple[Goal, ...] = ()  # The most important first.
     gap: float | None = None  # How far the best possible may lie from it, as a fraction.
     plan: tuple[Decision, ...] = ()
     tightness: tuple[Tightness, ...] = ()
@@ -137,6 +151,21 @@ class Answer:
     seconds: float = 0.0
     notes: tuple[str, ...] = ()  # Caveats, as sentences.
     log: str = ""  # The end of what Gurobi and the script printed.
+    interrupted: bool = False  # The user stopped the run.
+    inputs: Mapping[str, str] = field(default_factory=dict)  # A digest of each file, by its path.
+
+    @property
+    def objective(self) -> float | None:
+        """The value of the first. Set exactly when there is a plan."""
+        return self.objectives[0].value if self.objectives else None
+
+    @property
+    def objective_anchor(self) -> str | None:
+        return self.objectives[0].anchor if self.objectives else None
+
+    @property
+    def objective_unit(self) -> str:
+        return self.objectives[0].unit if self.objectives else ""
 
     def change_from(self, other: "Answer") -> float | None:
         if self.objective is None or other.objective is None:

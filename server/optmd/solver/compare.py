@@ -102,7 +102,7 @@ async def _ask_gurobi(
     job |= {"cases": cases, "columns": [column[1:4] for column in encoder.columns]}
     with tempfile.TemporaryDirectory(prefix="optmd-") as nowhere:
         async with asyncio.timeout((2 * len(cases) + 1) * limits.COMPARE_SECONDS):
-            reply = await process.perform(job, python, Path(nowhere))
+            reply = await process.perform(job | {"scratch": nowhere}, python, Path(nowhere))
     for case, raw in zip(cases, reply["cases"], strict=True):
         results[case["id"]] = _comparison(case["id"], raw, *pending[case["id"]], encoder)
     return results

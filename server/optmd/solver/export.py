@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -17,6 +18,14 @@ from optmd.solver.answer import Answer, Breach, label_of
 
 NAME_COLUMN = "variable"
 SUMMARY, CONSTRAINTS = "Summary", "Constraints"
+SLACK_COLUMNS = ["constraint", "where", "slack", "shadow price"]
+REPORT_KEYS = {"problem", "anchors", "status", "variables"}
+# A model is exported from a copy, and Gurobi puts that in its name.
+FIRST_LINES = {
+    ".csv": rf"{NAME_COLUMN},(key \d+,)*value",
+    ".lp": r"\\ Model .*_copy",
+    ".mps": r"NAME .*_copy",
+}
 LONGEST_SHEET_NAME = 27  # Excel allows 31, and a repeat needs a number.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 TRUTH = {"yes": 1, "true": 1, "no": 0, "false": 0, "": 0}
@@ -27,6 +36,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
     report: dict[str, Any] = {
         "status": answer.status,
         "objective": answer.objective,
+        "objectives": objectives_json(answer),
         "variables": answer.variables,
         "gap": answer.gap,
         "size": asdict(answer.size),
@@ -46,8 +56,22 @@ def as_json(answer: Answer) -> dict[str, Any]:
     if answer.status == "unbounded":
         report["growing"] = [part.where for part in answer.growing]
     if verdict := answer.verdict:
-        report["plan"] = {**asdict(verdict), "breaches": [*map(_breach, verdict.breaches)]}
+        report["plan"] = {
+            "breaches": [*map(_breach, verdict.breaches)],
+            "objective": verdict.objective,
+            "objectives": [
+                {"anchor": goal.anchor, "value": value}
+                for goal, value in zip(answer.objectives, verdict.objectives, strict=False)
+            ],
+            "completed": verdict.completed,
+            "decided": verdict.decided,
+        }
     return report
+
+
+def objectives_json(answer: Answer) -> list[dict[str, Any]]:
+    goals = answer.objectives if answer.objective is not None else ()
+    return [{"anchor": goal.anchor, "value": goal.value} for goal in goals]
 
 
 def _breach(breach: Breach) -> dict[str, Any]:
@@ -79,7 +103,7 @@ def as_workbook(answer: Answer, warnings: list[str]) -> bytes:
     book = Workbook()
     book.remove(book.active)
     for title, rows in _sheets(answer, warnings):
-        sheet = book.create_sheet(re.sub(r"[^\w ]", "_", title)[:LONGEST_SHEET_NAME])
+        sheet = book.create_sheet(_sheet_name(title))
         for row in rows:
             sheet.append(
                 [ILLEGAL_CHARACTERS_RE.sub("", c) if isinstance(c, str) else c for c in row]
@@ -100,6 +124,8 @@ def as_workbook(answer: Answer, warnings: list[str]) -> bytes:
 def _sheets(answer: Answer, warnings: list[str]) -> Iterator[tuple[str, list[list[Any]]]]:
     remarks = [wording.headline(answer), *wording.explanation(answer)]
     summary: list[list[Any]] = [["status", answer.status], ["objective", answer.objective]]
+    if len(answer.objectives) > 1:
+        summary += [[goal.name, goal.value] for goal in answer.objectives]
     yield SUMMARY, summary + [["note", r] for r in remarks] + [["finding", w] for w in warnings]
     singles = [[each.name, each.values[()]] for each in answer.plan if not each.axes]
     if singles:
@@ -109,11 +135,51 @@ def _sheets(answer: Answer, warnings: list[str]) -> Iterator[tuple[str, list[lis
         rows = ([*key, value] for key, value in decision.values.items())
         yield decision.name, [[*header, decision.name], *rows]
     slacks = (
-        [wording.source_of(tightness), row.where, row.room, row.price]
+        [wording.source_of(tightness), row.where, row.room, row.price, row.unit]
         for tightness in answer.tightness
         for row in tightness.rows
     )
-    yield CONSTRAINTS, [["constraint", "where", "slack", "shadow price"], *slacks]
+    yield CONSTRAINTS, [[*SLACK_COLUMNS, "unit"], *slacks]
+
+
+def is_export(path: Path) -> bool:
+    """Whether the file is laid out as an export of its kind is. An empty one counts."""
+    suffix = path.suffix.lower()
+    try:
+        if not path.stat().st_size:
+            return True
+        if suffix == ".xlsx":
+            return _is_exported_workbook(path)
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            if suffix == ".json":
+                content = json.load(file)
+                return isinstance(content, dict) and content.keys() >= REPORT_KEYS
+            first = file.readline().rstrip()
+    except (OSError, ValueError, RecursionError, OptmdError):
+        return False
+    return bool(re.fullmatch(FIRST_LINES[suffix], first))
+
+
+def _is_exported_workbook(path: Path) -> bool:
+    """Not if the user has added a sheet or a column."""
+    real = path.resolve()
+    sheets = DataFiles(real.parent, real.parent).worksheets(real.name)
+    headers = {title: [*map(str, rows[0])] if rows else [""] for title, rows in sheets.items()}
+    summary, slacks = headers.pop(SUMMARY, []), headers.pop(CONSTRAINTS, [])
+    return (
+        summary[:1] == ["status"]
+        and len(summary) == 2
+        and slacks in (SLACK_COLUMNS, [*SLACK_COLUMNS, "unit"])
+        and all(
+            header == [NAME_COLUMN, "value"]
+            or (header[-1] and re.fullmatch(rf"{re.escape(_sheet_name(header[-1]))}\d*", title))
+            for title, header in headers.items()
+        )
+    )
+
+
+def _sheet_name(title: str) -> str:
+    return re.sub(r"[^\w ]", "_", title)[:LONGEST_SHEET_NAME]
 
 
 def read_plan(path: Path) -> dict[str, float]:

@@ -61,8 +61,13 @@ async def perform(
     folder: Path,
     listen: Callable[[dict[str, Any]], None] = lambda message: None,
     log: bytearray | None = None,
+    stop: asyncio.Event | None = None,
 ) -> dict[str, Any]:
-    """The job's result. However this ends, cancelled too, the process and its own are dead."""
+    """The job's result. However this ends, cancelled too, the process and its own are dead.
+
+    Setting `stop` asks for the result so far. If optmd itself is killed, the process removes the
+    folder that the job names as "scratch".
+    """
     interpreter = find_interpreter(python)
     log = bytearray() if log is None else log
     try:
@@ -81,14 +86,18 @@ async def perform(
         raise SolverUnavailable(f"{interpreter} does not start: {error.strerror}.") from error
     assert child.stdin and child.stdout and child.stderr
     logging = asyncio.create_task(_keep_tail(child.stderr, log))
+    stopping = asyncio.create_task(_pass_on(stop or asyncio.Event(), child.stdin))
     try:
         child.stdin.write(json.dumps(job).encode() + b"\n")
         result = await _result(child.stdout, listen)
-        # Time to flush the files that the script left open.
-        await asyncio.wait([logging], timeout=SECONDS_TO_EXIT)
+        # Time to flush the files that the script left open, unless the user is waiting.
+        await asyncio.wait(
+            [logging, stopping], timeout=SECONDS_TO_EXIT, return_when=asyncio.FIRST_COMPLETED
+        )
     finally:
         _kill(child)
         logging.cancel()
+        stopping.cancel()
         child.stdin.close()
         await child.wait()
     if result is None:
@@ -118,6 +127,11 @@ async def _result(
             return dict(message["result"])
         listen(message)
     return None
+
+
+async def _pass_on(stop: asyncio.Event, requests: asyncio.StreamWriter) -> None:
+    await stop.wait()
+    requests.write(b"\n")
 
 
 async def _keep_tail(stream: asyncio.StreamReader, log: bytearray) -> None:

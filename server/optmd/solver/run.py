@@ -13,8 +13,9 @@ from optmd import limits
 from optmd.algebra.nouns import listing
 from optmd.link.anchors import Pair
 from optmd.solver import process
-from optmd.solver.answer import Answer, Progress
+from optmd.solver.answer import Answer, Progress, figure
 from optmd.solver.decode import decode
+from optmd.solver.inputs import Inputs, digest_of, files_named
 
 # For the child to notice its own limit and report the best plan, before it is killed.
 GRACE_SECONDS = 5.0
@@ -39,11 +40,15 @@ class Change(NamedTuple):
 @dataclass(frozen=True)
 class Options:
     python: str | None = None  # A path or a command; None for optmd's own interpreter.
-    time_limit: float | None = None  # Seconds. None for the front matter's, or the default.
+    time_limit: float | None = None  # Seconds, whatever the problem says.
+    default_time_limit: float | None = None  # Unless the problem or its script sets one.
     changes: tuple[Change, ...] = ()
     files: Mapping[str, Path] = field(default_factory=dict)  # Stand-ins, by a data file's name.
     plan: Mapping[str, float] | None = None  # The user's own plan, to be judged.
     exports: tuple[Path, ...] = ()  # Where to write the model, as .lp or .mps.
+    scratch: Path | None = None  # A temporary folder, to be removed even if optmd is killed.
+    unsaved: Mapping[Path, str] = field(default_factory=dict)  # Read in place of these files.
+    keeps_best_plan: bool = False  # Whether a cancelled search answers with its best plan.
 
 
 class Installation(NamedTuple):
@@ -66,17 +71,38 @@ async def solve(
     Whatever the script or the model does is an Answer. OptmdError is for a missing interpreter,
     gurobipy or licence, and for options that do not fit the model.
     """
-    path = script_path.absolute()
-    return await _run(pair, path, options or Options(), progress, path.parent)
+    path, options = script_path.absolute(), options or Options()
+    stop, stage = asyncio.Event(), ""
+
+    def follow(now: Progress) -> None:
+        nonlocal stage
+        stage = now.stage
+        progress(now)
+
+    running = asyncio.create_task(_run(pair, path, options, follow, path.parent, stop))
+    try:
+        await asyncio.wait([running])
+    except asyncio.CancelledError:
+        if not options.keeps_best_plan or stage != "solving":
+            raise
+        stop.set()
+        await asyncio.wait([running], timeout=limits.EXPLAIN_SECONDS)
+        if not running.done() or running.exception() or running.result().objective is None:
+            raise
+        if task := asyncio.current_task():
+            task.uncancel()
+    finally:
+        running.cancel()
+        await asyncio.wait([running])
+    return running.result()
 
 
 async def try_out(pair: Pair, script_path: Path, options: Options | None = None) -> Answer:
     """For generated text: the script's folder supplies data, but no modules and no gurobi.env."""
     # Windows cannot remove the folder until the last process that was started in it has gone.
     with tempfile.TemporaryDirectory(prefix="optmd-", ignore_cleanup_errors=True) as nowhere:
-        return await _run(
-            pair, script_path.absolute(), options or Options(), lambda _: None, Path(nowhere)
-        )
+        options = replace(options or Options(), scratch=Path(nowhere))
+        return await _run(pair, script_path.absolute(), options, lambda _: None, Path(nowhere))
 
 
 async def installation(python: str | None = None) -> Installation:
@@ -90,12 +116,16 @@ async def installation(python: str | None = None) -> Installation:
 
 
 async def _run(
-    pair: Pair, path: Path, options: Options, progress: Callable[[Progress], None], folder: Path
+    pair: Pair,
+    path: Path,
+    options: Options,
+    progress: Callable[[Progress], None],
+    folder: Path,
+    stop: asyncio.Event | None = None,
 ) -> Answer:
     script = pair.script
     parameters, notes = _parameters(pair.problem.front_matter.get("solver") or {})
-    stated_limit = parameters.pop("TimeLimit", None)
-    seconds = options.time_limit or stated_limit or limits.SOLVE_SECONDS
+    seconds, origin, whose = _time_limit(options, parameters.pop("TimeLimit", None))
     explaining = min(max(seconds, 1.0), limits.EXPLAIN_SECONDS)
     job = {
         "task": "solve",
@@ -109,31 +139,76 @@ async def _run(
         ],
         "assumed": [anchor.id for anchor in pair.anchors if anchor.assumed],
         "time_limit": seconds,
+        "time_limit_from": origin,
         "explain_limit": explaining,
         "parameters": parameters,
         "changes": [change._asdict() for change in options.changes],
         "files": {name: str(file.absolute()) for name, file in options.files.items()},
         "plan": options.plan,
         "exports": [str(export.absolute()) for export in options.exports],
+        "scratch": options.scratch and str(options.scratch),
+        "unsaved": {str(file): text for file, text in options.unsaved.items()},
     }
+    inputs = Inputs(files_named(pair, path), options.unsaved)
     started, log = time.monotonic(), bytearray()
     progress(Progress("building"))
     try:
         async with asyncio.timeout(seconds + GRACE_SECONDS) as deadline:
-            latest = (deadline.when() or 0.0) + STEPS_OF_EXPLAINING * explaining
+            due, extra = deadline.when() or 0.0, 0.0
 
             def listen(message: dict[str, Any]) -> None:
-                if message["stage"] == "explaining" and not deadline.expired():
-                    deadline.reschedule(latest)
-                progress(Progress(**message))
+                nonlocal due, extra
+                if "file" in message:
+                    return inputs.note(message)
+                if "more_seconds" in message:
+                    due += message["more_seconds"]
+                else:
+                    if message["stage"] == "explaining":
+                        extra = STEPS_OF_EXPLAINING * explaining
+                    progress(Progress(**message))
+                if not deadline.expired():
+                    deadline.reschedule(due + extra)
+                return None
 
-            answer = decode(await process.perform(job, options.python, folder, listen, log), script)
+            raw = await process.perform(job, options.python, folder, listen, log, stop)
     except TimeoutError:
-        answer = Answer(
-            "time_limit", notes=("The script itself was still running, and was ended.",)
-        )
-    elapsed, printed = time.monotonic() - started, log.decode(errors="replace")
-    return replace(answer, seconds=elapsed, log=printed, notes=answer.notes + notes)
+        raw = {"status": "time_limit"}
+        notes = ("The script itself was still running, and was ended.", *notes)
+    if raw["status"] == "time_limit":
+        if raw.get("script_limit") is not None:
+            seconds, whose = raw["script_limit"], "set in the script"
+        notes += (f"The time limit of {figure(seconds)} s is {whose}.",)
+    digests = inputs.digests()
+    digests.pop(str(path), None)  # Its text is the pair's, whatever the file holds.
+    answer = decode(raw, pair)
+    return replace(
+        answer,
+        seconds=time.monotonic() - started,
+        log=log.decode(errors="replace"),
+        notes=answer.notes + notes + _unseen(digests, options.unsaved),
+        inputs=digests,
+    )
+
+
+def _time_limit(options: Options, stated: float | None) -> tuple[float, str, str]:
+    """The seconds, and where they come from: as the child calls it, and in words."""
+    if options.time_limit:
+        instead = f", in place of the problem's {figure(stated)} s" if stated else ""
+        return options.time_limit, "option", f"the one that you asked for{instead}"
+    if stated:
+        return stated, "problem", "set in the problem"
+    if options.default_time_limit:
+        return options.default_time_limit, "default", "set in the editor's settings"
+    return limits.SOLVE_SECONDS, "default", "optmd's default"
+
+
+def _unseen(digests: Mapping[str, str], unsaved: Mapping[Path, str]) -> tuple[str, ...]:
+    """Some libraries read a file without Python, and so get what is saved."""
+    return tuple(
+        f"The script did not read the unsaved changes in {file.name}. Save it, and solve again."
+        for file in map(Path, digests)
+        if file.resolve() in unsaved and digests[str(file)] != digest_of(file, unsaved)
+    )
 
 
 def _parameters(stated: Any) -> tuple[dict[str, float], tuple[str, ...]]:

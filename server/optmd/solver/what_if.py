@@ -10,13 +10,12 @@ from typing import Any
 from optmd.algebra.nouns import listing
 from optmd.algebra.tree import Const, Define, Name, walk
 from optmd.errors import OptmdError
-from optmd.problem.files import DataFiles
+from optmd.problem.files import DATA_SUFFIXES, DataFiles
 from optmd.problem.quantities import quantities_in
 from optmd.script.document import Script
 from optmd.solver.run import Change
 
 SETTING = re.compile(r"\s*(\w+)\s*((?:\[[^\]]*\]\s*)*|\.[^=]+)=(.+)", re.DOTALL)
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".json")
 
 
 def read_what_if(

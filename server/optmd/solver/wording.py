@@ -3,11 +3,22 @@
 from collections.abc import Iterable, Sequence
 
 from optmd.algebra.figures import unit_words
-from optmd.algebra.nouns import listing
-from optmd.solver.answer import Answer, Breach, Place, Progress, Slack, Tightness, Verdict, figure
+from optmd.algebra.nouns import listing, singular
+from optmd.solver.answer import (
+    Answer,
+    Breach,
+    Goal,
+    Place,
+    Progress,
+    Slack,
+    Tightness,
+    Verdict,
+    figure,
+)
 
 MOST_LISTED = 4
 NEGLIGIBLE_GAP = 1e-8
+LARGEST_NOISE = 1e-3
 LICENCE_ADVICE = (
     "The licence that comes with pip allows 2,000 variables and 2,000 constraints, or 200 "
     "variables with quadratic or nonlinear terms. Free academic licences and trials are at "
@@ -18,7 +29,7 @@ LICENCE_ADVICE = (
 
 def headline(answer: Answer) -> str:
     if answer.objective is not None:
-        return _plan_headline(answer, answer.objective)
+        return _plan_headline(answer)
     size = answer.size
     return {
         "infeasible": "No plan meets all the rules.",
@@ -31,15 +42,29 @@ def headline(answer: Answer) -> str:
     }.get(answer.status, "Gurobi stopped before it found a plan.")
 
 
-def _plan_headline(answer: Answer, objective: float) -> str:
-    name = (answer.objective_anchor or "objective").replace("_", " ")
-    value = f"{name} = {amount(objective, answer.objective_unit)}"
+def _plan_headline(answer: Answer) -> str:
+    value = listing([*map(outcome, answer.objectives)])
     inexact = answer.gap is not None and answer.gap > NEGLIGIBLE_GAP
     gap = f", with a gap of {percentage(answer.gap or 0)} to the best possible" if inexact else ""
     if answer.status == "optimal":
         return f"Optimal: {value}{gap}."
+    if answer.interrupted:
+        return f"Stopped, and not proved optimal. The best plan so far has {value}{gap}."
     why = "Time ran out" if answer.status == "time_limit" else "Gurobi stopped early"
     return f"{why}. The best plan found has {value}{gap}."
+
+
+def outcome(goal: Goal) -> str:
+    return f"{_name(goal)} = {amount(goal.value or 0.0, goal.unit)}"
+
+
+def _name(goal: Goal) -> str:
+    return goal.name.replace("_", " ")
+
+
+def _differ(first: float, second: float) -> bool:
+    """By more than the solver's tolerances explain."""
+    return abs(first - second) > min(1e-6 * max(abs(first), abs(second)), LARGEST_NOISE) + 1e-9
 
 
 def explanation(answer: Answer) -> list[str]:
@@ -60,16 +85,29 @@ def explanation(answer: Answer) -> list[str]:
 
 
 def what_if(answer: Answer, baseline: Answer) -> str:
-    change = answer.change_from(baseline)
-    if change is None or baseline.objective is None:
+    names = [[goal.name for goal in each.objectives] for each in (answer, baseline)]
+    if answer.objective is None or baseline.objective is None or names[0] != names[1]:
         return f"Without the change: {headline(baseline)}"
-    before = amount(baseline.objective, answer.objective_unit)
     doubt = " Not both are proved optimal." * ({answer.status, baseline.status} != {"optimal"})
-    if abs(change) <= NEGLIGIBLE_GAP * abs(baseline.objective):
+    goals = [*zip(answer.objectives, baseline.objectives, strict=True)]
+    changes = [_change(now.value or 0.0, before.value or 0.0, now.unit) for now, before in goals]
+    if not any(changes):
         return f"That is the same as with the problem as written.{doubt}"
-    share = f" ({percentage(abs(change / baseline.objective))})" if baseline.objective else ""
-    size = f"{amount(abs(change), answer.objective_unit)}{share} {'more' if change > 0 else 'less'}"
-    return f"That is {size} than the {before} of the problem as written.{doubt}"
+    if len(goals) == 1:
+        return f"That is {changes[0]} of the problem as written.{doubt}"
+    told = (
+        f"{_name(goal)} is {change or 'the same'}"
+        for goal, change in zip(answer.objectives, changes, strict=True)
+    )
+    return f"Against the problem as written: {'; '.join(told)}.{doubt}"
+
+
+def _change(now: float, before: float, unit: str) -> str:
+    if not _differ(now, before):
+        return ""
+    share = f" ({percentage(abs(now / before - 1))})" if before else ""
+    size = f"{amount(abs(now - before), unit)}{share} {'more' if now > before else 'less'}"
+    return f"{size} than the {amount(before, unit)}"
 
 
 def verdict(answer: Answer, own: Verdict) -> str:
@@ -80,14 +118,21 @@ def verdict(answer: Answer, own: Verdict) -> str:
     elif own.objective is None:
         sentence = "Your plan breaks no rule." if own.decided else "Your plan could not be judged."
     else:
-        unit = answer.objective_unit
-        sentence = f"Your plan meets every rule and comes to {amount(own.objective, unit)}"
-        behind = 0.0 if answer.objective is None else abs(own.objective - answer.objective)
-        is_behind = behind > 1e-6 * max(1.0, abs(own.objective))
-        sentence += f", {amount(behind, unit)} from the best." if is_behind else "."
+        goals = zip(answer.objectives, own.objectives, strict=True)
+        told = [_standing(goal, value, len(own.objectives) > 1) for goal, value in goals]
+        sentence = f"Your plan meets every rule and comes to {'; '.join(told)}."
     if own.completed:
         sentence += f" It leaves out {listing(own.completed)}, which the solver chose to suit it."
     return sentence
+
+
+def _standing(best: Goal, value: float, is_one_of_several: bool) -> str:
+    told = f"{_name(best)} = " * is_one_of_several + amount(value, best.unit)
+    if best.value is None or not _differ(value, best.value):
+        return told
+    if is_one_of_several:
+        return f"{told}, where the best plan has {amount(best.value, best.unit)}"
+    return f"{told}, {amount(abs(value - best.value), best.unit)} from the best"
 
 
 def broken_rules(own: Verdict) -> list[tuple[Place, str]]:
@@ -116,7 +161,7 @@ def progress_line(progress: Progress) -> str:
 
 
 def amount(value: float, unit: str) -> str:
-    if unit == "percent":
+    if unit in ("percent", "%"):
         return f"{figure(value)}%"
     if unit.startswith(("$", "€", "£", "¥", "₹")):
         return f"{'-' * (value < 0)}{unit[0]}{figure(abs(value))}{unit[1:]}"
@@ -170,7 +215,8 @@ def remedy(breaches: Sequence[Breach]) -> str:
 def overshoot(breach: Breach) -> str:
     if breach.amount is None:
         return "broken"
-    return f"{figure(abs(breach.amount))} {'over' if breach.amount > 0 else 'under'}"
+    side = "over" if breach.amount > 0 else "under"
+    return f"{amount(abs(breach.amount), breach.place.unit)} {side}"
 
 
 def hint(tightness: Tightness, unit: str = "") -> str:
@@ -181,23 +227,29 @@ def hint(tightness: Tightness, unit: str = "") -> str:
         return slack(rows[0], unit)
     binding = sum(not row.room for row in limits)
     if limits and not binding:
-        return f"slack {figure(min(row.room for row in limits))} or more"
+        return f"{slack(min(limits, key=lambda row: row.room))} or more"
     state = "met exactly"
     if limits:
         state = f"binding for {'all' if binding == len(limits) else f'{binding} of'} {len(limits)}"
-    dearest = max(abs(row.price or 0.0) for row in limits or rows)
-    return f"{state}, worth up to {amount(dearest, unit)} per unit" if dearest else state
+    dearest = max(limits or rows, key=lambda row: abs(row.price or 0.0))
+    if not dearest.price:
+        return state
+    return f"{state}, worth up to {amount(abs(dearest.price), unit)} {_per(dearest)}"
 
 
 def slack(row: Slack, unit: str = "") -> str:
     if row.room:
-        return f"slack {figure(row.room)}"
+        return f"slack {amount(row.room, row.unit)}"
     if not row.price:
         return "met exactly" if row.equation else "binding"
     if row.equation:
         sign = "+" if row.price > 0 else ""
-        return f"met exactly, {sign}{amount(row.price, unit)} per unit more"
-    return f"binding, worth {amount(row.price, unit)} per unit"
+        return f"met exactly, {sign}{amount(row.price, unit)} {_per(row)} more"
+    return f"binding, worth {amount(row.price, unit)} {_per(row)}"
+
+
+def _per(row: Slack) -> str:
+    return f"per {singular(row.unit) or 'unit'}"
 
 
 def tightest(tightness: Tightness, unit: str = "", most: int = 8) -> list[str]:

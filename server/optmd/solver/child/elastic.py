@@ -8,12 +8,13 @@ from gurobipy import GRB
 
 from optmd.solver.child.diagnosis import conflict_in
 from optmd.solver.child.labelled import Labelled, Relation, place, tidy
-from optmd.solver.child.solution import TOLERANCE
+from optmd.solver.child.solution import TOLERANCE, objective_values
 
 # An equation usually defines something, and an assumption is not the user's to change, so these
 # give way last.
 EQUATION_WEIGHT = 100.0
 ASSUMPTION_WEIGHT = 10_000.0
+LARGEST_SCALE = 1e10
 
 Place = dict[str, Any]
 Breach = tuple[Place, float | None]
@@ -54,7 +55,7 @@ def judge(
     verdict = {
         "completed": [*{c.name: 0 for at, c in labelled.columns.items() if at not in values}],
         "decided": trial.model.SolCount > 0 or trial.model.Status != GRB.TIME_LIMIT,
-        "objective": tidy(trial.model.ObjVal) if trial.model.SolCount and not breaches else None,
+        "values": objective_values(trial.model) if trial.model.SolCount and not breaches else [],
     }
     if trial.model.Status in (GRB.INFEASIBLE, GRB.INF_OR_UNBD):
         fixed = {labelled.columns[position].label for position in values}
@@ -114,8 +115,11 @@ def _give_way(
     trial.drop_objective()
     model.Params.MIPGap = 1e-4
     stretches = []
-    for part, (body, sense, limit, switch), two_sided in [*_take_out(trial, may_give)]:
-        weight = EQUATION_WEIGHT if sense == "=" and not two_sided else 1.0
+    rows = [*_take_out(trial, may_give)]
+    # Gurobi would take a share of 50 million to cost nothing, and give way by any amount.
+    scale = min(max([1.0, *(abs(relation.limit) for _, relation, _ in rows)]), LARGEST_SCALE)
+    for part, (body, sense, limit, switch), two_sided in rows:
+        weight = scale * (EQUATION_WEIGHT if sense == "=" and not two_sided else 1.0)
         weight *= ASSUMPTION_WEIGHT if part["block"] in assumed else 1.0
         signs = {"<": (1,), ">": (-1,), "=": (1, -1)}[sense]
         stretch = gp.quicksum(s * model.addVar(obj=weight / max(1.0, abs(limit))) for s in signs)

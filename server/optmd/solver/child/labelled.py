@@ -108,7 +108,8 @@ class Labelled:
     def bound(self, position: int, side: str, value: float | None) -> dict[str, Any]:
         column = self.columns[position]
         origin = self.bounds.get((position, side), column.origin)
-        return {**place(origin), "variable": column.label, "side": side, "value": value}
+        variable = {"variable": column.label, "symbol": column.origin.source.site.target}
+        return {**place(origin), **variable, "side": side, "value": value}
 
     def write(self, path: str) -> None:
         """With names that survive the file: LP merges `a b` with `a_b`, and is not Unicode."""

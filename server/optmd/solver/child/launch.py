@@ -1,12 +1,17 @@
-"""Run as a file: reads one job from stdin and writes its messages to stdout, one JSON a line."""
+"""Run as a file: reads one job from stdin and writes its messages to stdout, one JSON a line.
+
+A further byte on stdin asks it to stop early. The end of stdin means that optmd is gone.
+"""
 
 import importlib
 import json
 import os
+import shutil
 import signal
 import sys
 import threading
 import types
+from contextlib import suppress
 from typing import Any, TextIO
 
 OLDEST_PYTHON = (3, 10)
@@ -20,12 +25,17 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
 
+    sending = threading.Lock()
+
     def send(message: "dict[str, Any]") -> None:
-        replies.write(json.dumps(message) + "\n")
-        replies.flush()
+        # If optmd is gone, the thread below ends this process.
+        with sending, suppress(OSError):
+            replies.write(json.dumps(message) + "\n")
+            replies.flush()
 
     job = json.loads(requests.readline())
-    threading.Thread(target=_die_with_parent, args=(requests,), daemon=True).start()
+    job["stop"] = threading.Event()
+    threading.Thread(target=_follow_parent, args=(requests, job), daemon=True).start()
     _find_own_package()
     obstacle = _obstacle()
     if obstacle:
@@ -35,9 +45,12 @@ def main() -> None:
     send({"result": result})
 
 
-def _die_with_parent(requests: TextIO) -> None:
+def _follow_parent(requests: TextIO, job: "dict[str, Any]") -> None:
     # The raw descriptor, since a thread inside a buffered read would stall the interpreter's exit.
-    os.read(requests.fileno(), 1)
+    while os.read(requests.fileno(), 1):
+        job["stop"].set()
+    if job.get("scratch"):
+        shutil.rmtree(job["scratch"], ignore_errors=True)
     if sys.platform != "win32":
         os.killpg(0, signal.SIGKILL)
     os._exit(1)

@@ -63,7 +63,7 @@ class Recorder:
         self.filename = filename
         self.sites = sites
         self.models: list[gp.Model] = []  # Those that the script has added to, the latest last.
-        self.objective = Site()
+        self.objectives: dict[tuple[int, int], Site] = {}  # By the model's `id`, and their index.
         self.listening = True
         self.bounds: dict[tuple[int, str], Origin] = {}  # By the variable's `id`, and LB or UB.
         self._calls: list[tuple[Source, Any]] = []  # With what each made.
@@ -115,8 +115,11 @@ class Recorder:
                 self.models.append(model)
             name = keywords.get("name")
             source = self._source(caller, name if isinstance(name, str) else "")
-            if made is None:
-                self.objective = source.site
+            if method.__name__ == "setObjectiveN":
+                index = args[1] if len(args) > 1 else keywords["index"]
+                self.objectives[id(model), index] = source.site
+            elif method.__name__.startswith("set"):
+                self.objectives[id(model), 0] = source.site
             # A copy, since the script may change the dictionary that it is given.
             self._calls.append((source, dict(made) if isinstance(made, dict) else made))
             return made

@@ -8,8 +8,13 @@ import gurobipy as gp
 from gurobipy import GRB
 
 from optmd.solver.child.labelled import Labelled, Relation, place, tidy
+from optmd.solver.child.recorder import Recorder
+from optmd.solver.child.sites import Site
 
 TOLERANCE = 1e-6  # Gurobi's own, for feasibility.
+# The barrier method stops a little short of a limit, and further from a large one.
+LARGEST_NOISE = 1e-3
+ROUND_OFF = 1e-14
 
 
 class Pressure(NamedTuple):
@@ -27,6 +32,39 @@ def optional(owner: Any, attribute: str) -> float | None:
     except (AttributeError, gp.GurobiError):
         return None
     return tidy(value) if abs(value) < GRB.INFINITY else None
+
+
+def objective_values(model: Any) -> list[float]:
+    """By index, without their weights."""
+    if not model.IsMultiObj:
+        return [tidy(model.ObjVal)]
+    return [tidy(model.getObjective(index).getValue()) for index in range(model.NumObj)]
+
+
+def objectives_of(model: Any, recorder: Recorder, has_plan: bool) -> list[dict[str, Any]]:
+    """The most important first."""
+    values = objective_values(model) if has_plan else None
+    chosen, found = model.Params.ObjNumber, []
+    for index in range(model.NumObj if model.IsMultiObj else 1):
+        site = recorder.objectives.get((id(model), index))
+        name, priority, weight = "", 0, 1.0
+        if model.IsMultiObj:
+            if not site and not model.getObjective(index).size():
+                continue  # The script skips this index.
+            model.Params.ObjNumber = index
+            name, priority, weight = model.ObjNName, model.ObjNPriority, model.ObjNWeight
+        found.append(
+            {
+                "index": index,
+                "block": (site or Site()).block,
+                "name": name,
+                "priority": priority,
+                "maximised": model.ModelSense * weight < 0,
+                "value": values[index] if values else None,
+            }
+        )
+    model.Params.ObjNumber = chosen
+    return sorted(found, key=lambda objective: -objective["priority"])
 
 
 def plan_of(solved: Labelled) -> list[dict[str, Any]]:
@@ -108,7 +146,8 @@ def _has_prices(model: gp.Model) -> bool:
 
 
 def _room(slack: float, limit: float) -> float:
-    return tidy(abs(slack)) if abs(slack) > TOLERANCE * max(1.0, abs(limit)) else 0.0
+    noise = min(TOLERANCE * max(1.0, abs(limit)), LARGEST_NOISE) + ROUND_OFF * abs(limit)
+    return tidy(abs(slack)) if abs(slack) > noise else 0.0
 
 
 def _usage(pressure: Pressure) -> float:

@@ -4,7 +4,8 @@ import ast
 import functools
 import os
 import sys
-import time
+import threading
+import traceback
 import types
 from collections.abc import Callable
 from typing import Any
@@ -13,15 +14,14 @@ import gurobipy as gp
 from gurobipy import GRB
 
 from optmd.solver.child import diagnosis, elastic, failure, licence, overrides
-from optmd.solver.child.labelled import Labelled, tidy
+from optmd.solver.child.files import Files
+from optmd.solver.child.labelled import Labelled
 from optmd.solver.child.recorder import Recorder
+from optmd.solver.child.search import Search, Send
 from optmd.solver.child.sites import sites_by_line
-from optmd.solver.child.solution import optional, plan_of, tightness_of
+from optmd.solver.child.solution import objectives_of, optional, plan_of, tightness_of
 
-Send = Callable[[dict[str, Any]], None]
-SECONDS_BETWEEN_REPORTS = 0.25
-# Gurobi calls a plan optimal within 0.01% of the best. Most models reach the best itself this soon.
-SECONDS_FOR_THE_EXACT_OPTIMUM = 0.5
+SECONDS_BETWEEN_STOPS = 0.05
 STATUS_NAMES = {getattr(GRB.Status, name): name for name in dir(GRB.Status) if name.isupper()}
 
 
@@ -58,7 +58,9 @@ class Run:
         self.answer: dict[str, Any] = {}
         self.solves = 0
         self.solved_a_copy = False
-        self.started = self.reported = time.monotonic()
+        self.search = Search(job, send)
+        self.model: gp.Model | None = None  # The one that was last put to the solver.
+        self.solving = threading.Lock()
 
     def execute(self, tree: ast.Module) -> dict[str, Any]:
         path = self.job["path"]
@@ -71,6 +73,8 @@ class Run:
         if self.job["own_modules"]:
             sys.path.insert(0, os.path.dirname(path))
         self._intercept()
+        Files(self.job["unsaved"], self.send).install()
+        threading.Thread(target=self._stop_when_asked, daemon=True).start()
         try:
             try:
                 exec(compile(tree, path, "exec", dont_inherit=True), vars(script))
@@ -83,7 +87,25 @@ class Run:
                 self._unsolved_model(script, tree).optimize()
         except Finished:
             pass
+        finally:
+            # It is the cause of whatever went wrong later, and spoils any plan.
+            if error := self.search.callback_error:
+                self.answer = {}
+                traceback.print_exception(error)
+                if not isinstance(error, Exception):
+                    left = RuntimeError(f"the callback leaves with {error!r}")
+                    error = left.with_traceback(error.__traceback__)
+                raise error
         return self.answer
+
+    def _stop_when_asked(self) -> None:
+        """Answers with the best plan so far, whatever the script is busy with."""
+        self.job["stop"].wait()
+        # Asked again and again, since Gurobi forgets a request made just before it starts.
+        while not self.solving.acquire(timeout=SECONDS_BETWEEN_STOPS):
+            if self.model is not None:
+                self.model.terminate()
+        self.send({"result": {"status": "interrupted", **self.answer, "interrupted": True}})
 
     def _unsolved_model(self, script: types.ModuleType, tree: ast.Module) -> gp.Model:
         built = None
@@ -107,17 +129,23 @@ class Run:
 
         def intercepted(model: gp.Model, callback: Any = None, *args: Any, **keywords: Any) -> None:
             models = self.recorder.models
+
+            def call(callback: Any) -> None:
+                optimize(model, callback, *args, **keywords)
+                if self.search.callback_error:
+                    raise Finished
+
             if not self.recorder.listening:
-                return optimize(model, callback, *args, **keywords)
+                return call(self.search.guarded(callback))
             if models and not any(each is model for each in models):
                 self.solved_a_copy = True
-                return optimize(model, callback, *args, **keywords)
-            self.recorder.listening = False
-            try:
-                watcher = functools.partial(self._watch, callback)
-                return self._solve(model, lambda: optimize(model, watcher, *args, **keywords))
-            finally:
-                self.recorder.listening = True
+                return call(self.search.guarded(callback))
+            with self.solving:
+                self.recorder.listening, self.model = False, model
+                try:
+                    return self._solve(model, lambda: self.search.run(model, call, callback))
+                finally:
+                    self.recorder.listening = True
 
         def relaxing(method: Callable[..., Any]) -> Callable[..., Any]:
             def stop_if_infeasible(*args: Any, **keywords: Any) -> Any:
@@ -132,25 +160,6 @@ class Run:
         for name in ("feasRelax", "feasRelaxS"):
             setattr(gp.Model, name, relaxing(getattr(gp.Model, name)))
 
-    def _seconds_left(self) -> float:
-        return max(0.0, float(self.job["time_limit"]) - (time.monotonic() - self.started))
-
-    def _report(self, stage: str, **figures: float | None) -> None:
-        self.reported = time.monotonic()
-        self.send({"stage": stage, "seconds": self.reported - self.started, **figures})
-
-    def _watch(self, callback: Any, model: gp.Model, where: int) -> None:
-        if callback:
-            callback(model, where)
-        if time.monotonic() - self.reported < SECONDS_BETWEEN_REPORTS:
-            return
-        if where == GRB.Callback.MIP and model.cbGet(GRB.Callback.MIP_SOLCNT):
-            best, bound = model.cbGet(GRB.Callback.MIP_OBJBST), model.cbGet(GRB.Callback.MIP_OBJBND)
-            known = best and abs(bound) < GRB.INFINITY
-            self._report("solving", objective=best, gap=abs(1 - bound / best) if known else None)
-        elif where in (GRB.Callback.MIP, GRB.Callback.SIMPLEX, GRB.Callback.BARRIER):
-            self._report("solving")
-
     def _solve(self, model: gp.Model, optimize: Callable[[], None]) -> None:
         model.update()
         self.solves += 1
@@ -159,50 +168,35 @@ class Run:
         rows = model.NumConstrs + model.NumQConstrs + model.NumGenConstrs + nonlinear_rows
         facts = {
             "size": (model.NumVars, rows, bool(model.IsQP or model.IsQCP or nonlinear_rows)),
-            "sense": "max" if model.ModelSense == GRB.MAXIMIZE else "min",
-            "objective_anchor": self.recorder.objective.block,
             "solves": self.solves,
             "lazy": bool(model.Params.LazyConstraints),
         }
         for path in self.job["exports"]:
             Labelled(model, self.recorder).write(path)
-        self._report("solving")
         try:
-            self._optimize(model, optimize)
+            optimize()
             outcome = self._outcome(Labelled(model, self.recorder))
         except gp.GurobiError as error:
             if error.errno != GRB.ERROR_SIZE_LIMIT_EXCEEDED:
                 raise
             outcome = {"status": "size_limit"}
-        self.answer = {**facts, **outcome}
-        if outcome["status"] == "size_limit" or not self._seconds_left():
+        self.answer = {
+            **facts,
+            **outcome,
+            "objectives": objectives_of(model, self.recorder, "plan" in outcome),
+            "script_limit": self.search.script_limit,
+            "interrupted": self.job["stop"].is_set(),
+        }
+        is_over = self.answer["interrupted"] or not self.search.seconds_left()
+        if outcome["status"] == "size_limit" or is_over:
             raise Finished
-
-    def _optimize(self, model: gp.Model, optimize: Callable[[], None]) -> None:
-        for name, value in self.job["parameters"].items():
-            model.setParam(name, value)
-        *_, gap, _, _, usual_gap = model.getParamInfo("MIPGap")
-        own_limit = model.Params.TimeLimit
-        try:
-            if model.IsMIP and gap == usual_gap and "MIPGap" not in self.job["parameters"]:
-                model.Params.MIPGap = 0
-                brief = min(own_limit, self._seconds_left(), SECONDS_FOR_THE_EXACT_OPTIMUM)
-                model.Params.TimeLimit = brief
-                optimize()
-                model.Params.MIPGap = gap
-                if model.Status != GRB.TIME_LIMIT:
-                    return
-            model.Params.TimeLimit = min(own_limit, self._seconds_left())
-            optimize()
-        finally:
-            model.Params.TimeLimit = own_limit
 
     def _outcome(self, labelled: Labelled) -> dict[str, Any]:
         model, seconds, assumed = labelled.model, self.job["explain_limit"], self.job["assumed"]
         status = STATUS_NAMES[model.Status].lower()
         outcome: dict[str, Any] = {"status": status}
         if status in ("infeasible", "unbounded", "inf_or_unbd"):
-            self._report("explaining")
+            self.search.report("explaining")
             has_plans = status != "infeasible" and diagnosis.has_plans(labelled, seconds)
             if has_plans:
                 outcome = {
@@ -214,17 +208,10 @@ class Run:
                 remedy = elastic.smallest_change(labelled, conflict, assumed, seconds)
                 outcome = {"status": "infeasible", "conflict": conflict, "remedy": remedy}
         elif model.SolCount:
-            outcome["objective"] = tidy(model.ObjVal)
             outcome["gap"] = optional(model, "MIPGap")
             outcome["plan"] = plan_of(labelled)
             outcome["tightness"] = tightness_of(labelled)
-            outcome["objectives"] = [_objective(model, number) for number in range(model.NumObj)]
         if self.job["plan"] is not None:
-            self._report("explaining")
+            self.search.report("explaining")
             outcome["verdict"] = elastic.judge(labelled, self.job["plan"], assumed, seconds)
         return outcome
-
-
-def _objective(model: gp.Model, number: int) -> float:
-    objective: Any = model.getObjective(number) if model.IsMultiObj else None
-    return tidy(model.ObjVal if objective is None else objective.getValue())
