@@ -98,6 +98,7 @@ function answerView(answer: Answer): HTMLElement {
 let shown = { problem: "", views: new Map<string, HTMLElement>() };
 
 function show(problem: string, { title, obstacle, passages, answer }: Report): void {
+  editor.setState(problem);
   if (!obstacle || problem !== shown.problem) {
     const views = new Map<string, HTMLElement>();
     for (const passage of passages) {

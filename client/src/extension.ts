@@ -1,7 +1,7 @@
 /** The extension finds and starts the server, and shows what it sends. */
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { filesToLink, isOurs, isProblem, newProblem, respelled, save } from "./files";
+import { activeFile, filesToLink, isOurs, isProblem, newProblem, respelled, save } from "./files";
 import { chat, chooseLlm, editorModel } from "./llm";
 import { Marks } from "./marks";
 import { Panel } from "./panel";
@@ -17,17 +17,21 @@ export function activate(context: vscode.ExtensionContext): void {
   const panel = new Panel(vscode.Uri.joinPath(context.extensionUri, "dist"), server);
 
   function listen(client: LanguageClient): void {
-    client.onDidChangeState(() => marks.clear());
+    client.onDidChangeState(() => {
+      marks.clear();
+      // A new server follows the panel's problem only once it has been asked for it.
+      void panel.refresh();
+    });
     client.onRequest("optmd/chatModel", async () => (await editorModel()).id);
     client.onRequest("optmd/chat", chat);
     client.onNotification("optmd/save", ({ uri }: { uri: string }) => void save(uri));
     client.onNotification("optmd/solved", ({ uri }: { uri: string }) => panel.show(respelled(uri)));
+    client.onNotification("optmd/reportChanged", () => void panel.refresh());
     client.onNotification("optmd/llmFailed", (failure: LlmFailure) => void offerChoice(failure));
     client.onNotification("optmd/states", ({ uri, problem, ...rest }: States) => {
       const states = { ...rest, uri: respelled(uri), problem: problem && respelled(problem) };
       marks.update(states);
-      if (states.uri === panel.problem) void panel.refresh();
-      else if (states === marks.of(vscode.window.activeTextEditor)) followEditor();
+      if (states === marks.of(vscode.window.activeTextEditor)) followEditor();
     });
   }
 
@@ -44,8 +48,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   /** Runs a command on the active file, or on the panel's problem while that has the focus. */
   const onCurrent = (action: (uri: string) => unknown) => () => {
-    const document = vscode.window.activeTextEditor?.document;
-    const uri = document && isOurs(document) ? document.uri.toString() : panel.problem;
+    const uri = activeFile()?.toString() ?? panel.problem;
     return uri ? action(uri) : vscode.window.showInformationMessage("Open a .opt.md file first.");
   };
 
@@ -53,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): void {
     "optmd.editor.sync": onCurrent((uri) => execute("optmd.sync", uri)),
     "optmd.editor.solve": onCurrent((uri) => execute("optmd.solve", uri)),
     "optmd.editor.fixAll": onCurrent((uri) => execute("optmd.fixAll", uri)),
+    "optmd.editor.acceptAll": onCurrent((uri) => execute("optmd.acceptAll", uri)),
     "optmd.editor.cancel": () => execute("optmd.cancel"),
     "optmd.editor.link": link,
     "optmd.askForHint": regenerateWithHint,
@@ -67,6 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     marks,
+    vscode.window.registerWebviewPanelSerializer("optmd", panel),
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
     vscode.window.onDidChangeActiveTextEditor(followEditor),
     vscode.workspace.onDidOpenTextDocument(startFor),

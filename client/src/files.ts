@@ -24,6 +24,14 @@ export function isOurs(document: vscode.TextDocument): boolean {
   return isProblem(document.uri) || (document.languageId === "python" && marked());
 }
 
+/** The file in the active tab, also if it is not text, as a workbook is not. */
+export function activeFile(): vscode.Uri | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  const isFile = input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom;
+  const uri = isFile ? input.uri : vscode.window.activeTextEditor?.document.uri;
+  return uri?.scheme === "file" ? uri : undefined;
+}
+
 export async function newProblem(): Promise<void> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const picked = await vscode.window.showSaveDialog({

@@ -60,11 +60,12 @@ export class Marks implements vscode.Disposable {
     else this.status.hide();
   }
 
-  private summarise({ counts, findings }: States): void {
+  private summarise({ counts, findings, unsettled = 0 }: States): void {
     const present = STATES.filter((state) => counts[state]);
     const parts = present.map((state) => `${counts[state]} ${state}`);
+    if (unsettled > 0) parts.push(`${unsettled} to settle`);
     const settled = present.length === 1 && present[0] === "aligned";
-    const icon = findings ? "warning" : settled ? "check" : "circle-large-outline";
+    const icon = findings || unsettled ? "warning" : settled ? "check" : "circle-large-outline";
     this.status.name = "optmd";
     this.status.text = `$(${icon}) optmd: ${parts.join(", ") || "no anchors"}`;
     this.status.tooltip = vscode.workspace.isTrusted

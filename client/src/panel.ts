@@ -4,7 +4,7 @@ import type { Location } from "vscode-languageclient";
 import type { Report } from "./protocol";
 import type { Server } from "./server";
 
-export class Panel {
+export class Panel implements vscode.WebviewPanelSerializer {
   private view?: vscode.WebviewPanel;
   /** The URI of the problem on show. */
   problem?: string;
@@ -20,6 +20,16 @@ export class Panel {
     this.follow(problem);
   }
 
+  /** After a reload of the window. The page has kept the URI of its problem. */
+  deserializeWebviewPanel(view: vscode.WebviewPanel, problem: unknown): Promise<void> {
+    if (this.view) view.dispose();
+    else {
+      this.view = this.fill(view);
+      if (typeof problem === "string") this.problem ??= problem;
+    }
+    return Promise.resolve();
+  }
+
   follow(problem: string): void {
     this.problem = problem;
     void this.refresh();
@@ -29,8 +39,10 @@ export class Panel {
     const { problem } = this;
     if (!this.view?.visible || !problem) return;
     const client = await this.server.start();
-    const report = await client?.sendRequest<Report | null>("optmd/report", { uri: problem });
-    if (report) await this.view?.webview.postMessage({ problem, report });
+    if (!client?.isRunning()) return;
+    const report = await client.sendRequest<Report | null>("optmd/report", { uri: problem });
+    if (report && problem === this.problem)
+      await this.view?.webview.postMessage({ problem, report });
   }
 
   private create(): vscode.WebviewPanel {
@@ -38,8 +50,13 @@ export class Panel {
       "optmd",
       "optmd",
       { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, localResourceRoots: [this.dist], retainContextWhenHidden: true },
+      { retainContextWhenHidden: true },
     );
+    return this.fill(view);
+  }
+
+  private fill(view: vscode.WebviewPanel): vscode.WebviewPanel {
+    view.webview.options = { enableScripts: true, localResourceRoots: [this.dist] };
     view.webview.html = this.page(view.webview);
     view.webview.onDidReceiveMessage((message: "ready" | Location) =>
       message === "ready" ? this.refresh() : this.open(message),

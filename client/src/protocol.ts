@@ -14,6 +14,8 @@ export interface States {
   counts: Partial<Record<State, number>>;
   /** Errors and warnings, with those that belong to no anchor. */
   findings: number;
+  /** The errors and warnings that belong to no anchor, such as a sentence with no code. */
+  unsettled?: number;
 }
 
 /** `optmd/chat`: the server asks the editor's own chat model. */
@@ -21,7 +23,7 @@ export interface Chat {
   messages: { role: "system" | "user" | "assistant"; content: string }[];
 }
 
-/** The answer to `optmd/report`: all that the panel shows. */
+/** The answer to `optmd/report`: all that the panel shows. `optmd/reportChanged` outdates it. */
 export interface Report {
   title: string;
   /** Why the script cannot be read just now. */

@@ -13,10 +13,12 @@ import {
   settings,
   userSetting,
 } from "./settings";
+import { FOLLOWED, Unsaved } from "./unsaved";
 
 /** The language server's life: started on first use, restarted one restart at a time. */
 export class Server {
   private client?: Promise<LanguageClient | undefined>;
+  private unsaved?: Unsaved;
   private restartWaits = false;
   private failed = false;
   running = false;
@@ -49,6 +51,7 @@ export class Server {
 
   async stop(): Promise<void> {
     const client = await this.client;
+    this.unsaved?.dispose();
     await client?.dispose().catch((error) => log.warn(messageOf(error)));
   }
 
@@ -62,16 +65,22 @@ export class Server {
         "optmd",
         { command, args, options: { cwd, env: await this.variables() } },
         {
-          documentSelector: [
-            { scheme: "file", pattern: "**/*.opt.md" },
-            { scheme: "file", language: "python" },
-          ],
+          documentSelector: FOLLOWED,
+          middleware: {
+            // A command works on what is on screen, also just after a keystroke.
+            sendRequest: async (type, params, token, next) => {
+              const method = typeof type === "string" ? type : type.method;
+              if (method === "workspace/executeCommand") await this.unsaved?.send();
+              return next(type, params, token);
+            },
+          },
           outputChannel: log,
           revealOutputChannelOn: RevealOutputChannelOn.Never,
           initializationOptions: {
             llm: chosenLlm() || "none",
             trusted: vscode.workspace.isTrusted,
             syncOnSave: settings().get<boolean>("syncOnSave"),
+            shareSamples: settings().get<boolean>("shareSamples"),
             timeLimit: settings().get<number>("solve.timeLimit"),
             python: pathSetting("solve.python") || undefined,
             asksForHints: true,
@@ -80,8 +89,13 @@ export class Server {
         },
       );
       this.listen(client);
-      client.onDidChangeState(({ newState }) => (this.running = newState === State.Running));
+      const unsaved = (this.unsaved = new Unsaved(client));
+      client.onDidChangeState(({ newState }) => {
+        this.running = newState === State.Running;
+        if (!this.running) unsaved.forget();
+      });
       await client.start();
+      await unsaved.send();
       return client;
     } catch (error) {
       this.failed = true;
