@@ -37,7 +37,7 @@ async def test_an_optimal_plan_comes_with_slack_and_shadow_prices(solved, bakery
     }
     assert wording.tightest(answer.tightness[1]) == [
         "cake: binding, worth 2 per item",
-        "loaf: slack 70",
+        "loaf: slack 70 items",
     ]
     (table,) = tables_of(answer)
     assert (table.columns, table.rows) == (("product", "bake"), (("loaf", "30"), ("cake", "100")))

@@ -34,7 +34,7 @@ class Search:
     def seconds_left(self) -> float:
         return max(0.0, self.allowed - (time.monotonic() - self.started))
 
-    def report(self, stage: str, **figures: float | None) -> None:
+    def announce(self, stage: str, **figures: float | None) -> None:
         self.reported = time.monotonic()
         self.send({"stage": stage, "seconds": self.reported - self.started, **figures})
 
@@ -59,7 +59,7 @@ class Search:
         watcher = functools.partial(self._watch, self.guarded(callback))
         try:
             model.Params.TimeLimit = self._time_limit(own_limit)
-            self.report("solving")
+            self.announce("solving")
             optimize(watcher)
             if callback is None and self._may_improve(model):
                 self._close_gap(model, lambda: optimize(watcher))
@@ -106,6 +106,6 @@ class Search:
         if where == GRB.Callback.MIP and model.cbGet(GRB.Callback.MIP_SOLCNT):
             best, bound = model.cbGet(GRB.Callback.MIP_OBJBST), model.cbGet(GRB.Callback.MIP_OBJBND)
             known = best and abs(bound) < GRB.INFINITY
-            self.report("solving", objective=best, gap=abs(1 - bound / best) if known else None)
+            self.announce("solving", objective=best, gap=abs(1 - bound / best) if known else None)
         elif where in (GRB.Callback.MIP, GRB.Callback.SIMPLEX, GRB.Callback.BARRIER):
-            self.report("solving")
+            self.announce("solving")

@@ -196,7 +196,7 @@ class Run:
         status = STATUS_NAMES[model.Status].lower()
         outcome: dict[str, Any] = {"status": status}
         if status in ("infeasible", "unbounded", "inf_or_unbd"):
-            self.search.report("explaining")
+            self.search.announce("explaining")
             has_plans = status != "infeasible" and diagnosis.has_plans(labelled, seconds)
             if has_plans:
                 outcome = {
@@ -212,6 +212,6 @@ class Run:
             outcome["plan"] = plan_of(labelled)
             outcome["tightness"] = tightness_of(labelled)
         if self.job["plan"] is not None:
-            self.search.report("explaining")
+            self.search.announce("explaining")
             outcome["verdict"] = elastic.judge(labelled, self.job["plan"], assumed, seconds)
         return outcome
