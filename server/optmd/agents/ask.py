@@ -1,4 +1,7 @@
-"""Puts a prompt to an LLM and checks the shape of its reply."""
+"""Puts a prompt to an LLM and checks the shape of its reply.
+
+Every prompt for a remote LLM is made here, and every value that it prints is masked here.
+"""
 
 import tomllib
 from collections.abc import Callable
@@ -10,7 +13,11 @@ from typing import Any, TypeVar
 import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from optmd.agents.data import ShownData
+from optmd.agents.public import make_public
 from optmd.llm.interface import Llm, LlmError, Message, Request
+
+_ON_ALIASES = "(Each label_N stands for a label of a data file that is hidden from you.)"
 
 
 class Typed(BaseModel):
@@ -32,8 +39,18 @@ def _templates() -> jinja2.Environment:
     folder = resources.files("optmd.prompts")
     loader = jinja2.FunctionLoader(lambda name: (folder / name).read_text(encoding="utf-8"))
     return jinja2.Environment(
-        loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_printed,
     )
+
+
+@jinja2.pass_context
+def _printed(context: jinja2.runtime.Context, value: object) -> str:
+    data: ShownData = context["data"]
+    return data.mask.applied(str(value)) if data.mask and value is not data else str(value)
 
 
 @cache
@@ -41,8 +58,11 @@ def worked_examples(name: str) -> dict[str, Any]:
     return tomllib.loads((resources.files("optmd.prompts") / f"{name}.toml").read_text("utf-8"))
 
 
-def render(prompt: str, **values: Any) -> str:
-    return _templates().get_template(f"{prompt}.jinja").render(values).strip()
+def _message(prompt: str, data: ShownData, **values: Any) -> Message:
+    text = _templates().get_template(f"{prompt}.jinja").render(values, data=data).strip()
+    return Message(
+        "user", f"{text}\n{_ON_ALIASES}" if data.mask and data.mask.has_aliases else text
+    )
 
 
 def strict_schema(reply_type: type[Typed]) -> dict[str, Any]:
@@ -63,8 +83,10 @@ def strict_schema(reply_type: type[Typed]) -> dict[str, Any]:
     return lean(whole)
 
 
-async def ask(llm: Llm, prompt: str, reply_type: type[AnyTyped], **values: Any) -> AnyTyped:
-    """For a reply in JSON."""
+async def ask(
+    llm: Llm, prompt: str, reply_type: type[AnyTyped], *, data: ShownData, **values: Any
+) -> AnyTyped:
+    """For a reply in JSON. A prompt that does not describe the data needs it for its mask."""
 
     def read(text: str) -> AnyTyped:
         try:
@@ -73,8 +95,9 @@ async def ask(llm: Llm, prompt: str, reply_type: type[AnyTyped], **values: Any) 
             first = error.errors()[0]
             raise Misshapen(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
 
-    message = Message("user", render(prompt, **values))
-    return await _answered(llm, Request((message,), strict_schema(reply_type)), read)
+    data = ShownData(data.pair, is_local=llm.small)
+    request = Request((_message(prompt, data, **values),), strict_schema(reply_type))
+    return await _answered(llm, request, read, data)
 
 
 async def ask_for_lines(
@@ -83,27 +106,35 @@ async def ask_for_lines(
     read: Callable[[str], Answer],
     grammar: str,
     preamble: tuple[Message, ...] = (),
+    *,
+    data: ShownData,
     **values: Any,
 ) -> Answer:
     """The grammar and the preamble are for a small LLM."""
-    message = Message("user", render(prompt, small=llm.small, **values))
+    data = ShownData(data.pair, is_local=llm.small)
+    message = _message(prompt, data, small=llm.small, **values)
     if not llm.small:
-        return await _answered(llm, Request((message,)), read)
+        return await _answered(llm, Request((message,)), read, data)
     request = Request((*preamble, message), grammar=grammar, preamble=len(preamble))
-    return await _answered(llm, request, read)
+    return await _answered(llm, request, read, data)
 
 
-async def _answered(llm: Llm, request: Request, read: Callable[[str], Answer]) -> Answer:
+async def _answered(
+    llm: Llm, request: Request, read: Callable[[str], Answer], data: ShownData
+) -> Answer:
     """Asks once more, saying what was wrong, if the reply has another shape."""
-    replies = []
+    replies, mask = [], data.mask
     for _ in range(2):
         replies.append(await llm.complete(request))
+        text = replies[-1].text
+        make_public(data.pair, text)
         try:
-            return read(replies[-1].text)
+            return read(mask.restored(text) if mask else text)
         except Misshapen as error:
             fault = str(error)
-        again = Message("user", f"That is not the form asked for ({fault}). Send only that form.")
-        turns = (*request.messages, Message("assistant", replies[-1].text), again)
+        told = mask.applied(fault) if mask else fault
+        again = Message("user", f"That is not the form asked for ({told}). Send only that form.")
+        turns = (*request.messages, Message("assistant", text), again)
         request = replace(request, messages=turns)
     for reply in replies:
         reply.forget()

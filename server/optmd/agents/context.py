@@ -3,20 +3,18 @@
 import re
 from collections.abc import Collection, Iterable
 
+from optmd.agents.data import ShownData
 from optmd.agents.items import item_line
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.meaning import meaning_of
 from optmd.link.anchors import Anchor, Pair
-from optmd.problem.describe import describe_data
-from optmd.problem.files import DataFiles
 from optmd.text import fold
 
 WHOLE_PROBLEM_CHARACTERS = 16_000
 WHOLE_MODEL_ANCHORS = 80
 NEIGHBOURS = 2
 LONGEST_VALUE = 200
-NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?")
 
 
 def numbered_text(pair: Pair, about: Iterable[int]) -> str:
@@ -37,9 +35,9 @@ def numbered_text(pair: Pair, about: Iterable[int]) -> str:
     return "\n".join(lines)
 
 
-def data_text(pair: Pair) -> str:
-    files = pair.evaluator.load
-    return describe_data(pair.problem, files) if isinstance(files, DataFiles) else ""
+def data_text(pair: Pair) -> ShownData:
+    """What every prompt is given as `data`."""
+    return ShownData(pair)
 
 
 def numbers_of(anchors: Iterable[Anchor]) -> list[int]:
@@ -106,7 +104,5 @@ def maths_text(pair: Pair, anchor: Anchor) -> str:
 
 def without_file_values(pair: Pair, message: str) -> str:
     """A rule may cite a number from a linked file, and an LLM must not see those."""
-    if not any(_is_plumbing(symbol.statement) for symbol in pair.script.symbols.values()):
-        return message
-    public = set(NUMBER.findall(f"{pair.problem.visible} {pair.script.text}"))
-    return NUMBER.sub(lambda found: found[0] if found[0].rstrip(",") in public else "…", message)
+    mask = ShownData(pair).mask
+    return mask.without_numbers(message) if mask else message

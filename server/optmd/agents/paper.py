@@ -1,7 +1,7 @@
 """The agents of the SAC-Opt paper: a call for each anchor and stage. They are our baseline."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from optmd.agents import context
 from optmd.agents.ask import Typed, ask
@@ -51,7 +51,13 @@ class Answer(Typed):
     answer: Literal["YES", "NO"]
 
 
-def _problem(pair: Pair) -> dict[str, str]:
+class Rebuilt(str):
+    """A block in words. It keeps its pair, whose data must be masked when the words are judged."""
+
+    pair: Pair
+
+
+def _problem(pair: Pair) -> dict[str, Any]:
     everything = [sentence.number for sentence in pair.problem.sentences]
     return {"text": context.numbered_text(pair, everything), "data": context.data_text(pair)}
 
@@ -73,13 +79,15 @@ async def translate(
         description=description,
         names=names,
         earlier=earlier,
-        error=context.without_file_values(pair, error),
+        error=error,
         **_problem(pair),
     )
     return reply.code
 
 
-async def reconstruct(llm: Llm, pair: Pair, example: str, code: str, names: Sequence[str]) -> str:
+async def reconstruct(
+    llm: Llm, pair: Pair, example: str, code: str, names: Sequence[str]
+) -> Rebuilt:
     reply = await ask(
         llm,
         "paper_reconstruct",
@@ -89,9 +97,12 @@ async def reconstruct(llm: Llm, pair: Pair, example: str, code: str, names: Sequ
         names=names,
         **_problem(pair),
     )
-    return reply.description
+    rebuilt = Rebuilt(reply.description)
+    rebuilt.pair = pair
+    return rebuilt
 
 
-async def agree(llm: Llm, original: str, rebuilt: str) -> bool:
-    reply = await ask(llm, "paper_verify", Answer, original=original, rebuilt=rebuilt)
+async def agree(llm: Llm, original: str, rebuilt: Rebuilt) -> bool:
+    data = context.data_text(rebuilt.pair)
+    reply = await ask(llm, "paper_verify", Answer, original=original, rebuilt=rebuilt, data=data)
     return reply.answer == "YES"

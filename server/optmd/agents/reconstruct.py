@@ -15,7 +15,6 @@ async def reconstruct(llm: Llm, pair: Pair, anchor: Anchor) -> str:
     names = [a for a in context.surroundings(pair, {anchor.id}) if a.kind != "constraint"]
     # A comment may repeat the passage, or be as wrong as the code.
     code = STRING_OR_COMMENT.sub(lambda m: "" if m[0].startswith("#") else m[0], anchor.block.code)
-    reply = await ask(
-        llm, "reconstruct", Reconstruction, code=code, names=[*map(context.shown_code, names)]
-    )
+    shown, data = [*map(context.shown_code, names)], context.data_text(pair)
+    reply = await ask(llm, "reconstruct", Reconstruction, code=code, names=shown, data=data)
     return reply.meaning

@@ -8,6 +8,7 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.evaluate import EvaluationError
+from optmd.align.guessed_labels import guessed_label
 from optmd.align.session import Session
 from optmd.link.anchors import Pair
 from optmd.link.join import rejoin
@@ -26,7 +27,11 @@ class NotPrintable(Exception):
 
 
 async def run_time_error(pair: Pair, session: Session) -> tuple[str, str] | None:
-    """The id of the block that raises, and the error with no data values in it."""
+    """The id of the block that raises or can never match its data, and the reason."""
+    return await _raised(pair, session) or guessed_label(pair)
+
+
+async def _raised(pair: Pair, session: Session) -> tuple[str, str] | None:
     try:
         text = "\n".join([PROLOGUE, *_Printer(pair).lines(), "\nm.optimize()\n"])
     except EvaluationError as error:

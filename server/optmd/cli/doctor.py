@@ -54,6 +54,7 @@ def _solver(python: str) -> str:
 
 def _llm(choice: str) -> str:
     from optmd.llm.choose import open_llm
+    from optmd.problem.disclosure import SHARE_SAMPLES, shares_samples
 
     llm = open_llm(choice, lambda message: None)
     if llm is None:
@@ -68,4 +69,5 @@ def _llm(choice: str) -> str:
     # Only the host: an address may carry a password or a key.
     host = urlsplit(os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com").hostname
     key = "set" if os.environ.get("OPENAI_API_KEY") else "not set"
-    return f"{llm.name} at {host}. OPENAI_API_KEY is {key}."
+    seen = f"samples, as {SHARE_SAMPLES} is set" if shares_samples() else "only names and shape"
+    return f"{llm.name} at {host}. OPENAI_API_KEY is {key}. Of data files it sees {seen}."

@@ -1,5 +1,6 @@
 """Which file answers which message."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from optmd.lsp.editor import Editor
 from optmd.lsp.following import Follower
 from optmd.lsp.jobs import Jobs
 from optmd.lsp.options import Options
+from optmd.problem.disclosure import SHARE_SAMPLES
 
 
 def register(editor: Editor, jobs: Jobs) -> None:
@@ -20,6 +22,8 @@ def register(editor: Editor, jobs: Jobs) -> None:
 
     def initialize(params: types.InitializeParams) -> None:
         editor.options = Options.read(params.initialization_options)
+        if editor.options.share_samples is not None:
+            os.environ[SHARE_SAMPLES] = "1" if editor.options.share_samples is True else "0"
 
     def shutdown(params: None) -> None:
         editor.is_shut_down = True

@@ -12,6 +12,7 @@ class Options:
     sync_on_save: bool = True
     time_limit: float | None = None
     python: str | None = None
+    share_samples: bool | None = None  # None leaves it to OPTMD_SHARE_SAMPLES.
     asks_for_hints: bool = False  # The client implements the command `optmd.askForHint`.
     extension: bool = False  # The client speaks the `optmd/` messages of client/src/protocol.ts.
 

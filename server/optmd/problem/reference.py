@@ -95,9 +95,7 @@ class Selection:
         if not labels or not self.options.get("numbered"):
             return labels
         if not numbering(labels):
-            raise BadReference(
-                f"numbered=True needs labels that differ only in a number, not {few(labels)}."
-            )
+            raise BadReference("numbered=True needs labels that differ only in a number.")
         return [number_in(label) or 0 for label in labels]
 
     def data(self) -> Any:
@@ -184,10 +182,14 @@ def select(grid: Grid, reference: Reference) -> Selection:
     if not {"keys", "value", "columns"} & set(options) or {"value", "columns"} <= set(options):
         raise BadReference("Give keys=, value= or columns=; not both value= and columns=.")
     keys = [_column(grid, name) for name in reference.listed("keys")]
-    filters = [_filter(_column(grid, n), wanted) for n, wanted in options.get("where", {}).items()]
+    filters = [
+        _filter(grid, _column(grid, n), wanted) for n, wanted in options.get("where", {}).items()
+    ]
     if "row" in options:
-        filters.append(_filter(_labelling(grid, options["row"]), options["row"]))
-    filters += (_filter(_labelling(grid, s), s, keeps=False) for s in reference.listed("skip"))
+        filters.append(_filter(grid, _labelling(grid, options["row"]), options["row"]))
+    filters += (
+        _filter(grid, _labelling(grid, s), s, keeps=False) for s in reference.listed("skip")
+    )
     rows: Sequence[int] = range(len(grid.lines))
     for rule in filters:
         wanted, texts = set(map(str, rule.labels)), rule.column.texts
@@ -216,8 +218,8 @@ def _column(grid: Grid, name: object) -> Column:
         return Column(ROW_NUMBER, list(map(str, numbers)), numbers)
     names = few((column.name for column in grid.columns), 24)
     is_row = loose(name) in map(loose, grid.columns[0].texts)
-    hint = f' That is a row: use row="{name}", columns="*".' if is_row else ""
-    raise BadReference(f'There is no column "{name}" in {grid.name}, only {names}.{hint}')
+    rest = f'. That is a row: use row="{name}", columns="*".' if is_row else f", only {names}."
+    raise BadReference(f'There is no column "{name}" in {grid.name}{rest}')
 
 
 def _labelling(grid: Grid, label: object) -> Column:
@@ -226,14 +228,15 @@ def _labelling(grid: Grid, label: object) -> Column:
     return next((c for c in textual if loose(label) in map(loose, c.texts)), grid.columns[0])
 
 
-def _filter(column: Column, wanted: Any, keeps: bool = True) -> Filter:
+def _filter(grid: Grid, column: Column, wanted: Any, keeps: bool = True) -> Filter:
     texts = list(dict.fromkeys(column.texts))
-    known = "" if column.numeric else f" It has {few(texts)}."
+    place = f'column "{column.name}" of {grid.name}'
+    known = f"It has {few(texts, 24)}."
     if isinstance(wanted, str) and wanted not in texts and (core := wanted.strip("*")) != wanted:
         tests = {f"{core}*": str.startswith, f"*{core}": str.endswith}
         found = [text for text in texts if tests.get(wanted, str.__contains__)(text, core)]
         if not found:
-            raise BadReference(f'Nothing in column "{column.name}" matches "{wanted}".{known}')
+            raise BadReference(f'Nothing in {place} matches "{wanted}". {known}')
         return Filter(column, found, wanted, keeps)
     labels: list[Label] = []
     for label in _listed(wanted):
@@ -241,7 +244,12 @@ def _filter(column: Column, wanted: Any, keeps: bool = True) -> Filter:
         found = found or [text for text in texts if loose(text) == loose(label)]
         found = found or [t for t, v in zip(column.texts, column.values, strict=True) if v == label]
         if not found:
-            raise BadReference(f'There is no "{label}" in column "{column.name}".{known}')
+            home = _labelling(grid, label)
+            if loose(label) in map(loose, home.texts):
+                known = f'That is in column "{home.name}".'
+            elif grid.column(label):
+                known = "That is a column."
+            raise BadReference(f'There is no "{label}" in {place}. {known}')
         labels += dict.fromkeys(found)
     return Filter(column, labels, "", keeps)
 

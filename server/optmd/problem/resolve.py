@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from optmd.errors import OptmdError
+from optmd.problem.disclosure import CHOICES, Disclosure, shares_samples
 from optmd.problem.document import FileMention, Problem, Sentence
 from optmd.problem.expression import selection_source
 from optmd.problem.files import DataFiles
@@ -38,13 +40,29 @@ def resolve(call: ast.Call, problem: Problem, files: DataFiles) -> Resolved:
     mention = _mention(problem, reference.source)
     path = files.from_problem(mention.path)
     read = _from_json if path.lower().endswith(".json") else _from_sheet
-    source, column, setup = read(files, path, _frame_name(problem, mention), reference)
+    try:
+        source, column, setup = read(files, path, _frame_name(problem, mention), reference)
+    except BadReference as error:
+        if _offers_hidden_labels(str(error), problem, files):
+            raise OptmdError(
+                f"{error} The LLM is not shown a file's labels, so say in the problem which is"
+                " meant, spelled as in the file."
+            ) from None
+        raise
     imports = ["import json"] if read is _from_json else []
     imports += [_PATH, _PANDAS] if "pd." in "".join(setup) else [_PATH]
     sentences = sentences_at(problem, mention.span)
     return Resolved(
         source, sentences, {"column": column} if column else {}, tuple(imports), (_HERE, *setup)
     )
+
+
+def _offers_hidden_labels(message: str, problem: Problem, files: DataFiles) -> bool:
+    """Sent back with those masked, the LLM could only pick one blindly. So the user is asked."""
+    offered = CHOICES.search(message)
+    if not offered or shares_samples():
+        return False
+    return not all(map(Disclosure(problem, files).is_public, re.findall(r'"(.*?)"', offered[1])))
 
 
 def _from_table(problem: Problem, number: int, reference: Reference) -> Resolved:
