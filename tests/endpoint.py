@@ -53,9 +53,11 @@ class _Handler(BaseHTTPRequestHandler):
             "role": "assistant",
             "content": reply if isinstance(reply, str) else json.dumps(reply),
         }
-        body = json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+        choices = [{"delta": message}, {"delta": {}, "finish_reason": "stop"}]
+        pieces = [*(json.dumps({"choices": [choice]}) for choice in choices), "[DONE]"]
+        body = "".join(f"data: {piece}\n\n" for piece in pieces)
         self.send_response(200)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         self.wfile.write(body.encode())
 

@@ -1,7 +1,13 @@
 from hashlib import sha1
 
 import pytest
-from optmd.llm.interface import LlmError
+from optmd.align.adopt import adopt
+from optmd.align.session import Session
+from optmd.llm import embeddings
+from optmd.llm.choose import open_llm
+from optmd.llm.interface import LlmError, Request
+from optmd.llm.local import DEFAULT_WEIGHTS, REVISIONS
+from support import BAKERY, PREAMBLE, pair_of
 
 constants = pytest.importorskip("huggingface_hub.constants")
 
@@ -14,9 +20,11 @@ class Hub:
 
     def __init__(self):
         self.ranges, self.cuts, self.honours_ranges, self.is_up = [], 0, True, True
+        self.paths = []
 
     def __call__(self, request):
         assert self.is_up
+        self.paths.append(request.path)
         if "/maker/tiny" not in request.path:
             return 404, {}, {"X-Error-Code": "RepoNotFound"}
         if "/tree/" in request.path:
@@ -58,10 +66,10 @@ def hub(serve, monkeypatch, tmp_path):
     return hub
 
 
-def download(repository="maker/tiny", tell=lambda news="": None):
+def download(repository="maker/tiny", tell=lambda news="": None, revision=None):
     from optmd.llm.download import download
 
-    return download(repository, tell)
+    return download(repository, tell, revision)
 
 
 def test_shows_size_and_progress_and_then_needs_no_network(hub, capsys):
@@ -81,6 +89,36 @@ def test_an_interrupted_download_resumes(hub, honours_ranges):
         download()
     assert (download() / "model.safetensors").read_bytes() == FILES["model.safetensors"]
     assert hub.ranges == [None, f"bytes={1 << 20}-"]
+
+
+def test_a_pinned_download_never_asks_for_the_main_branch(hub):
+    assert download(revision=COMMIT).name == COMMIT
+    assert hub.paths and all(COMMIT in path for path in hub.paths)
+    hub.is_up = False
+    assert download(revision=COMMIT).name == COMMIT
+
+
+async def test_the_default_weights_are_asked_for_at_their_pinned_commit(hub):
+    with pytest.raises(LlmError, match="Cannot download"):
+        await open_llm("local", print).complete(Request(()))
+    assert hub.paths and all(REVISIONS[DEFAULT_WEIGHTS] in path for path in hub.paths)
+
+
+def test_the_rest_of_a_download_that_another_program_finished_is_removed(hub):
+    partial = download() / "model.safetensors.partial"
+    partial.touch()
+    download()
+    assert not partial.exists()
+
+
+async def test_linking_with_no_llm_downloads_nothing(hub):
+    pytest.importorskip("sentence_transformers")
+    embeddings._encoder.cache_clear()
+    script = f"{PREAMBLE}z = m.addVar()\nm.addConstr(z == 77)\n"
+    news = []
+    await adopt(pair_of(BAKERY, script), Session(None, progress=news.append))
+    assert hub.paths == []
+    assert "downloaded only when the local LLM is chosen" in news[-1]
 
 
 def test_an_unknown_repository_says_what_to_check(hub):

@@ -128,6 +128,17 @@ async def test_cancelling_stops_the_work(weights, monkeypatch):
     assert len(steps) == 1
 
 
+async def test_a_half_prepared_copy_is_removed(weights, empty_cache, monkeypatch):
+    def fill_the_disk(*_):
+        raise OSError("No space left on device")
+
+    make_weights(weights)
+    monkeypatch.setattr("numpy.save", fill_the_disk)
+    with pytest.raises(LlmError, match="No space"):
+        await ask(weights)
+    assert not any(empty_cache.rglob("weights.bin"))
+
+
 async def test_nothing_is_cut_silently(weights):
     make_weights(weights)
     with pytest.raises(TooLong, match="Split the problem"):

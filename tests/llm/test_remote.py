@@ -2,10 +2,15 @@ import asyncio
 import json
 import socket
 import threading
+from functools import partial
 
+import httpx2
+import openai
 import pytest
 from optmd.llm import remote
 from optmd.llm.choose import open_llm
+from optmd.llm.completion import was_truncated
+from optmd.llm.failures import VS_CODE
 from optmd.llm.interface import LlmError, Message, Request, TooLong
 from optmd.llm.remote import RemoteLlm
 
@@ -13,6 +18,10 @@ KEY = "sk-not-a-real-key"
 SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}}
 ASK = Request((Message("user", "Is it right?"),), SCHEMA, max_tokens=50)
 AT_ONCE = {"Retry-After-Ms": 1}
+SSE, DONE = {"Content-Type": "text/event-stream"}, "data: [DONE]"
+PAGE = b"<!DOCTYPE html><html><title>Bad Gateway &amp; more</title><script>go()</script></html>"
+INNER = json.dumps({"error": {"message": "prompt is too long"}})
+WRAPPED = {"error": {"message": "Provider returned error", "metadata": {"raw": INNER}}}
 
 
 def says(content, finish_reason="stop", **more):
@@ -22,6 +31,17 @@ def says(content, finish_reason="stop", **more):
 
 def fails(status, message):
     return status, {"error": {"message": message}}, AT_ONCE
+
+
+def piece(content, finish_reason=None, **more):
+    return {"choices": [{"delta": {"content": content, **more}, "finish_reason": finish_reason}]}
+
+
+def streams(*pieces):
+    lines = (
+        p if isinstance(p, str) else f"data: {json.dumps(p, ensure_ascii=False)}" for p in pieces
+    )
+    return 200, "".join(f"{line}\r\n\r\n" for line in lines).encode(), SSE
 
 
 @pytest.fixture
@@ -88,7 +108,34 @@ async def test_a_passing_failure_is_retried(endpoint, status):
 @pytest.mark.parametrize(
     ("answer", "kind", "remedy"),
     [
-        (fails(401, f"Incorrect key {KEY}"), LlmError, "Check OPENAI_API_KEY"),
+        (fails(401, f"Incorrect key {KEY}"), LlmError, r"key \*+\. Check OPENAI_API_KEY"),
+        (fails(401, "Incorrect key: sk-not-a*****-key."), LlmError, r"key: \*\*\*\. Check"),
+        (fails(402, "Insufficient credits"), LlmError, "credits. Add credit"),
+        (fails(403, "Region not supported"), LlmError, "Region not supported. Ask the provider"),
+        (fails(400, "large is not a valid model ID"), LlmError, "ID. Check the name `large`"),
+        (fails(400, "This model takes only images"), LlmError, "does not take this request"),
+        (fails(429, "Quota exceeded: see your billing details"), LlmError, "Add credit"),
+        (fails(500, "model requires more system memory"), LlmError, "smaller LLM"),
+        (fails(504, "The upstream took too long to respond"), LlmError, "timed out"),
+        (fails(502, "The upstream took too long to respond"), LlmError, "Try again later"),
+        ((502, PAGE, AT_ONCE), LlmError, "502: Bad Gateway & more. Try again later"),
+        (fails(502, f"Upstream said {PAGE.decode()}"), LlmError, "said Bad Gateway & more. Try"),
+        ((413, PAGE, {}), TooLong, "longer context"),
+        ((400, WRAPPED, {}), TooLong, "Provider returned error: prompt is too long"),
+        (says('{"ok": true}', "error"), LlmError, "cut short.*reason: error"),
+        (says('{"ok": true}', "MAX_TOKENS"), TooLong, "cut short"),
+        (says('{"ok": true}', "insufficient_system_resource"), LlmError, "cut short"),
+        (says('{"ok": true}', None), LlmError, "cut off"),
+        (says("<|channel|>analysis<|message|>{}<|end|>"), LlmError, "empty reply"),
+        (streams(piece('{"ok": true}')), LlmError, "cut off"),
+        ((200, b'data: {"choi', {**SSE, "Content-Length": 99}), LlmError, "cut off"),
+        (
+            streams(piece("{}"), {"error": {"code": 402, "message": "Spent"}}),
+            LlmError,
+            "Add credit",
+        ),
+        (streams(piece("{}"), piece("", "length"), DONE), TooLong, "cut short"),
+        ((200, b"event: error\ndata: Overloaded\n\n", SSE), LlmError, "answered: Overloaded"),
         (fails(404, "No such model"), LlmError, "No such model. Check the name `large`"),
         (fails(429, "Slow down"), LlmError, "Wait and try again"),
         (fails(500, f"Broke on {KEY}"), LlmError, "Try again later"),
@@ -104,12 +151,131 @@ async def test_a_passing_failure_is_retried(endpoint, status):
         ((200, {"choices": []}, {}), LlmError, "no chat completion"),
     ],
 )
-async def test_a_failure_says_what_to_do_and_hides_the_key(endpoint, answer, kind, remedy):
+async def test_a_failure_says_what_to_do_and_hides_the_key(
+    endpoint, empty_cache, answer, kind, remedy
+):
     endpoint(answer)
     with pytest.raises(LlmError, match=remedy) as raised:
-        await RemoteLlm("large").complete(ASK)
+        await open_llm("openai:large", print).complete(ASK)
     assert raised.type is kind
-    assert KEY not in str(raised.value)
+    assert KEY not in str(raised.value) and "<" not in str(raised.value)
+    assert not any(empty_cache.rglob("*.json"))
+
+
+@pytest.mark.parametrize("status", [401, 402, 404, 405, 500])
+async def test_advice_in_vs_code_names_its_command_and_no_variable(endpoint, status):
+    endpoint(fails(status, "No"))
+    with pytest.raises(LlmError, match="optmd: Choose LLM") as raised:
+        await RemoteLlm("large", setup=VS_CODE).complete(ASK)
+    assert "OPENAI" not in str(raised.value) and "--llm" not in str(raised.value)
+
+
+THINKING = {"type": "thinking", "thinking": [{"type": "text", "text": "{no}"}]}
+OK, STOP = '{"ok": true}', piece("", "stop")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        streams({"choices": []}, piece('{"ok"'), ": PROCESSING", piece(": true}"), STOP, DONE),
+        streams(piece(OK, "eos")),
+        streams(piece(None, reasoning="{no}"), piece([THINKING]), piece(OK), STOP, DONE),
+        (200, streams(piece(OK), STOP, DONE)[1], {"Content-Type": "text/plain"}),
+        (200, {"choices": [{"message": {"content": OK}}]}, {}),
+        says([THINKING, {"type": "text", "text": OK}]),
+        says(OK, reasoning_content="{no}"),
+        says("", reasoning_content=OK),
+        says(f"[THINK]{{no}}[/THINK]{OK}"),
+        says(
+            f"<|channel|>analysis<|message|>{{no}}<|end|><|channel|>final<|message|>{OK}<|return|>"
+        ),
+    ],
+)
+async def test_the_answer_is_found_however_it_is_sent(endpoint, answer):
+    requests = endpoint(answer)
+    assert (await RemoteLlm("large").complete(ASK)).text == OK
+    assert [request["stream"] for request in requests] == [True]
+
+
+async def test_a_stream_shows_progress_and_reports_its_usage(endpoint, monkeypatch):
+    monkeypatch.setattr(remote, "PROGRESS_SECONDS", 0)
+    usage = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 3}}
+    endpoint(streams(piece(None, reasoning_content="Hm"), piece("é\u2028x"), STOP, usage, DONE))
+    news = []
+    reply = await RemoteLlm("large", news.append).complete(Request(ASK.messages))
+    assert (reply.text, reply.input_tokens, reply.output_tokens) == ("é\u2028x", 7, 3)
+    assert news[:2] == [
+        "The LLM is thinking (2 characters so far)",
+        "The LLM is writing (3 characters so far)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "option"),
+    [
+        (fails(400, "Your organization must be verified to stream this model"), "stream"),
+        (fails(403, "Streaming requests are not allowed"), "stream"),
+        (fails(400, "Bad request"), "stream"),
+        (streams(piece('{"ok": false}'), DONE), "stream"),
+        (
+            (422, {"message": {"detail": [{"loc": ["body", "stream_options"]}]}}, {}),
+            "stream_options",
+        ),
+        (says("", reasoning_content="Let me see"), "response_format"),
+    ],
+)
+async def test_an_option_that_fails_is_the_only_one_left_out(endpoint, first, option):
+    requests = endpoint(first, says(OK))
+    llm = RemoteLlm("large")
+    assert [(await llm.complete(ASK)).text for _ in "12"] == [OK, OK]
+    dropped = {option, "stream_options"} if option == "stream" else {option}
+    assert [set(requests[0]) - set(request) for request in requests[1:]] == [dropped, dropped]
+
+
+async def test_a_failure_that_was_not_about_streaming_does_not_turn_it_off(endpoint):
+    requests = endpoint(fails(400, "Bad request"), fails(400, "Bad request"), says(OK))
+    llm = RemoteLlm("large")
+    with pytest.raises(LlmError):
+        await llm.complete(ASK)
+    await llm.complete(ASK)
+    assert ["stream" in request for request in requests] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("host", "is_told"),
+    [
+        ("api.openai.com", True),
+        ("eu.api.openai.com", True),
+        ("llm.invalid", False),
+        ("api.openai.com.invalid", False),
+        ("api.openai.com@llm.invalid", False),
+    ],
+)
+async def test_only_openai_is_told_the_organisation_and_project(monkeypatch, host, is_told):
+    sent = []
+
+    def answer(request):
+        sent.append(request.headers)
+        return httpx2.Response(200, json=says(OK)[1])
+
+    # The transport answers in this process, so no host is contacted.
+    client = httpx2.AsyncClient(transport=httpx2.MockTransport(answer), trust_env=False)
+    monkeypatch.setattr(openai, "AsyncOpenAI", partial(openai.AsyncOpenAI, http_client=client))
+    monkeypatch.setenv("OPENAI_BASE_URL", f"https://{host}/v1")
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, "made-up")
+    await RemoteLlm("large").complete(ASK)
+    assert ["openai-organization" in sent[0], "openai-project" in sent[0]] == [is_told, is_told]
+
+
+@pytest.mark.parametrize(
+    ("read", "is_cut"),
+    [(0, False), (4300, False), (3325, False), (3510, False), (2050, True), (3584, True)],
+)
+def test_a_low_count_of_tokens_is_told_from_an_estimate(read, is_cut):
+    # At least 3,700 tokens, though at four characters each it would be 3,325.
+    prompt = "Bake at most 40 pies, and 9 buns. Then, stop now. " * 266
+    assert was_truncated(Request((Message("user", prompt),)), read) == is_cut
 
 
 @pytest.mark.parametrize("option", ["response_format", "temperature", "max_tokens"])

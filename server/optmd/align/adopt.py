@@ -16,7 +16,7 @@ from optmd.checks.wording.words import phrase_of, word_set
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.join import join, rejoin
-from optmd.llm.embeddings import similarities
+from optmd.llm.embeddings import downloading, similarities
 from optmd.llm.interface import LlmError
 from optmd.problem.read import read_problem
 from optmd.script import markers
@@ -77,7 +77,8 @@ async def _find(
     if is_open and embeddings and not asks and find_spec("sentence_transformers"):
         session.progress("Comparing code and sentences by their embeddings")
         try:
-            matches = await asyncio.to_thread(match, pair, names, similarities)
+            with downloading(is_allowed=session.llm is not None):
+                matches = await asyncio.to_thread(match, pair, names, similarities)
         except LlmError as error:
             session.progress(f"Matching by words and numbers alone. {error}")
     found = {id: _marker(pair, id, matches[id].sentences) for id in names}

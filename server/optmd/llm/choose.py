@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from optmd.llm.cache import CachedLlm
+from optmd.llm.failures import TERMINAL, Setup
 from optmd.llm.interface import Llm, LlmError
 from optmd.llm.local import DEFAULT_WEIGHTS, LocalLlm
 from optmd.llm.remote import RemoteLlm
 
 
-def open_llm(choice: str, progress: Callable[[str], None]) -> Llm | None:
+def open_llm(choice: str, progress: Callable[[str], None], setup: Setup = TERMINAL) -> Llm | None:
     """Loads and sends nothing until the first call. `progress` runs on the event loop."""
     backend, _, name = (part.strip() for part in choice.partition(":"))
     match backend.lower(), name:
@@ -16,11 +17,11 @@ def open_llm(choice: str, progress: Callable[[str], None]) -> Llm | None:
             return None
         case "local", _:
             local = LocalLlm(name or DEFAULT_WEIGHTS, progress)
-            return CachedLlm(local, local.source)
+            return CachedLlm(local, f"{local.source}@{local.revision}")
         case "openai", "":
-            raise LlmError("Name the LLM after the colon, as in `--llm openai:gpt-4o`.")
+            raise LlmError("Name the LLM after the colon, as in `openai:gpt-4o`.")
         case "openai", _:
-            remote = RemoteLlm(name)
+            remote = RemoteLlm(name, progress, setup)
             return CachedLlm(remote, remote.endpoint)
         case "editor", "":
             raise LlmError(

@@ -25,17 +25,23 @@ def weight_files(folder: Path) -> list[Path]:
     return [folder / name for name in sorted({Path(name).name for name in names})]
 
 
-def download(repository: str, checkpoint: Checkpoint) -> Path:
+def download(repository: str, checkpoint: Checkpoint, revision: str | None = None) -> Path:
     """The folder that holds the weights. Once it is complete, the network is not touched."""
     with disable_progress_bars():
         with suppress(OSError, ValueError):
             folder = Path(
-                snapshot_download(repository, allow_patterns=_SETTINGS, local_files_only=True)
+                snapshot_download(
+                    repository, revision=revision, allow_patterns=_SETTINGS, local_files_only=True
+                )
             )
             if all(path.is_file() for path in weight_files(folder)):
+                # Another program may have finished a download that ours began.
+                for partial in folder.glob("*.partial"):
+                    with suppress(OSError):
+                        partial.unlink()
                 return folder
         try:
-            return _download(repository, checkpoint)
+            return _download(repository, revision, checkpoint)
         except (OSError, ValueError, httpx2.HTTPError) as error:
             reason = str(error).strip().partition("\n")[0].rstrip(".")
             raise LlmError(
@@ -44,9 +50,9 @@ def download(repository: str, checkpoint: Checkpoint) -> Path:
             ) from error
 
 
-def _download(repository: str, checkpoint: Checkpoint) -> Path:
+def _download(repository: str, revision: str | None, checkpoint: Checkpoint) -> Path:
     checkpoint(f"Looking up {repository}")
-    folder = Path(snapshot_download(repository, allow_patterns=_SETTINGS))
+    folder = Path(snapshot_download(repository, revision=revision, allow_patterns=_SETTINGS))
     names = [path.name for path in weight_files(folder)]
     files = snapshot_download(repository, revision=folder.name, allow_patterns=names, dry_run=True)
     if len(files) < len(names):

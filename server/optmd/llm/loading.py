@@ -19,12 +19,12 @@ from optmd.llm.network import CONTEXT_TOKENS, Checkpoint
 _PREPARED_FORMAT = 1
 
 
-def load(source: str, checkpoint: Checkpoint) -> Decoder:
+def load(source: str, revision: str | None, checkpoint: Checkpoint) -> Decoder:
     checkpoint(f"Loading {Path(source).name}")
     try:
-        prepared = _prepared_folder(source)
+        prepared = _prepared_folder(source, revision)
         with _alone(prepared, checkpoint):
-            return _load(source, prepared, checkpoint)
+            return _load(source, revision, prepared, checkpoint)
     except (OptmdError, ImportError):
         raise
     except Exception as error:  # The loaders have no narrower type in common.
@@ -34,12 +34,12 @@ def load(source: str, checkpoint: Checkpoint) -> Decoder:
         ) from error
 
 
-def _load(source: str, prepared: Path, checkpoint: Checkpoint) -> Decoder:
+def _load(source: str, revision: str | None, prepared: Path, checkpoint: Checkpoint) -> Decoder:
     if _may_have_gpu():
         from optmd.llm.download import weight_files
         from optmd.llm.torch_network import TorchNetwork, gpu_with_room
 
-        folder = _folder(source, checkpoint)
+        folder = _folder(source, revision, checkpoint)
         if gpu := gpu_with_room(sum(path.stat().st_size for path in weight_files(folder))):
             return Decoder(TorchNetwork(folder, gpu), chat.Chat(folder))
 
@@ -50,7 +50,7 @@ def _load(source: str, prepared: Path, checkpoint: Checkpoint) -> Decoder:
 
     from optmd.llm.preparing import can_prepare, prepare
 
-    folder = _folder(source, checkpoint)
+    folder = _folder(source, revision, checkpoint)
     config = json.loads((folder / "config.json").read_bytes())
     conversation = chat.Chat(folder)
     if not can_prepare(config):
@@ -60,25 +60,29 @@ def _load(source: str, prepared: Path, checkpoint: Checkpoint) -> Decoder:
         return Decoder(TorchNetwork(folder, "cpu"), conversation)
     shutil.rmtree(prepared, ignore_errors=True)
     prepared.mkdir()
-    for name in chat.FILES:
-        if (folder / name).is_file():
-            shutil.copyfile(folder / name, prepared / name)
-    prepare(folder, config, prepared, checkpoint)
+    try:
+        for name in chat.FILES:
+            if (folder / name).is_file():
+                shutil.copyfile(folder / name, prepared / name)
+        prepare(folder, config, prepared, checkpoint)
+    except BaseException:  # Cancelled too: half a copy is gigabytes, and of no use.
+        shutil.rmtree(prepared, ignore_errors=True)
+        raise
     checkpoint(f"Loading {Path(source).name}")
     return Decoder(OnnxNetwork(prepared), conversation)
 
 
-def _folder(source: str, checkpoint: Checkpoint) -> Path:
+def _folder(source: str, revision: str | None, checkpoint: Checkpoint) -> Path:
     from optmd.llm.download import download
 
-    return Path(source) if Path(source).is_absolute() else download(source, checkpoint)
+    return Path(source) if Path(source).is_absolute() else download(source, checkpoint, revision)
 
 
-def _prepared_folder(source: str) -> Path:
+def _prepared_folder(source: str, revision: str | None) -> Path:
     folder = Path(source)
     files = sorted(folder.iterdir()) if folder.is_absolute() else []
     changes = [(path.name, path.stat().st_size, path.stat().st_mtime) for path in files]
-    key = digest([source, changes, _PREPARED_FORMAT, CONTEXT_TOKENS])
+    key = digest([source, revision, changes, _PREPARED_FORMAT, CONTEXT_TOKENS])
     return cache_folder() / "weights" / f"{folder.name}-{key[:8]}"
 
 
@@ -93,12 +97,12 @@ def _may_have_gpu() -> bool:
 def _alone(prepared: Path, checkpoint: Checkpoint) -> Iterator[None]:
     """An editor and a terminal must not download or prepare the same weights at once."""
     prepared.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(f"{prepared}.lock")
+    lock = FileLock(prepared.with_name("loading.lock"))
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.5)
         except Timeout:
-            checkpoint("Waiting for another optmd that is loading these weights")
+            checkpoint("Waiting for another optmd that is loading weights")
     try:
         yield
     finally:

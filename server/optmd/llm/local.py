@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from optmd.llm.decoding import Decoder
 
 DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM3-3B"
+# The commit that was measured and tested. Its owner could change the main branch at any time.
+REVISIONS = {DEFAULT_WEIGHTS: "fcdab600285a1a9288ed2b08a38e2499bb9cca79"}
 
 # One set of weights fills the memory and one request the processor, however many are opened.
 _worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="local-llm")
@@ -26,6 +28,7 @@ class LocalLlm:
 
     def __init__(self, weights: str, progress: Callable[[str], None]) -> None:
         self.source = _source(weights)
+        self.revision = REVISIONS.get(self.source)
         self.name = "-".join(Path(self.source).name.split())
         self._progress = progress
 
@@ -53,7 +56,7 @@ class LocalLlm:
             with needs_extra("The local LLM", "choose `--llm openai:NAME`"):
                 from optmd.llm.loading import load
 
-                _loaded[self.source] = load(self.source, checkpoint)
+                _loaded[self.source] = load(self.source, self.revision, checkpoint)
         return _loaded[self.source].answer(request, checkpoint)
 
 

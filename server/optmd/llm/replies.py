@@ -5,12 +5,13 @@ import re
 from optmd.llm.interface import LlmError
 
 # Some servers put the opening tag in the prompt, so that only the closing one comes back.
-_REASONING = re.compile(r"\A.*?</(?:think|thinking|reasoning)>[ \t]*", re.DOTALL)
+_REASONING = re.compile(r"\A.*?(?:</(?:think|thinking|reasoning)>|\[/THINK\])[ \t]*", re.DOTALL)
 _FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)\s*```[ \t\r]*$", re.DOTALL | re.MULTILINE)
 _JSON_START = re.compile(r'^[ \t]*\{|\{\s*"', re.MULTILINE)
-# How providers word a refusal of a prompt that does not fit.
-TOO_LONG = re.compile(
-    r"context.(length|window|size)|too (long|large)|too many tokens|exceeds? .{0,40}token", re.I
+# gpt-oss writes in channels, and a server that does not know its format passes them on.
+_CHANNEL = "<|channel|>"
+_FINAL = re.compile(
+    r"<\|channel\|>final.*?<\|message\|>(.*?)(?:<\|(?:return|end)\|>|\Z)", re.DOTALL
 )
 
 
@@ -19,6 +20,8 @@ def answer_in(text: str, wants_json: bool) -> str:
     text = text.strip()
     # An answer that opens as JSON may quote tags and fences from the user's text.
     if not text.startswith("{"):
+        if _CHANNEL in text:
+            text = "\n".join(_FINAL.findall(text))
         text = _REASONING.sub("", text)
         if not wants_json:
             # Lines may stand in several fences, or between them.
@@ -28,5 +31,5 @@ def answer_in(text: str, wants_json: bool) -> str:
     if wants_json and (start := _JSON_START.search(text)) and "}" in text:
         text = text[start.start() : text.rindex("}") + 1]
     if not text.strip():
-        raise LlmError("The LLM sent an empty reply. Try again, or choose another with --llm.")
+        raise LlmError("The LLM sent an empty reply. Try again, or choose another LLM.")
     return text.strip()

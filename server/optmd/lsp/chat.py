@@ -9,8 +9,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from optmd.llm.cache import CachedLlm
+from optmd.llm.failures import TOO_LONG, quoted, reason_in
 from optmd.llm.interface import Llm, LlmError, Message, Reply, Request, TooLong
-from optmd.llm.replies import TOO_LONG, answer_in
+from optmd.llm.replies import answer_in
 from optmd.lsp.editor import Editor
 
 
@@ -49,7 +50,7 @@ async def _ask(editor: Editor, method: str, params: dict[str, Any]) -> str:
     except JsonRpcException as error:
         reason = str(error.message).removeprefix(f"Request {method} failed with message: ")
         failure = TooLong if TOO_LONG.search(reason) else LlmError
-        raise failure(f"The editor's LLM did not answer. {reason}") from error
+        raise failure(f"The editor's LLM did not answer. {quoted(reason_in(reason))}") from error
     except asyncio.CancelledError:
         editor.protocol.notify(types.CANCEL_REQUEST, types.CancelParams(id=request))
         raise

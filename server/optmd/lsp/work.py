@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from optmd.align.session import Proposal, Session
 from optmd.link.anchors import Pair
+from optmd.llm.failures import OTHER_EDITOR, VS_CODE
 from optmd.llm.interface import Llm
 from optmd.lsp.analysis import Sources
 from optmd.lsp.chat import editor_llm
@@ -68,5 +69,7 @@ class Work:
             for each in self._reports:
                 each(message)
 
-        self._llm = self._llm or open_llm(self._editor.options.llm, report)
+        options = self._editor.options
+        setup = VS_CODE if options.extension else OTHER_EDITOR
+        self._llm = self._llm or open_llm(options.llm, report, setup)
         return self._llm
