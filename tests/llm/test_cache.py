@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -39,6 +40,17 @@ async def test_a_corrupt_entry_is_replaced(llm, empty_cache, damage):
     await llm.complete(ASK)
     next(empty_cache.rglob("*.json")).write_bytes(damage)
     assert [(await llm.complete(ASK)).text for _ in range(2)] == ["reply 2", "reply 2"]
+
+
+async def test_what_a_killed_process_left_half_written_is_removed(llm, empty_cache):
+    folder = empty_cache / "optmd" / "replies"
+    folder.mkdir(parents=True)
+    abandoned, in_use = folder / "partial-1.json", folder / "partial-2.json"
+    abandoned.touch()
+    in_use.touch()
+    os.utime(abandoned, (0, 0))
+    await llm.complete(ASK)
+    assert list(folder.glob("partial-*")) == [in_use]
 
 
 async def test_a_cache_that_cannot_be_written_is_done_without(llm, empty_cache):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -12,6 +13,8 @@ from uuid import uuid4
 from platformdirs import user_cache_path
 
 from optmd.llm.interface import Hesitation, Llm, Reply, Request
+
+ABANDONED_SECONDS = 60
 
 
 def cache_folder() -> Path:
@@ -25,10 +28,14 @@ def digest(value: object) -> str:
 @contextmanager
 def cache_entry(path: Path) -> Iterator[Path]:
     """A file to fill, which then becomes `path`. A cache that cannot be written is no error."""
-    partial = path.with_name(f"{uuid4().hex}{path.suffix}")
+    partial = path.with_name(f"partial-{uuid4().hex}{path.suffix}")
     try:
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A process that was killed could not remove its own.
+            for other in path.parent.glob("partial-*"):
+                if other.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                    other.unlink()
         with suppress(OSError):
             yield partial
             os.replace(partial, path)
