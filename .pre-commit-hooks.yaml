@@ -1,8 +1,9 @@
 - id: optmd
   name: optmd check
   description: Checks that each Gurobi script says what its .opt.md problem says.
-  entry: optmd check .
+  entry: optmd check --tracked .
   language: python
-  # A change to a script or a data file can break a pair as well as one to the problem.
-  files: \.(opt\.md|py|csv|xlsx|json)$
+  # A pair can break when any kind of data file changes, or when one is deleted, which no `files`
+  # pattern would notice.
+  always_run: true
   pass_filenames: false

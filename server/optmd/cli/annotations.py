@@ -1,7 +1,7 @@
 """Findings in the forms that code review tools show: SARIF and GitHub's workflow commands."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,8 +10,13 @@ from optmd.checks.catalogue import pages
 from optmd.checks.finding import Finding
 from optmd.cli.report import Place, Report, say
 from optmd.text import fold
+from optmd.workspace.pairs import root_for
 
 SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+NOT_CHECKED = "not-checked"
+_NOT_CHECKED_PAGE = (
+    f"# {NOT_CHECKED}\n\nThe check could not be finished, so findings may be missing."
+)
 
 
 def _level(finding: Finding, strict: bool) -> str | None:
@@ -21,21 +26,30 @@ def _level(finding: Finding, strict: bool) -> str | None:
     return "warning" if strict and finding.code in ("unverified", "unreadable") else None
 
 
-def _relative(place: Place, report: Report) -> str:
+def _relative(path: Path, root: Path) -> str:
     """GitHub looks for a file from the repository's root, wherever the command ran."""
-    return Path(os.path.relpath(place.path.resolve(), report.opened.root)).as_posix()
+    return Path(os.path.relpath(path.resolve(), root)).as_posix()
+
+
+def _escaped(text: str, special: str = "") -> str:
+    return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in text)
 
 
 def print_for_github(report: Report, strict: bool) -> None:
-    def escaped(text: str, special: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in text)
-
+    """One annotation for each finding, since GitHub shows only ten of a level for each step."""
+    root = report.opened.root
     for finding in report.findings:
-        for place in report.places(finding):
-            file = escaped(_relative(place, report), ":,")
-            where = f"file={file},line={place.line},col={place.column}"
-            level = _level(finding, strict) or "notice"
-            say(f"::{level} {where},title=optmd {finding.code}::{escaped(finding.message)}")
+        first, *others = report.places(finding)
+        file = _escaped(_relative(first.path, root), ":,")
+        where = f"file={file},line={first.line},col={first.column}"
+        code = "".join(f"\nCode: {_relative(place.path, root)}:{place.line}" for place in others)
+        level = _level(finding, strict) or "notice"
+        say(f"::{level} {where},title=optmd {finding.code}::{_escaped(finding.message + code)}")
+
+
+def print_failure_for_github(path: Path, message: str) -> None:
+    file = _escaped(_relative(path, root_for(path)), ":,")
+    say(f"::error file={file},title=optmd {NOT_CHECKED}::{_escaped(message)}")
 
 
 def _rule(code: str, page: str) -> dict[str, Any]:
@@ -48,31 +62,49 @@ def _rule(code: str, page: str) -> dict[str, Any]:
     }
 
 
-def sarif(reports: Sequence[Report], strict: bool) -> dict[str, Any]:
-    def location(place: Place, report: Report) -> dict[str, Any]:
-        region = {"startLine": place.line, "startColumn": place.column}
-        return {
-            "physicalLocation": {
-                "artifactLocation": {"uri": quote(_relative(place, report))},
-                "region": region,
-            }
+def _location(place: Place, root: Path) -> dict[str, Any]:
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(_relative(place.path, root))},
+            "region": {"startLine": place.line, "startColumn": place.column},
         }
+    }
 
-    results = [
+
+def _result(finding: Finding, report: Report, strict: bool) -> dict[str, Any]:
+    first, *others = (_location(place, report.opened.root) for place in report.places(finding))
+    return {
+        "ruleId": finding.code,
+        "level": _level(finding, strict) or "note",
+        "message": {"text": finding.message},
+        "locations": [first],
+        "relatedLocations": others,
+    }
+
+
+def sarif(reports: Sequence[Report], failures: Mapping[Path, str], strict: bool) -> dict[str, Any]:
+    results = [_result(finding, each, strict) for each in reports for finding in each.findings]
+    notifications = [
         {
-            "ruleId": finding.code,
-            "level": _level(finding, strict) or "note",
-            "message": {"text": finding.message},
-            "locations": [location(report.places(finding)[0], report)],
-            "relatedLocations": [location(place, report) for place in report.places(finding)[1:]],
+            "level": "error",
+            "message": {"text": message},
+            "locations": [_location(Place(path, 1, 1), root_for(path))],
         }
-        for report in reports
-        for finding in report.findings
+        for path, message in failures.items()
     ]
+    # Many viewers show only the results, and would take a failed run for a clean one.
+    results += ({"ruleId": NOT_CHECKED, **notification} for notification in notifications)
+    codes = {result["ruleId"] for result in results}
     rules = [
-        _rule(code, page.read_text(encoding="utf-8"))
-        for code, page in pages().items()
-        if any(result["ruleId"] == code for result in results)
+        _rule(code, page.read_text("utf-8")) for code, page in pages().items() if code in codes
     ]
-    run = {"tool": {"driver": {"name": "optmd", "rules": rules}}, "columnKind": "unicodeCodePoints"}
-    return {"$schema": SARIF_SCHEMA, "version": "2.1.0", "runs": [{**run, "results": results}]}
+    rules += [_rule(NOT_CHECKED, _NOT_CHECKED_PAGE)] if failures else []
+    run = {
+        "tool": {"driver": {"name": "optmd", "rules": rules}},
+        "invocations": [
+            {"executionSuccessful": not failures, "toolExecutionNotifications": notifications}
+        ],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return {"$schema": SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}

@@ -1,6 +1,9 @@
 """The `optmd` command."""
 
 import gc
+import os
+import re
+import signal
 import sys
 from typing import TYPE_CHECKING
 
@@ -9,8 +12,12 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    # The editor waits for the server, which needs none of the command line's imports.
-    if sys.argv[1:] in (["lsp"], ["lsp", "--stdio"]):
+    # CI systems give an empty value for a secret that is not set.
+    if not os.environ.get("GRB_LICENSE_FILE", "").strip():
+        os.environ.pop("GRB_LICENSE_FILE", None)
+    # The editor waits for the server, which needs none of the command line's imports. Nor does it
+    # need the client's process id: its input closes when the client ends.
+    if re.fullmatch(r"lsp( --stdio| --clientProcessId[= ]\d+)*", " ".join(sys.argv[1:])):
         lsp()
         return
     from optmd.cli.report import say
@@ -22,6 +29,10 @@ def main() -> None:
         # Redirected on Windows, a stream has a code page that lacks ≤ and most alphabets.
         encoding = None if stream.isatty() else "utf-8"
         stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
+    for name in ("SIGTERM", "SIGHUP"):
+        # Left to its default, the signal would skip the code that removes temporary files.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
         commands()()
     except OptmdError as error:

@@ -21,9 +21,10 @@ def serve() -> NoReturn:
     from optmd.lsp.editor import Editor
     from optmd.lsp.features import register
     from optmd.lsp.jobs import Jobs
+    from optmd.lsp.lifecycle import OrderlyProtocol
 
     # Whole texts: pygls would apply incremental changes to lines that it splits wrongly.
-    editor = Editor("optmd", "1", types.TextDocumentSyncKind.Full)
+    editor = Editor("optmd", "1", types.TextDocumentSyncKind.Full, protocol_cls=OrderlyProtocol)
     jobs = Jobs(editor)
     register(editor, jobs)
     gc.freeze()
