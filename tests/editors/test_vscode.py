@@ -11,11 +11,13 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from models import HARD_WITH_SIGN
 from playwright.sync_api import expect, sync_playwright
-from support import BAKERY
+from support import BAKERY, PREAMBLE
 
 pytestmark = pytest.mark.editor
 HERE = Path(__file__).parent
+EXAMPLES = HERE.parents[1] / "examples"
 PATIENCE = 90  # Seconds for any one step, on a busy machine.
 SET_UP = 600  # The first also waits for pip.
 SETTINGS = {
@@ -87,11 +89,12 @@ class Window:
         self.page, self.address, self.folder = page, address, folder
         self.status = page.locator(".statusbar-item", has_text="optmd:")
         self.editor = page.locator(".editor-group-container.active .editor-instance")
+        self.panel = page.frame_locator("iframe.webview").frame_locator("#active-frame")
 
-    def start(self, trust):
+    def start(self, trust, problem="bakery.opt.md"):
         self.page.goto(f"{self.address}/?folder={self.folder}")
         self.page.get_by_role("button", name="Yes, I trust" if trust else "No, I don't").click()
-        self.page.get_by_role("treeitem", name="bakery.opt.md").dblclick()
+        self.page.get_by_role("treeitem", name=problem).dblclick()
         expect(self.status).to_be_visible(timeout=SET_UP * 1000)
         self.run("View: Close Primary Side Bar")
 
@@ -206,7 +209,7 @@ def test_write_save_break_hover_fix_and_solve(window, endpoint):
     assert len(endpoint.prompts) == calls
 
     window.editor.locator(".codelens-decoration a", has_text="Solve").click()
-    panel = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+    panel = window.panel
     expect(panel.locator(".headline")).to_contain_text("Optimal: earnings = 388")
     expect(panel.locator(".katex").first).to_be_visible()
     expect(panel.locator(".tightness")).to_have_count(2)
@@ -252,3 +255,49 @@ def test_nothing_runs_before_trust_and_then_the_editors_own_llm_does(window, end
     page.keyboard.press("Enter")
     window.choose("Regenerate with a hint", "Count loaves alone.")
     until(lambda: "Count loaves alone." in "".join(endpoint.prompts))
+
+
+def test_the_plan_shown_is_the_plan_for_what_is_on_screen(window):
+    page, folder, panel = window.page, window.folder, window.panel
+    headline, stale = panel.locator(".headline"), panel.locator(".answer.outdated")
+    shutil.copytree(EXAMPLES / "deliveries", folder, dirs_exist_ok=True)
+    shutil.copy(EXAMPLES / "workshop.opt.md", folder)
+    script = (EXAMPLES / "workshop_model.py").read_text()
+    (folder / "workshop_model.py").write_text(script + "    open('runs', 'a').write('.')\n")
+    (folder / "hard.opt.md").write_text("# Market split\n")
+    (folder / "hard_model.py").write_text(PREAMBLE + HARD_WITH_SIGN)
+    window.start(trust=True, problem="workshop.opt.md")
+
+    # Unsaved text, and a double click.
+    window.replace((folder / "workshop.opt.md").read_text(), "240", "260")
+    page.get_by_role("button", name="Solve", exact=True).first.dblclick()
+    expect(headline).to_contain_text("6,564")
+    expect(window.editor).to_contain_text("slack 10 min")
+    expect(stale).to_have_count(0)
+    assert (folder / "runs").read_text() == "."
+
+    # Unsaved data, whose problem is neither open nor in the panel.
+    window.open("sites.csv")
+    sites = (folder / "sites.csv").read_text()
+    window.replace(sites, "310", "410")
+    window.run("optmd: Solve")
+    expect(headline).to_contain_text("6,110.20")
+    expect(stale).to_have_count(0)
+    assert (folder / "sites.csv").read_text() == sites
+
+    window.run("File: Save All Files")
+    expect(page.locator(".tab.dirty")).to_have_count(0)
+    with page.expect_event("load"):
+        window.run("Developer: Reload Window")
+    expect(headline).to_contain_text("6,110.20")
+    expect(stale).to_have_count(0)
+
+    window.open("sites.csv")
+    window.replace(sites, "120", "130")
+    expect(stale).to_contain_text("Stale")
+
+    window.open("hard.opt.md")
+    window.run("optmd: Solve")
+    until((folder / "found").exists)
+    window.run("optmd: Cancel Running Work")
+    expect(headline).to_contain_text("not proved")
