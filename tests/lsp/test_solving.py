@@ -149,6 +149,12 @@ async def test_of_several_problems_the_one_on_show_is_solved_or_else_the_user_is
     assert await objective(sites) == pytest.approx(5454.2)
 
 
+async def test_the_panel_gives_the_error_of_a_callback(desk, folder):
+    problem = pair(desk, folder, "m.addVar(vtype='I')\nm.optimize(lambda model, where: 1 / 0)")
+    assert await objective(problem) is None
+    assert "ZeroDivisionError" in (await shown(problem)).notes[0]
+
+
 async def test_a_double_click_solves_once(desk, folder):
     problem = pair(desk, folder, f"{COUNTS_RUNS}m.addVar(2, obj=1)")
     assert await asyncio.gather(objective(problem), objective(problem)) == [2, 2]

@@ -96,7 +96,7 @@ def _answer(analysis: Analysis, answer: Answer, caution: str) -> Json:
     return {
         "headline": wording.headline(answer),
         "caution": caution,
-        "notes": wording.explanation(answer),
+        "notes": [*wording.failure(answer), *wording.explanation(answer)],
         "stale": analysis.answer is not answer,
         "tables": [table._asdict() for table in tables_of(answer)],
         "constraints": [

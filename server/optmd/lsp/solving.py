@@ -178,4 +178,5 @@ def _caution(count: int) -> str:
 def _summary(answer: Answer) -> str:
     values = [f"{name} = {figure(value)}" for name, value in answer.variables.items() if value]
     plan = wording.shortened(values, SHOWN_VALUES)
-    return " ".join([wording.headline(answer), *wording.explanation(answer), plan]).strip()
+    sentences = [*wording.failure(answer), *wording.explanation(answer)]
+    return " ".join([wording.headline(answer), *sentences, plan]).strip()

@@ -30,8 +30,7 @@ def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
         message = f"Your plan breaks {wording.source_of(place)} ({how})."
         findings.append(finding("plan-breaks-rule", "warning", message, place))
     if failure := answer.failure:
-        when = "The script fails" if answer.status == "error" else "After solving, the script fails"
-        message = f"{when} with {failure.message.rstrip('.')}."
+        [message] = wording.failure(answer)
         findings.append(finding("run-time-error", "error", message, failure))
     return findings
 

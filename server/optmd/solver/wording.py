@@ -84,6 +84,14 @@ def explanation(answer: Answer) -> list[str]:
     return [*sentences, *answer.notes]
 
 
+def failure(answer: Answer) -> list[str]:
+    """The script's error, if it had one."""
+    if answer.failure is None:
+        return []
+    when = "The script fails" if answer.status == "error" else "After solving, the script fails"
+    return [f"{when} with {answer.failure.message.rstrip('.')}."]
+
+
 def what_if(answer: Answer, baseline: Answer) -> str:
     names = [[goal.name for goal in each.objectives] for each in (answer, baseline)]
     if answer.objective is None or baseline.objective is None or names[0] != names[1]:
