@@ -69,10 +69,11 @@ class Search:
     def _time_limit(self, own: float) -> float:
         """The script's limit beats a default, and gives way to the problem's."""
         origin = self.job["time_limit_from"]
+        is_own = origin != "problem" and own <= self.seconds_left()
         if origin == "default" and own < GRB.INFINITY:
+            is_own = True
             self.allowed += own
             self.send({"more_seconds": own})
-        is_own = origin != "problem" and own <= self.seconds_left()
         self.script_limit = own if is_own else None
         return own if is_own else self.seconds_left()
 
