@@ -62,10 +62,10 @@ CODES: Mapping[str, Code] = {
     **_codes(
         "guess",
         "code",
-        """cost-sign missing-constraint missing-parameter missing-term objective-sense short-range
-        strictness stuck-index swapped-keys unit-mismatch untraced-number untraced-value
+        """cost-sign missing-constraint missing-parameter missing-term no-effect objective-sense
+        short-range strictness stuck-index swapped-keys unit-mismatch untraced-number untraced-value
         whole-numbers wrong-coefficient wrong-direction wrong-label wrong-number wrong-ratio
-        wrong-scope wrong-shift wrong-sign wrong-variance wrong-window""",
+        wrong-scope wrong-shift wrong-sign wrong-window""",
     ),
     **_codes("guess", "verdict", "counterexample llm-verdict"),
     **_codes("guess", "note", "second-opinion"),

@@ -4,11 +4,13 @@ import re
 
 import pytest
 from optmd.checks.run import check
+from optmd.checks.wording.rules import reads_as_a_rule
 from support import PREAMBLE, pair_of
 
 ASK = "How many jugs and bowls should we make?"
 GOAL = "Maximise profit, which is $7 for jugs and $11 for bowls."
 RANGE = "Make at least 13 and at most 83 in total."
+VALUE_CODES = {"wrong-value", "untraced-value"}
 CLAY = "A jug takes 3 kg of clay and a bowl takes 5 kg of clay."
 WHEEL = "A jug takes 20 minutes on the wheel and a bowl takes 35 minutes."
 
@@ -110,6 +112,9 @@ WORKED_OUT = [
     ("We make 200 pots in all.", "At least 30% of the pots must be jugs.", "jugs >= 60"),
     ("", "Since each buyer takes at most 3 bowls, sales are capped at 140.", "bowls <= 140"),
     ("", "The limit was at most 50 jugs, and is now 65.", "jugs <= 65"),
+    ("", "We must make at least 6 jugs a day, Monday to Friday.", "jugs >= 30"),
+    ("The shops are Mill, Quay and Park.", "Each shop needs at least 15 jugs.", "jugs >= 45"),
+    ("Bowls are sold as nests.", "We must make at least 16 nests.", "bowls >= 48"),
     ("", "The order is for at least 40 jugs, plus 5 spares.", "jugs >= 45"),
     (
         "A jug sells for $19 and a bowl for $26. Materials cost $4 a jug and $9 a bowl.",
@@ -162,6 +167,37 @@ def test_right_code_draws_no_warning(aside, passage, code):
 )
 def test_a_slip_in_what_is_understood_is_still_found(aside, passage, code):
     assert warnings(aside, passage, code)
+
+
+@pytest.mark.parametrize(
+    ("aside", "passage", "right", "wrong"),
+    [
+        ("A crate holds 24 jugs.", "We can ship at most 5 crates.", 120, None),
+        ("", "We can ship at most 3 score jugs.", 60, None),
+        ("Nine jugs are in stock.", "We must supply at least 50 jugs.", 41, 56),
+        ("", "A tray of 8 jugs at $19 costs $35 to fire.", 117, 171),
+    ],
+)
+def test_a_parameter_that_was_worked_out(aside, passage, right, wrong):
+    def codes(value):
+        script = f"# opt: amount\n# > {passage}\njugs = {value}\n"
+        return {f.code for f in check(pair_of(f"{aside} {passage}", script))} & VALUE_CODES
+
+    assert not codes(right)
+    assert wrong is None or codes(wrong)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_a_rule"),
+    [
+        ("We cannot sell more than 30 jugs.", True),
+        ("Invoices are payable within 30 days.", False),
+        ("No se puede vender más de 30 jugs en el mercado.", False),
+    ],
+)
+def test_a_rule_is_about_something_in_the_model(sentence, is_a_rule):
+    pair = pair_of(f"{ASK} {sentence}", f"{PREAMBLE}# opt: jugs\n# > {ASK}\njugs = m.addVar()\n")
+    assert reads_as_a_rule(pair, pair.problem.sentences[-1]) == is_a_rule
 
 
 def in_one_block(problem, code="m.addConstrs(x[t] <= 7 for t in range(3))"):

@@ -393,18 +393,6 @@ m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
         setting="# opt: stop\nstop = 5\n\nat = m.addVars(sites)",
     ),
     case(
-        "wrong-variance",
-        "Volatility is at most 13%.",
-        "m.addConstr(sum(cov[i, j] * w[i] * w[j] for i in sites for j in sites) <= 0.13**2)",
-        {
-            "**2": "",
-            "j in sites": "j in sites if i <= j",
-            "[i, j] * w[i] * w[j]": "[i, i] * w[i] ** 2",
-        },
-        setting="# opt: cov\ncov = {(i, j): 0.01 for i in sites for j in sites}\n"
-        "\nw = m.addVars(sites)",
-    ),
-    case(
         "may-be-negative",
         "The two differ by at most 5.",
         "d = m.addVar(lb=-GRB.INFINITY)\nm.addConstr(d == x - y)\n"
@@ -426,6 +414,63 @@ m.addConstr(sum(work[n, 1, "late"] for n in seniors) <= 1)
         "The flow is at least -4.",
         "flow = m.addVar(lb=-GRB.INFINITY)\nm.addConstr(flow >= -4)",
         {"lb=-GRB.INFINITY": ""},
+    ),
+    case(
+        "no-effect",
+        "Hull stays leased.",
+        "m.addConstr(lease['Hull'] == 1)",
+        {"==": "<="},
+        {"==": ">="},
+    ),
+    case(
+        "no-effect",
+        "Shipping may come to 3 tonnes.",
+        "m.addConstr(ship.sum() <= 3)",
+        {"<= 3": "<= 3000"},
+        {"<= 3": "<= 30"},
+        setting="# opt: most\nm.addConstrs(ship[i, j] <= 1 for i in sites for j in stores)",
+    ),
+    case(
+        "no-effect",
+        "The mix has enough fibre.",
+        "m.addConstr(4 * x + 9 * y >= 6 * (x + y))",
+        {"6 *": "0.06 *"},
+        {"6 *": "3 *"},
+    ),
+    case(
+        "no-effect",
+        "We pay for the highest stock.",
+        "m.addConstrs(x >= stock[t] for t in weeks)",
+        {">=": "<="},
+        setting="# opt: need\nm.addConstr(stock.sum() >= 9)\n\n# opt: pay\nm.setObjective(3 * x)",
+    ),
+    case(
+        "wrong-number",
+        "The shed takes 450 kg.",
+        "m.addConstrs(stock[t] <= 450 for t in weeks)",
+        {"450": "540"},
+        {"450": "0.45", "stock[t] <= 450": "2 * stock[t] <= 900"},
+    ),
+    case("wrong-number", "The pipe takes 60 kg.", "flow = m.addVar(ub=60)", {"60": "85"}),
+    case(
+        "missing-parameter",
+        "We finish with at least 3 in stock.",
+        "m.addConstr(stock[6] >= 3)",
+        {"stock[6]": "overtime[6]"},
+    ),
+    case(
+        "unit-mismatch",
+        "The line runs for 35 hours.",
+        "m.addConstr(make.prod(run_time) <= 35 * 60)",
+        {" * 60": ""},
+        {"35 * 60": "2100", " <= 35 * 60": " / 60 <= 35"},
+        setting=HOURS,
+    ),
+    case(
+        "wrong-direction",
+        "Stock is exactly the orders.",
+        "m.addConstrs(stock[t] == orders[t] for t in weeks)",
+        {"==": "<="},
     ),
     case(
         "variable-as-condition",
@@ -541,6 +586,24 @@ def test_an_error_that_only_the_sample_has_is_not_reported(limit):
     setting = "items = range(4000)\nfill = m.addVars(items)\n"
     code = f"m.addConstrs(fill[i] <= {limit} for i in items)"
     assert warned("would-raise", "Fill few orders.", code, setting) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "sentence", "block", "kind"),
+    [
+        ("big-m", "It runs if it is on.", "m.addConstr(x <= 1e9 * on)", "exact"),
+        ("may-be-negative", "It is at least -4.", "m.addConstr(x >= -4)", "exact"),
+        ("may-be-negative", "The flow can be negative.", "flow = m.addVar()", "guess"),
+        (
+            "wrap-around",
+            "It rises slowly.",
+            "v = [x, y]\nm.addConstrs(v[t] <= v[t - 1] + 1 for t in range(2))",
+            "exact",
+        ),
+    ],
+)
+def test_the_part_of_a_rule_that_reads_no_english_is_exact(code, sentence, block, kind):
+    assert [found.kind for found in warned(code, sentence, block)] == [kind]
 
 
 def test_a_filter_with_no_case_in_the_data_is_only_information():

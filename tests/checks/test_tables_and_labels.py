@@ -135,6 +135,12 @@ def test_cells_that_are_swapped_or_left_out(problem, values, expected):
     assert codes_for(problem, *values) == expected
 
 
+@pytest.mark.parametrize(("figures", "count"), [("14, 9, 25", 0), ("9, 14, 25", 1)])
+def test_figures_that_are_zipped_with_their_labels(figures, count):
+    code = f"pots = ['jug', 'cup', 'urn']\ngain = dict(zip(pots, [{figures}]))"
+    assert len(objections(written(POTS, (POTS.splitlines()[0], code)))) == count
+
+
 BALANCE = "Each day the tank gains what we pump and loses what is drawn."
 
 

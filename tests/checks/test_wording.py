@@ -226,6 +226,7 @@ def test_one_of_two_rules_in_a_sentence_is_dropped():
     pair = paired("Bake at least 5 loaves and at least 5 cakes.", constraint("loaves >= 5"))
     (finding,) = findings(pair)
     assert finding.code == "missing-constraint"
+    assert finding.anchor == "rule0"
     assert finding.problem_span.start == pair.problem.text.rindex("at least")
 
 

@@ -80,6 +80,7 @@ def test_right_values_are_traced(text, entry, marker):
         (KILNS, '"load": {"K1": 8, "K2": 14, "K3": 9}', "", '"K1": 1200'),
         (KILNS, '"losses": {"K1": 0.05, "K2": 0.21, "K3": 0.04}', "", '"K2": 0.12'),
         (KILNS, '"load": {"K1": 1200, "K2": 450}', "", '"K3": 800'),
+        ("Orders are 12, 30, 26 and 41.", '"orders": [12, 26, 30, 41]', "", "[12, 30, 26, 41]"),
         (ORDERS, '"orders": {"Tall Jug": {1: 20, 2: 10}, "Cup": {1: 30}}', "", "{1: 10, 2: 20}"),
     ],
 )

@@ -20,6 +20,7 @@ from optmd.checks.wording.verdict import Verdict
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.language import foreign_sentences
+from optmd.text import Span
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
@@ -56,7 +57,15 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
                 )
                 span = phrase.span_in(sentence, claim.words)
                 message = f"No constraint implements “{words}”."
-                yield Finding("missing-constraint", "warning", message, problem_span=span)
+                holder = _holder(anchors, span)
+                yield Finding("missing-constraint", "warning", message, holder, span)
+
+
+def _holder(anchors: Sequence[Anchor], span: Span) -> str | None:
+    """The one block that quotes the words, and so answers for them."""
+    quoting = [a for a in anchors if any(p.span and p.span.covers(span) for p in a.passages)]
+    rules = [anchor.id for anchor in quoting if anchor.kind in ("constraint", "variable")]
+    return rules[0] if len(rules) == 1 else None
 
 
 def _hold_no_rule(anchors: Sequence[Anchor]) -> bool:

@@ -9,9 +9,9 @@ from optmd.algebra.figures import is_number
 from optmd.algebra.normal import terms_of
 from optmd.algebra.nouns import is_symbolic, singular, spoken, verb_in
 from optmd.algebra.symbols import Symbols
-from optmd.algebra.terms import factors, switch
+from optmd.algebra.terms import declaration_of, factors, switch
 from optmd.checks.finding import Finding
-from optmd.checks.lookups import home_of
+from optmd.checks.lookups import declarations, home_of
 from optmd.checks.memo import fingerprint
 from optmd.checks.not_english import in_english
 from optmd.checks.structure.passage import (
@@ -43,7 +43,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
         return
     # What nothing uses has a finding of its own.
     elsewhere = unused(pair).union(*(used_by(pair, other) for other in others))
-    for name, reason in chain(_stated(pair, anchor), _named(pair, anchor)):
+    for name, reason in chain(*(find(pair, anchor) for find in (_stated, _named, _replaced))):
         if name not in elsewhere:
             message = f"{reason}, but the code does not use `{tree.Name(name).spelling}` here."
             yield Finding("missing-parameter", "warning", message)
@@ -97,6 +97,22 @@ def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
             hit = hit or text.find("bounded_by", name=slot)
         if hit:
             yield name, f"The text says *{hit.quote}*"
+
+
+def _replaced(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
+    """The passage names one decision, and the rule has another like it that is not named."""
+    text, axes, used = quoted(anchor), axes_of(pair), used_by(pair, anchor)
+    said = frozenset().union(*(phrase.stems for phrase in around(anchor).phrases))
+    taken = frozenset().union(*map(stems_of_name, used))
+    shapes = rules_of(pair, anchor) if anchor.kind == "constraint" and not anchor.assumed else ()
+    own = {u.name for shape in shapes for u in shape.references if shape.is_variable(u.name)}
+    unnamed = [name for name in own if not (stems_of_name(name) & said or is_symbolic(name))]
+    for name, words in _names_within(pair, said) if unnamed else ():
+        declared = declaration_of(name, axes.symbols)
+        if declared and declared.vtype != tree.Const("B") and not words <= taken:
+            is_alike = any(axes.of_symbol(other) == axes.of_symbol(name) for other in unnamed)
+            if is_alike and text.mentions(spelled(spoken(name))):
+                yield name, f"The text speaks of *{spoken(name)}*"
 
 
 def _is_a_grouping(value: object) -> bool:
@@ -171,11 +187,17 @@ def _nouns(pair: Pair) -> dict[str, list[tuple[str, frozenset[str]]]]:
     found: dict[str, list[tuple[str, frozenset[str]]]] = {}
     for name, symbol in pair.script.symbols.items():
         words = stems_of_name(name)
-        if words and symbol.role != "local" and not (is_symbolic(name) or verb_in(name)):
+        # A variable that a rule declares for its own use is not what a sentence means.
+        is_a_helper = (home := home_of(pair, name)) and home.kind == "constraint"
+        if (
+            words
+            and symbol.role != "local"
+            and not (is_symbolic(name) or verb_in(name) or is_a_helper)
+        ):
             found.setdefault(min(words), []).append((name, words))
     return found
 
 
 @lru_cache(maxsize=2)
 def _names(pair: Pair) -> int:
-    return hash(tuple(pair.script.symbols))
+    return hash((*pair.script.symbols, *map(repr, declarations(pair)), *_nouns(pair)))

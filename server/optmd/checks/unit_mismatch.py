@@ -1,6 +1,7 @@
 """Terms that are added or compared, though their units differ."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
 from math import isclose
@@ -37,12 +38,13 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
         return
     for statement in pair.normal(anchor):
         shape = Shape(statement, axes_of(pair))
-        for terms in _sums(pair, anchor, shape):
+        for found in _sums(pair, anchor, shape):
+            terms = [_as_quoted(anchor, shape, term) for term in found]
             # A term with no number in it is the likelier to be right, so it is named second.
             telling = sorted(filter(_is_telling, terms), key=lambda term: bool(term.literals))
             for second, first in combinations(telling[:MOST_TERMS_COMPARED], 2):
-                if found := _compared(anchor, shape, first, second):
-                    yield found
+                if finding := _compared(anchor, shape, first, second):
+                    yield finding
                     return
 
 
@@ -61,9 +63,24 @@ def _sums(pair: Pair, anchor: Anchor, shape: Shape) -> Iterator[list[Measured]]:
     yield [declared] * bool(unit) + measured(pair, value)
 
 
+def _as_quoted(anchor: Anchor, shape: Shape, term: Measured) -> Measured:
+    """A limit that is typed just as the passage has it is in the passage's unit."""
+    rest = [part for _, part in term.term.factors if not binary(part, shape.symbols)]
+    if len(rest) != 1 or [power for power, _ in term.literals] != [1]:
+        return term
+    units = {q.unit for q in around(anchor).quantities if q.value == term.literals[0][1].value}
+    unit = units.pop() if len(units) == 1 else ""
+    own = measure_of(unit)
+    is_physical = own.dimensions and own.dimensions == own.physical
+    # Beside a yes or no, only money is known to be an amount and not a rate.
+    if not is_physical or "/" in unit or (term.variables and "money" not in own.dimensions):
+        return term
+    return replace(term, measure=own, literals=[], units=[unit], is_quoted=True)
+
+
 def _is_telling(term: Measured) -> bool:
     """A number with no marked data beside it may be in any unit, unless it only scales."""
-    if term.data or not term.term.factors:
+    if term.data or term.is_quoted or not term.term.factors:
         return True
     only_scales = all(converts(const.value) for _, const in term.literals) and all(
         value <= 1 for _, value in term.bare

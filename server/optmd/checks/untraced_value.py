@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from optmd.checks.finding import Finding, Severity
-from optmd.checks.not_english import in_english
+from optmd.checks.wording.parameters import may_be_right
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing import traces_of
 
 KINDS = ("parameter",)
 # Known without being stated: days in a week, minutes in an hour, per cent.
 _COMMON_KNOWLEDGE = (7, 12, 24, 52, 60, 100, 365, 1000, 1440, 3600)
-context = in_english
+context = may_be_right
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    for trace in traces_of(pair, anchor) if in_english(pair, anchor) else ():
+    for trace in () if may_be_right(pair, anchor) else traces_of(pair, anchor):
         absent = [each for each in trace.traced if each.status == "absent"]
         if not absent:
             continue

@@ -8,8 +8,9 @@ from optmd.algebra.nouns import is_symbolic, member_of, spoken
 from optmd.algebra.symbols import Symbol
 from optmd.algebra.terms import lists_figures
 from optmd.algebra.tree import Define, Name, names_in
+from optmd.algebra.units import measure
 from optmd.checks.finding import Finding, Severity
-from optmd.checks.structure.passage import known, named_with, quoted
+from optmd.checks.structure.passage import gives, known, named_with, quoted
 from optmd.checks.structure.shape import axes_of
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, unused
 from optmd.checks.wording.words import stems_of_name
@@ -86,4 +87,10 @@ def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
     called = [rule for rule in quoting or rules if words & stems_of_name(rule.id)]
     is_money = named_with(name, "costs") or named_with(name, "gains")
     goals = [rule for rule in rules if is_money and rule.kind == "objective"]
-    return next((found[0] for found in (naming, quoting, called, goals) if len(found) == 1), None)
+    # A price may share its sentence with a limit, and yet belongs in the objective.
+    value = axes_of(pair).figures.peek(Name(name))
+    units = [q.unit for q in quoted(home).quantities if is_number(value) and gives(q, value)]
+    is_a_price = any((measure(unit) or ("",))[0] == "money" for unit in units)
+    priced = [rule for rule in rules if is_a_price and rule.kind == "objective"]
+    choices = (naming, [] if named_with(name, "limits") else priced, quoting, called, goals)
+    return next((found[0] for found in choices if len(found) == 1), None)

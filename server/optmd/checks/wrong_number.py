@@ -7,7 +7,8 @@ from optmd.algebra.figures import label
 from optmd.checks.finding import Finding
 from optmd.checks.wording.amounts import among
 from optmd.checks.wording.cues import Limit
-from optmd.checks.wording.judge import faults
+from optmd.checks.wording.judge import faults, verdicts
+from optmd.checks.wording.mistyped import mistyped
 from optmd.checks.wording.telling import amount, claim_span, code_span, place, renumbering
 from optmd.link.anchors import Pair
 from optmd.problem.document import Quantity
@@ -15,6 +16,23 @@ from optmd.text import Edit
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
+    yield from _limits(pair)
+    judged = verdicts(pair)
+    for anchor in pair.anchors:
+        # A row that was matched with its sentence may have been multiplied through.
+        is_told = any(v and (v.fault or v.scale != 1) for v in judged.get(anchor, ()))
+        if not is_told and (slip := mistyped(pair, anchor)):
+            literal, number = slip
+            message = (
+                f"The code has {label(literal.value)}, which does not follow from the text, and"
+                f" nothing uses the text's {amount(Limit(number.phrase, number.at, None))}."
+            )
+            words = place(pair, anchor, number.phrase, range(number.at, number.at + 1))
+            code = code_span(pair, anchor, literal)
+            yield Finding("wrong-number", "warning", message, anchor.id, words, code)
+
+
+def _limits(pair: Pair) -> Iterator[Finding]:
     for anchor, verdict in faults(pair, "limit"):
         claim = verdict.claim
         assert claim is not None and claim.quantity is not None and claim.at is not None

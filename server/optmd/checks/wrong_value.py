@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair
-from optmd.checks.not_english import in_english
 from optmd.checks.unmatched_labels import is_surplus
+from optmd.checks.wording.parameters import may_be_right
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.entries import Position, Trace, Traced, likeness, stems
 from optmd.link.loads import Use, loads_of
@@ -23,7 +23,7 @@ _MOST_NAMED = 3
 
 
 def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return in_english(pair, anchor), _has_its_own_order(pair)
+    return may_be_right(pair, anchor), _has_its_own_order(pair)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -41,7 +41,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
             message, span = trace.fault
             yield Finding(CODE, "warning", message, problem_span=span, is_proved=True)
         elif wrong:
-            is_read = is_table or in_english(pair, anchor)
+            is_read = is_table or not may_be_right(pair, anchor)
             if is_read and (was_copied(anchor) or not _may_be_reordered(pair, trace)):
                 yield replace(_finding(pair, trace, wrong), is_proved=is_proved)
         elif follows_table and not has_other_labels and not _is_in_step(trace):

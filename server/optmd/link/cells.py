@@ -101,8 +101,10 @@ def _axes(grid: Grid, keys: Sequence[Any]) -> Iterator[Down | Across]:
         numeric = [column for column in grid.columns[1:] if column.numeric]
         if len(wanted) == len(rows):
             yield Down(None, rows)
-        if len(wanted) == len(numeric):
-            yield dict(zip(numeric, wanted, strict=True))
+        # A list may hold a row's figures for the days, and not the other figures beside them.
+        for start in range(len(numeric) - len(wanted) + 1):
+            if len(wanted) == len(numeric) or len(wanted) > 2:
+                yield dict(zip(numeric[start:], wanted, strict=False))
         return
     for column in grid.columns:
         labels = as_in_script(column.labels(rows), wanted)

@@ -67,6 +67,9 @@ def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) ->
     if isinstance(value, Mapping):
         is_literal = isinstance(node, tree.Dictionary) and len(node.values) == len(value)
         nodes = getattr(node, "values", ()) if is_literal else [None] * len(value)
+        match node:
+            case tree.Call("dict", (tree.Call("zip", (_, tree.Collection("list", figures))),)):
+                nodes = figures if len(figures) == len(value) else nodes
         for (own, inner), part in zip(value.items(), nodes, strict=True):
             yield from entries_of(inner, part, key + (own if isinstance(own, tuple) else (own,)))
     elif isinstance(value, list | tuple | range | set | frozenset):

@@ -16,6 +16,8 @@ from optmd.problem.document import Quantity
 from optmd.text import Span
 
 _MOST_OPERANDS = 12
+_MOST_FOR_TWO_STEPS = 4
+_SHORTEST_SERIES = 4
 _LOWER = r"at least|no (?:fewer|less) than|minimum(?: of)?|between|from|\\geq?|≥|>="
 _UPPER = r"at most|no more than|maximum(?: of)?|up to|between \S+(?: \w+)? and|\\leq?|≤|<="
 _NOTHING = re.compile(
@@ -54,10 +56,36 @@ def trace_text(
         else Traced(entry, "found")
         for entry, candidates, is_clear in candidates_of(entries, subject, prose)
     ]
+    traced = _in_order(traced, prose)
     certain = all(each.status == "sure" for each in traced)
     return Trace(
         define, tuple(traced), certain and bool(traced) and _is_whole(traced, subject, prose)
     )
+
+
+def _in_order(traced: list[Traced], prose: Prose) -> list[Traced]:
+    """A series that is the passage's own but for two figures that have changed places."""
+    values = [each.entry.value for each in traced]
+    keys = [each.entry.key for each in traced]
+    is_a_series = all(len(key) == 1 and isinstance(key[0], int) for key in keys)
+    is_a_series = is_a_series and keys == sorted(keys) and all(map(is_number, values))
+    if (
+        not is_a_series
+        or len(values) < _SHORTEST_SERIES
+        or any(t.status != "found" for t in traced)
+    ):
+        return traced
+    runs = (prose.quantities[at : at + len(values)] for at in range(len(prose.quantities)))
+    for run in (run for run in runs if len(run) == len(values)):
+        differing = [at for at, quantity in enumerate(run) if quantity.value != values[at]]
+        if len(differing) == 2 and sorted(q.value for q in run) == sorted(values):
+            return [
+                Traced(each.entry, "wrong", tidy(given.value), given.text, given.span)
+                if at in differing
+                else each
+                for at, (each, given) in enumerate(zip(traced, run, strict=True))
+            ]
+    return traced
 
 
 def candidates_of(
@@ -152,13 +180,15 @@ def _number(
 
 
 def _is_derived(value: float, quantities: Sequence[Quantity], is_loose: bool) -> bool:
-    """Whether one step of arithmetic on the passage's numbers, or a change of unit, gives it."""
+    """Whether a little arithmetic on the passage's numbers, or a change of unit, gives it."""
     numbers = [readings(q, "").get("exact", q.value) for q in quantities[:_MOST_OPERANDS]]
     results = [0.0, 1.0] * is_loose + [abs(n) if n < 0 else -n for n in numbers]
     results += [1 / n for n in numbers if n]
     results += [r for n in numbers for f in UNIT_FACTORS for r in (n * f, n / f)]
     for a, b in permutations(numbers, 2):
         results += [a + b, a - b, a * b, a * (1 + b), a * (1 - b), a / (b or 1)]
+    for a, b, c in permutations(numbers, 3) if len(numbers) <= _MOST_FOR_TWO_STEPS else ():
+        results += [a * b + c, a * b - c, c - a * b, (a - b) * c, a * b * c, a - b - c]
     return any(same(value, result) for result in [*results, sum(numbers)])
 
 

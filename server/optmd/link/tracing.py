@@ -10,6 +10,8 @@ from typing import Any
 from optmd import limits
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
+from optmd.algebra.terms import lists_figures
+from optmd.algebra.units import UNIT_FACTORS
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.entries import Trace, Traced, entries_of, is_number, likeness, same, stems
@@ -73,6 +75,8 @@ def _is_spelled_out(expr: tree.Node) -> bool:
             return _is_spelled_out(element)
         case tree.Choice(_, then, otherwise):
             return _is_spelled_out(then) and _is_spelled_out(otherwise)
+        case tree.Expr() if lists_figures(expr):
+            return True
         case tree.Name():
             return False
         case tree.Call(function) if function.startswith(("pandas", "json")):
@@ -135,6 +139,9 @@ def _trace(pair: Pair, anchor: Anchor, define: tree.Define, value: object) -> Tr
         best = max(found, key=lambda trace: sum(each.status == "sure" for each in trace.traced))
         return _with_exceptions(best, tables, subject, prose)
     trace = trace_text(define, entries, subject, prose)
+    if _is_a_formula_on(define.value, prose):
+        derived = (t if t.status == "sure" else Traced(t.entry, "derived") for t in trace.traced)
+        trace = replace(trace, traced=tuple(derived))
     is_partial = any(
         len(quantities_in(p.quote)) < sum(len(quantities_in(s.text)) for s in p.sentences)
         for p in anchor.passages
@@ -143,6 +150,15 @@ def _trace(pair: Pair, anchor: Anchor, define: tree.Define, value: object) -> Tr
     missing = tuple((label, _span(pair, anchor, prose, span)) for label, span in trace.missing)
     certain = trace.certain and not tables and not is_partial
     return replace(trace, traced=traced, missing=missing, certain=certain)
+
+
+def _is_a_formula_on(value: tree.Expr, prose: Prose) -> bool:
+    """As `8.5 * 190 - 720` is, where the passage has those numbers."""
+    literals = [node.value for node in tree.walk(value) if isinstance(node, tree.Const)]
+    numbers = [each for each in literals if isinstance(each, int | float)]
+    given = [n for n in numbers if any(gives(quantity, n, "") for quantity in prose.quantities)]
+    rest = set(numbers) - {*given, 1, *UNIT_FACTORS}
+    return isinstance(value, tree.Arithmetic) and len(given) > 1 and not rest
 
 
 def _with_exceptions(

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Column, Row
 from optmd.checks.lookups import declarations
+from optmd.checks.memo import per_anchor
 from optmd.checks.structure.trial import trials_of
-from optmd.link.anchors import Pair
+from optmd.link.anchors import Anchor, Pair
 
-MOST_COLUMNS = 5000
+MOST_COLUMNS = MOST_TERMS = 5000
 PASSES = 4
 Inequality = tuple[dict[Var, float], float]  # The terms are at most the number.
 
@@ -25,39 +27,58 @@ def inequalities(rows: Iterable[Row]) -> Iterator[Inequality]:
                 yield (-row.body).linear, -row.limit
 
 
+def linear_rows(pair: Pair) -> dict[Anchor, tuple[tuple[Row, ...], ...]] | None:
+    """Those of each block, by statement. None unless the model is small, linear and all read."""
+    script = pair.script
+    if script.unmarked or script.irregularities or any(a.block.unreadable for a in pair.anchors):
+        return None
+    model, terms = {}, 0
+    for anchor in (each for each in pair.anchors if each.kind in ("constraint", "objective")):
+        statements = _linear_rows(pair, anchor)
+        terms += sum(len(row.body.terms) for rows in statements or () for row in rows)
+        if statements is None or terms > MOST_TERMS:
+            return None
+        model[anchor] = statements
+    return model
+
+
+@per_anchor
+def _linear_rows(pair: Pair, anchor: Anchor) -> tuple[tuple[Row, ...], ...] | None:
+    trials = trials_of(pair, anchor)
+    is_linear = all(row.body.is_linear for trial in trials for row in trial.rows)
+    is_known = is_linear and all(trial.is_complete for trial in trials)
+    return tuple(trial.rows for trial in trials) if is_known else None
+
+
 def is_pointless(pair: Pair, objective: tree.Objective | None) -> bool:
     """Whether the best plan is to do nothing, or nothing is seen to limit the objective.
 
     With None, the objective is the one that `obj=` gives.
     """
-    rules = (anchor for anchor in pair.anchors if anchor.kind == "constraint")
-    trials = [trial for anchor in rules for trial in trials_of(pair, anchor)]
-    is_unknown = pair.script.unmarked or any(anchor.block.unreadable for anchor in pair.anchors)
-    if is_unknown or not all(trial.is_complete for trial in trials):
-        return False
-    rows = [row for trial in trials for row in trial.rows]
     if objective:
         value = pair.evaluator.value(objective.value)
         gains = value.linear if isinstance(value, Polynomial) and value.is_linear else {}
     else:
-        gains = {column.var: column.obj for column in _columns(pair) if column.obj}
-    sign = 1 if objective and objective.sense == "max" else -1
-    if not gains or len(rows) > MOST_COLUMNS or not all(row.body.is_linear for row in rows):
+        gains = {column.var: column.obj for column in columns_of(pair) if column.obj}
+    if not gains or (model := linear_rows(pair)) is None:
         return False
-    bounds = Bounds(pair, rows)
+    rows = [row for statements in model.values() for each in statements for row in each]
+    bounds, sign = Bounds(pair, rows), 1 if objective and objective.sense == "max" else -1
     if all(sign * gain < 0 for gain in gains.values()):
         return all(limit >= 0 for _, limit in inequalities(rows)) and not any(bounds.lower.values())
     return any(math.isinf(bounds.most(var, sign * gain)) for var, gain in gains.items())
 
 
-def _columns(pair: Pair) -> list[Column]:
+@lru_cache(maxsize=2)
+def columns_of(pair: Pair) -> list[Column]:
     every = (column for each in declarations(pair) for column in pair.evaluator.columns(each))
     return list(islice(every, MOST_COLUMNS))
 
 
 class Bounds:
     def __init__(self, pair: Pair, rows: Sequence[Row]) -> None:
-        columns = _columns(pair)
+        columns = columns_of(pair)
+        self.switches = {column.var for column in columns if column.vtype == "B"}
         self.lower = {column.var: column.lb for column in columns}
         self.upper = {column.var: column.ub for column in columns}
         firm = list(inequalities(row for row in rows if not row.when))

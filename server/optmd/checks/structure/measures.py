@@ -40,6 +40,7 @@ class Measured:
     data: list[str] = field(default_factory=list)  # Parameters and definitions with one.
     variables: list[str] = field(default_factory=list)
     units: list[str] = field(default_factory=list)
+    is_quoted: bool = False  # It is a number whose unit the passage gives.
 
     @property
     def is_plain(self) -> bool:

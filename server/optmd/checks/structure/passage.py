@@ -71,8 +71,9 @@ class Text:
         """A label of one letter must be a capital, and not the article that opens a sentence."""
         if len(label) > 1:
             return bool(self.mentions(spelled(label)))
+        lead = r"[^.]\W" if label in "AI" else r"\b"
         return any(
-            re.search(rf"[^.]\W{re.escape(label)}\b(?!['’]\w\w|['’]m)", p.source)
+            re.search(rf"{lead}{re.escape(label)}\b(?!['’]\w\w|['’]m)", p.source)
             for p in self.phrases
         )
 

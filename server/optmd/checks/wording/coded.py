@@ -68,6 +68,14 @@ class Coded:
         return self.left.words | self.right.words
 
     @property
+    def vocabulary(self) -> frozenset[str]:
+        return self.words.union(*map(stems_of_name, self.units))
+
+    @property
+    def is_a_count(self) -> bool:
+        return not any(figure.weighs and not figure.switched for figure in self.figures)
+
+    @property
     def is_two_sided(self) -> bool:
         return bool(self.left.variables and self.right.variables)
 

@@ -43,8 +43,29 @@ class Number(NamedTuple):
         return any(limit.at == self.at and limit.stated for limit in limits_of(self.phrase))
 
     @property
+    def is_a_heading(self) -> bool:
+        """As the number of a clause is: "2.3 The supplier shall..."."""
+        after = self.phrase.source[self.quantity.span.end :].lstrip(") ")
+        return (
+            self.at == 0
+            and after[:2].istitle()
+            and after[:2].isalpha()
+            and "." in self.quantity.text
+        )
+
+    @property
     def is_a_word(self) -> bool:
         return self.quantity.form == "word"
+
+    def may_be_multiplied(self, found: float, words: frozenset[str]) -> bool:
+        """It is so much a day or for each, or counts what the code does not: 14 sets may be 28."""
+        small, large = sorted((abs(self.quantity.value), abs(found)))
+        times = denoised(large / small, 9) if small else 1
+        clause = self.phrase.clause(self.at)
+        is_other = self.unit not in ("", *words) and not measure(self.phrase.text(self.at + 1))
+        is_a_rate = self.phrase.has("per", clause) or self.phrase.has("separately", clause)
+        # A zero too many is the likelier cause of 10.
+        return times % 1 == 0 and times not in (1, 10) and (is_a_rate or is_other)
 
     @property
     def unit(self) -> str:
@@ -61,14 +82,21 @@ class Accounts:
     def __init__(self, pair: Pair) -> None:
         self.pair, self.stage = pair, stage_of(pair)
         prose = [(s, self.stage.phrase(s)) for s in pair.problem.sentences if s.kind == "prose"]
-        self.numbers = [Number(phrase, at) for _, phrase in prose for at in phrase.numbers]
+        numbers = (Number(phrase, at) for _, phrase in prose for at in phrase.numbers)
+        self.numbers = [number for number in numbers if not number.is_a_heading]
+        self.quoted = {phrase for s, phrase in prose if self.stage.quoting.get(s.number)}
         self.taken = {phrase: self.stage.taken(sentence) for sentence, phrase in prose}
 
     @cached_property
     def in_text(self) -> Counter[float]:
         cells = (cell for table in self.pair.problem.tables for row in table.rows for cell in row)
         given = [*(n.quantity for n in self.numbers), *(quantity_of_cell(c.text) for c in cells)]
-        return Counter(value for quantity in given if quantity for value in readings(quantity))
+        return Counter(value for quantity in given if quantity for value in quantity.readings)
+
+    @cached_property
+    def fractions(self) -> list[float]:
+        """Those such as a third, which code can only come close to."""
+        return [value for value in self.in_text if value != round(value, 6)]
 
     @cached_property
     def in_code(self) -> Counter[float]:
@@ -95,7 +123,7 @@ class Accounts:
         return [
             (value, self.stage.phrase(sentence))
             for anchor in self.pair.anchors
-            for value in filter(self._is_stray, set(_literals(self.pair, anchor)))
+            for value in filter(self.is_stray, set(_literals(self.pair, anchor)))
             for sentence in anchor.sentences
         ][:_MOST_STRAYS]
 
@@ -103,7 +131,7 @@ class Accounts:
         """Whether the code may have it as part of some other number."""
         return any(
             _content(phrase) & _content(number.phrase)
-            or any(_may_give(phrase.amount(at), [number.quantity], value) for at in phrase.numbers)
+            or any(may_give(phrase.amount(at), [number.quantity], value) for at in phrase.numbers)
             for value, phrase in self.strays
         )
 
@@ -113,27 +141,44 @@ class Accounts:
         if verdict.fault not in ("limit", "coefficient") or not claimed or claimed.at is None:
             return False
         number, found = Number(claimed.phrase, claimed.at), verdict.found
-        passage = [self.stage.phrase(sentence) for sentence in anchor.sentences]
-        topic = verdict.coded.words.union(*map(_content, (*passage, number.phrase)))
         family = self.stage.family_of(verdict.coded)
-        others = [
+        others = [each for each in self.within_reach(anchor, family) if each != number]
+        return (
+            not self.knows_the_unit(
+                number,
+                verdict.coded.vocabulary | stems_of_name(anchor.id),
+                verdict.coded.is_a_count,
+            )
+            or (not verdict.coded.repeats and number.may_be_multiplied(found, verdict.coded.words))
+            or self._is_given_for_it(found, anchor, number)
+            or may_give(number.quantity, [each.quantity for each in others], found)
+            or any(each != number for each in self.unexplained(anchor, verdict.coded, number))
+        )
+
+    def within_reach(self, anchor: Anchor, family: Family = ()) -> list[Number]:
+        """The spare numbers that no other block answers for, and that are in no name."""
+        passage = [*map(self.stage.phrase, anchor.sentences)]
+        return [
             each
             for each in self.spare
-            if each != number and each.at in amounts_in(each.phrase, family)
+            if each.phrase in passage or each.phrase not in self.quoted
+            if each.at in amounts_in(each.phrase, family)
         ]
-        # The "two" of "two products" is in no script.
-        unexplained = (
+
+    def unexplained(self, anchor: Anchor, coded: Coded | None, about: Number) -> list[Number]:
+        """The spare numbers of the passage, and of unquoted sentences about the same things."""
+        passage = [*map(self.stage.phrase, anchor.sentences), about.phrase]
+        topic = about.phrase.content(about.phrase.clause(about.at)) | (
+            coded.words if coded else frozenset()
+        )
+        family = self.stage.family_of(coded) if coded else ()
+        return [
             each
-            for each in others
+            for each in self.within_reach(anchor, family)
             if each.phrase in passage or topic & _content(each.phrase)
-            if not (each.is_a_word or each.is_stated)
-        )
-        return (
-            not self._knows_the_unit(number, verdict.coded)
-            or self._is_given_for_it(found, anchor, number)
-            or _may_give(number.quantity, [each.quantity for each in others], found)
-            or not all(self._is_a_rate(each, family) for each in unexplained)
-        )
+            # The "two" of "two products" is in no script.
+            if not (each.is_a_word or each.is_stated or self._is_a_rate(each, family))
+        ]
 
     def _is_a_rate(self, number: Number, family: Family) -> bool:
         """Each of two variables has such a number, as each has a price."""
@@ -151,9 +196,11 @@ class Accounts:
         is_taken = not self.taken[number.phrase].isdisjoint(number.quantity.readings)
         return not is_taken, not number.is_stated, number.is_a_word
 
-    def _is_stray(self, value: float) -> bool:
+    def is_stray(self, value: float) -> bool:
         is_the_rest = value < 1 and denoised(1 - value, 9) in self.in_text
-        return not (value in self.in_text or value in (0, *PLAIN_FACTORS) or is_the_rest)
+        if value in self.in_text or value in (0, *PLAIN_FACTORS) or is_the_rest:
+            return False
+        return not among(value, self.fractions)
 
     def _is_given_for_it(self, value: float, anchor: Anchor, instead_of: Number) -> bool:
         """The passage has the code's number too, and no other rule has taken it."""
@@ -165,9 +212,18 @@ class Accounts:
         takers = sum(any(among(value, figure.values) for figure in row.figures) for row in rows)
         return 0 < takers <= sum(among(value, rival.readings) for rival in alike)
 
-    def _knows_the_unit(self, number: Number, coded: Coded) -> bool:
+    def is_defined(self, number: Number, by: list[Number]) -> bool:
+        """Its unit is a thing such as a pallet, and one of those numbers may say how large."""
+        is_a_thing = number.unit and not measure(number.phrase.text(number.at + 1))
+        others = (each for each in by if each.unit != number.unit and not each.is_stated)
+        return bool(is_a_thing) and any(number.unit in each.phrase.stems for each in others)
+
+    def knows_the_unit(
+        self, number: Number, words: frozenset[str], is_a_count: bool = True
+    ) -> bool:
+        """`words` are those of the code's names and units."""
         unit, written = number.unit, number.phrase.text(number.at + 1)
-        if not unit or unit in coded.words.union(*map(stems_of_name, coded.units)):
+        if not unit or unit in words:
             return True
         if any(other.unit == unit for other in self.numbers if other != number):
             return True
@@ -175,7 +231,6 @@ class Accounts:
             return conversion(written, "s") is not None
         # A plain count may be of anything that the problem speaks of.
         elsewhere = (phrase for phrase in self.stage.phrases if phrase is not number.phrase)
-        is_a_count = not any(figure.weighs and not figure.switched for figure in coded.figures)
         is_a_share = number.quantity.form in ("share", "multiple", "ratio")
         return is_a_share or (is_a_count and any(unit in phrase.stems for phrase in elsewhere))
 
@@ -183,11 +238,16 @@ class Accounts:
 accounts_of = lru_cache(maxsize=2)(Accounts)
 
 
-def _may_give(quantity: Quantity, others: list[Quantity], found: float) -> bool:
+def may_give(
+    quantity: Quantity, others: list[Quantity], found: float, converts: bool = True
+) -> bool:
     """By a change of units, or by one step of arithmetic with another number, and rounding."""
     own, results = readings(quantity), []
-    results += [value for value in own if value != quantity.value]
-    results += [quantity.value * size**power for size in UNIT_FACTORS for power in (1, -1)]
+    if converts:
+        results += [value for value in own if value != quantity.value]
+        results += [quantity.value * size**power for size in UNIT_FACTORS for power in (1, -1)]
+    if quantity.form == "share" and 0 < (share := min(own)) < 1:
+        results += [share / (1 - share) * size for size in (0.01, 1, 100)]  # Of the rest.
     for other in others:
         factors = [value for value in other.readings if value]
         if other.form == "share":

@@ -111,7 +111,9 @@ def _by_sides(coded: Coded, scene: Scene) -> list[Verdict]:
         Verdict(coded, claim, "direction" if opposes(claim.cue, sense) else None, sense)
         for claim in scene.comparisons
         if not claim.per
-        and "==" not in (coded.sense, claim.cue.sense)
+        and coded.sense != "=="
+        # With a second variable, an inequality and its slack may be an equation.
+        and (claim.cue.sense != "==" or len(coded.left.variables | coded.right.variables) == 1)
         and _has_factor(coded, claim)
         if (sense := _sense_of_switch(coded, claim, scene) or _sense_by_sides(coded, claim))
     ]

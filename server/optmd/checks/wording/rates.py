@@ -89,7 +89,10 @@ class Rates:
     def _swapped(self, verdict: Verdict, topic: Topic, terms: Terms) -> Iterator[Verdict]:
         for one, other in combinations(terms, 2):
             wanted = {one: terms[other], other: terms[one]}
-            if all(self._is_better(var, terms[var], wanted[var], topic) for var in wanted):
+            # If the swap would not put the row right, the sentence has been misread.
+            rest = {var: value for var, value in terms.items() if var not in wanted}
+            is_better = all(self._is_better(var, terms[var], wanted[var], topic) for var in wanted)
+            if is_better and self.are_traced(rest):
                 rates = (self.source(var, value, topic) for var, value in wanted.items())
                 yield replace(
                     verdict,
