@@ -175,7 +175,7 @@ def test_a_slip_in_what_is_understood_is_still_found(aside, passage, code):
         ("A crate holds 24 jugs.", "We can ship at most 5 crates.", 120, None),
         ("", "We can ship at most 3 score jugs.", 60, None),
         ("Nine jugs are in stock.", "We must supply at least 50 jugs.", 41, 56),
-        ("", "A tray of 8 jugs at $19 costs $35 to fire.", 117, 171),
+        ("", "A tray of 8 jugs at $19 costs $35 to fire.", 117, 127),
     ],
 )
 def test_a_parameter_that_was_worked_out(aside, passage, right, wrong):

@@ -1,15 +1,17 @@
 """A rule that can never bind, or that leaves a variable with no reason to be above zero."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Row
 from optmd.checks.finding import Finding
-from optmd.checks.lookups import all_statements
-from optmd.checks.structure.bounds import Bounds, columns_of, inequalities, linear_rows
+from optmd.checks.lookups import all_statements, declarations
+from optmd.checks.memo import fingerprint
+from optmd.checks.structure.bounds import Bounds, Model, columns_of, inequalities, linear_rows
 from optmd.checks.structure.passage import around
 from optmd.checks.structure.trial import trials_of
+from optmd.checks.wording.comparisons import Comparison
 from optmd.checks.wording.judge import verdicts
 from optmd.link.anchors import Anchor, Pair
 
@@ -17,34 +19,44 @@ CODE = "no-effect"
 # A generous limit is common. One that is this far out of reach is in the wrong unit.
 OUT_OF_REACH = 50
 LOPSIDED = 8
+_found: dict[Hashable, dict[str, str]] = {}
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
-    model = linear_rows(pair)
-    if not model:
-        return
+    # Most keystrokes change no block, and bounds take long to work out.
+    key = (*(fingerprint(pair, anchor) for anchor in pair.anchors), *map(repr, declarations(pair)))
+    if (model := linear_rows(pair)) and key not in _found:
+        _found.clear()
+        _found[key] = dict(_idle(pair, model))
+    for name, message in _found.get(key, {}).items() if model else ():
+        if not _is_as_worded(pair, pair.by_id[name]):
+            yield Finding(CODE, "warning", message, name)
+
+
+def _idle(pair: Pair, model: Model) -> Iterator[tuple[str, str]]:
+    for name, anchor in _unwanted(pair, model):
+        message = (
+            f"The objective wants `{tree.Name(name).spelling}` low, and every rule only limits"
+            " it from above, so it will always be 0. A comparison may be the wrong way round."
+        )
+        if not anchor.stale:
+            yield anchor.id, message
     limits = _Limits(pair, [row for block in model.values() for rows in block for row in rows])
-    told = set()
     for anchor, statements in model.items():
         if anchor.sentences and not (anchor.assumed or anchor.stale):
             reasons = (limits.why_idle(anchor, at, rows) for at, rows in enumerate(statements))
-            if (reason := next(filter(None, reasons), None)) and not _is_as_worded(pair, anchor):
-                told.add(anchor)
-                yield Finding(CODE, "warning", f"This rule can never bind: {reason}", anchor.id)
-    for name, anchor in _unwanted(pair, model):
-        if anchor not in told and not anchor.stale:
-            message = (
-                f"The objective wants `{tree.Name(name).spelling}` low, and every rule only limits"
-                " it from above, so it will always be 0. A comparison may be the wrong way round."
-            )
-            yield Finding(CODE, "warning", message, anchor.id)
+            if reason := next(filter(None, reasons), None):
+                yield anchor.id, f"This rule can never bind: {reason}"
 
 
 def _is_as_worded(pair: Pair, anchor: Anchor) -> bool:
-    """Its limit and all its rates are those of the text, so it is the text that is generous."""
+    """Its limit or its comparison is the text's, so whatever is amiss lies elsewhere."""
     found = verdicts(pair).get(anchor, ())
     return bool(found) and all(
-        verdict and not verdict.fault and verdict.found and len(verdict.coded.terms or ()) > 1
+        verdict
+        and not verdict.fault
+        and (verdict.found or isinstance(verdict.claim, Comparison))
+        and all(figure.is_scalar for figure in verdict.coded.figures)
         for verdict in found
     )
 
@@ -95,9 +107,7 @@ def _most(terms: dict[Var, float], bounds: Bounds) -> float:
     return sum(bounds.most(var, weight) for var, weight in terms.items())
 
 
-def _unwanted(
-    pair: Pair, model: dict[Anchor, tuple[tuple[Row, ...], ...]]
-) -> Iterator[tuple[str, Anchor]]:
+def _unwanted(pair: Pair, model: Model) -> Iterator[tuple[str, Anchor]]:
     """Variables that only cost, each with the one block that limits it."""
     objectives = [each for each in all_statements(pair) if isinstance(each, tree.Objective)]
     value = pair.evaluator.value(objectives[0].value) if len(objectives) == 1 else None

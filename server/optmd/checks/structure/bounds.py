@@ -15,6 +15,7 @@ from optmd.link.anchors import Anchor, Pair
 
 MOST_COLUMNS = MOST_TERMS = 5000
 PASSES = 4
+Model = dict[Anchor, tuple[tuple[Row, ...], ...]]
 Inequality = tuple[dict[Var, float], float]  # The terms are at most the number.
 
 
@@ -27,7 +28,7 @@ def inequalities(rows: Iterable[Row]) -> Iterator[Inequality]:
                 yield (-row.body).linear, -row.limit
 
 
-def linear_rows(pair: Pair) -> dict[Anchor, tuple[tuple[Row, ...], ...]] | None:
+def linear_rows(pair: Pair) -> Model | None:
     """Those of each block, by statement. None unless the model is small, linear and all read."""
     script = pair.script
     if script.unmarked or script.irregularities or any(a.block.unreadable for a in pair.anchors):

@@ -73,7 +73,8 @@ class Number(NamedTuple):
         after = range(self.at + 1, min(self.at + 2, len(self.phrase.words)))
         cues = (limit.cue for limit in limits_of(self.phrase) if limit.at == self.at)
         is_a_cue = any(cue and after.start in cue.words for cue in cues)
-        return "" if is_a_cue else next(iter(self.phrase.content(after)), "")
+        is_money = not self.quantity.text[0].isalnum() and measure(self.quantity.unit)
+        return "" if is_a_cue or is_money else next(iter(self.phrase.content(after)), "")
 
 
 class Accounts:

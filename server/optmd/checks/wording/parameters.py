@@ -11,12 +11,18 @@ from optmd.link.tracing import traces_of
 
 def may_be_right(pair: Pair, anchor: Anchor) -> bool:
     """The rest of the problem bears on this, so it is part of the `context` of a rule that asks."""
-    values, words = _untraced(pair, anchor)
+    values, stated, words = _untraced(pair, anchor)
     if not values:
         return False
     accounts = accounts_of(pair)
     passage = [accounts.stage.phrase(sentence) for sentence in anchor.sentences]
-    unused = [number for number in accounts.spare if number.phrase in passage]
+    own = [number for number in accounts.numbers if number.phrase in passage]
+    # A value that the passage has for something else was copied, and not worked out.
+    if all(any(value == number.quantity.value for number in own) for value in values):
+        return not in_english(pair, anchor)
+    unused = [
+        number for number in own if f" {number.quantity.text} " in f" {stated} " or not stated
+    ]
     distant = [number for number in accounts.within_reach(anchor) if number.phrase not in passage]
     amounts = [number.quantity for number in distant]
     return (
@@ -29,13 +35,14 @@ def may_be_right(pair: Pair, anchor: Anchor) -> bool:
 
 
 @per_anchor
-def _untraced(pair: Pair, anchor: Anchor) -> tuple[tuple[float, ...], frozenset[str]]:
-    """The values that differ from the sentences, and the words that the script has for them."""
+def _untraced(pair: Pair, anchor: Anchor) -> tuple[tuple[float, ...], str, frozenset[str]]:
+    """The values that differ, what the text has instead, and the script's words for them."""
     traces = [trace for trace in traces_of(pair, anchor) if trace.source == "text"]
-    differing = (t for trace in traces for t in trace.traced if t.status in ("wrong", "absent"))
+    differing = [t for trace in traces for t in trace.traced if t.status in ("wrong", "absent")]
     names = [trace.define.name for trace in traces]
     labels = [str(part) for trace in traces for t in trace.traced for part in t.entry.key]
     words = stems_of_name(
         " ".join([*names, *labels, anchor.block.marker.attributes.get("unit", "")])
     )
-    return tuple(abs(t.entry.value) for t in differing if is_number(t.entry.value)), words
+    values = tuple(abs(t.entry.value) for t in differing if is_number(t.entry.value))
+    return values, " ".join(t.stated for t in differing).strip(), words
