@@ -111,7 +111,7 @@ def patching(shared: Path) -> None:
             changed = apply_edits(text, [edit])
             before = joined(changed, script, folder)
             if kind == "cell" or any(anchor.stale for anchor in before.anchors):
-                after = joined(changed, patch(before), folder)
+                after = joined(changed, patch(before).script.text, folder)
                 is_done = all(anchor.sealed and not anchor.stale for anchor in after.anchors)
                 is_done &= not any(finding.code in CODES for finding in check(after))
                 counts[kind, "patched" if is_done else "left"] += 1

@@ -10,7 +10,17 @@ import pytest_lsp
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-PLAIN = types.ClientCapabilities(workspace=types.WorkspaceClientCapabilities(apply_edit=True))
+BARE = types.ClientCapabilities(workspace=types.WorkspaceClientCapabilities(apply_edit=True))
+PLAIN = types.ClientCapabilities(
+    workspace=BARE.workspace,
+    text_document=types.TextDocumentClientCapabilities(
+        code_action=types.CodeActionClientCapabilities(
+            code_action_literal_support=types.ClientCodeActionLiteralOptions(
+                types.ClientCodeActionKindOptions(["quickfix"])
+            )
+        )
+    ),
+)
 RICH = pytest_lsp.client_capabilities("neovim@v0.11.0")
 RICH.workspace.workspace_edit.document_changes = True
 
@@ -30,7 +40,10 @@ class Desk:
         # lsprotocol would take any code action that has a command for a bare command.
         converter = self.client.protocol._converter
         converter.register_structure_hook(
-            types.Command | types.CodeAction, converter.get_structure_hook(types.CodeAction)
+            types.Command | types.CodeAction,
+            lambda value, _: converter.structure(
+                value, types.Command if isinstance(value.get("command"), str) else types.CodeAction
+            ),
         )
         self.files = {}
         self.before_edit = lambda: None

@@ -2,13 +2,18 @@
 
 import json
 import textwrap
+from pathlib import Path
 
 from optmd.agents.items import item_line
-from optmd.link.join import join
+from optmd.checks.run import check
+from optmd.link.join import join, rejoin, with_problem
 from optmd.llm.interface import Reply
+from optmd.problem.files import DataFiles
 from optmd.problem.read import read_problem
 from optmd.script.read import read_script
+from optmd.workspace.pairs import open_pair
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 PREAMBLE = "import gurobipy as gp\nfrom gurobipy import GRB\n\nm = gp.Model()\n"
 
 
@@ -18,6 +23,38 @@ def script_of(code):
 
 def pair_of(problem_text, script_text):
     return join(read_problem(problem_text), read_script(script_text))
+
+
+def example(name, folder=None):
+    """In a folder it has data files and a history. With none, nothing earlier is known of it."""
+    texts = [(EXAMPLES / f"{name}{end}").read_text("utf-8") for end in (".opt.md", "_model.py")]
+    if folder:
+        return open_pair(folder / f"{name}.opt.md", *texts, folder)
+    return join(read_problem(texts[0]), read_script(texts[1]), DataFiles(EXAMPLES, EXAMPLES))
+
+
+def edited(pair, text=None, code=None):
+    """Each is what to find, and what to put in its first place."""
+    if text:
+        assert text[0] in pair.problem.text
+        pair = with_problem(pair, read_problem(pair.problem.text.replace(*text, 1)))
+    if code:
+        assert code[0] in pair.script.text
+        pair = rejoin(pair, pair.script.text.replace(*code, 1))
+    return pair
+
+
+def warnings_of(pair):
+    return [(finding.code, finding.anchor) for finding in check(pair) if finding.serious]
+
+
+def optimum(script):
+    space = {"__name__": "script"}
+    exec(script, space)
+    model = space["build_model"]()
+    model.Params.OutputFlag = 0
+    model.optimize()
+    return model.ObjVal
 
 
 class ScriptedLlm:

@@ -67,7 +67,7 @@ async def test_each_block_gets_its_sentence_and_no_seal():
     assert stated_by(pair, "price = ") == "A mug earns $4 and a bowl earns $7."
     assert stated_by(pair, "setObjective") == "Maximise what we earn."
     assert not any(anchor.seal or anchor.block.unreadable for anchor in pair.anchors)
-    assert proposal.script.splitlines()[1] == "# optmd: format=1 problem=../kilns.opt.md"
+    assert proposal.script.splitlines()[1] == "# optmd: format=2 problem=../kilns.opt.md"
     assert proposal.problem is None
 
 

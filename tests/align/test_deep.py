@@ -4,7 +4,7 @@ from optmd.align.deep import deep_findings
 from optmd.align.session import Session
 from optmd.align.sync import sync
 from optmd.workspace.pairs import open_pair
-from support import BAKERY, ScriptedLlm, bakery_reply, item, items, pair_of, verdict
+from support import BAKERY, BAKERY_ITEMS, ScriptedLlm, bakery_reply, item, items, pair_of, verdict
 
 
 def synced(pair, *replies):
@@ -26,13 +26,12 @@ def test_an_unreadable_block_is_read_by_an_llm_that_does_not_see_the_passage():
     assert [(f.code, f.anchor, f.serious) for f in findings] == [("llm-verdict", "order", True)]
 
 
-def test_a_sentence_in_wholly_new_words_stays_linked_by_embeddings(monkeypatch):
-    monkeypatch.setattr("optmd.llm.embeddings.similarities", lambda old, new: [[0.8]] * len(old))
+def test_a_sentence_in_wholly_new_words_keeps_its_blocks():
     problem = BAKERY.replace("We must bake at least 20 loaves.", "Loaf output: 20 minimum.")
     assert pair_of(problem, bakery()).by_id["order"].passages[0].status == "gone"
-    order = pair_of(problem, synced(pair_of(problem, bakery()), items(), verdict())[0]).by_id[
-        "order"
-    ]
+    reply = items(BAKERY_ITEMS["order"], BAKERY_ITEMS["least_loaves"])
+    script = synced(pair_of(problem, bakery()), reply, verdict())[0]
+    order = pair_of(problem, script).by_id["order"]
     assert order.sealed and order.block.marker.quotes == ("Loaf output: 20 minimum.",)
 
 

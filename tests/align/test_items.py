@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from optmd.agents.ask import Misshapen
 from optmd.agents.items import drafts_in, item_line
-from optmd.agents.verify import verify
+from optmd.agents.verify import Briefing, verify
 from optmd.align.compile import Compiler, tidied
 from optmd.llm.interface import LlmError
 from optmd.llm.replies import answer_in
@@ -136,7 +136,7 @@ def test_shorthand_that_could_mean_two_things_is_refused(code, message):
 
 def judged(*replies):
     pair = pair_of(BAKERY, PREAMBLE + "# opt: a\nx = m.addVar()\n# opt: b\ny = m.addVar()\n")
-    return asyncio.run(verify(ScriptedLlm(*replies), pair, {"a": "x", "b": "y"}, [5]))
+    return asyncio.run(verify(ScriptedLlm(*replies), pair, {"a": "x", "b": "y"}, [5], Briefing()))
 
 
 def test_a_verdict_names_what_is_wrong_and_what_is_missing():

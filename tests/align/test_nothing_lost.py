@@ -6,7 +6,7 @@ import random
 import re
 
 import pytest
-from optmd.align import actions, direct
+from optmd.align import accepting, actions
 from optmd.align.session import Session
 from optmd.align.sync import sync
 from optmd.errors import OptmdError
@@ -52,7 +52,7 @@ def blocks(script):
 def outside_blocks(script):
     for text in blocks(script).values():
         script = script.replace(text, "")
-    return re.sub(r"# optmd: background.*", "", script)
+    return re.sub(r"# optmd: .*\n", "", script)
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -85,7 +85,7 @@ def test_hand_edits_and_bytes_outside_blocks_survive(seed):
             pair, chosen, proposed = pair_of(problem, script), pick.choice(list(HAND_EDITS)), None
             with contextlib.suppress(OptmdError):
                 if step == "accept":
-                    proposed = direct.accept(pair, chosen).script
+                    proposed = accepting.accept(pair, [chosen]).script
                 elif step == "fix":
                     proposed = asyncio.run(actions.fix(pair, session, [chosen])).script
                 else:

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from optmd.align.patch import patch
 from optmd.checks.run import check
+from optmd.checks.uncovered_text import uncovered
 from optmd.link.seals import Verdict, with_seals
 from optmd.problem.read import read_problem
 from optmd.script.read import read_script
@@ -66,7 +67,7 @@ def sealed(script=SCRIPT, **verdicts):
 
 
 def patched(problem, script=None):
-    return pair_of(problem, patch(pair_of(problem, script or sealed())))
+    return patch(pair_of(problem, script or sealed()))
 
 
 def out_of_date(pair):
@@ -99,7 +100,7 @@ def out_of_date(pair):
             [('"jug", ', ""), ('"jug": 9,  ', ""), ('"jug": 2, ', "")],
         ),
         ([("| Pot | Clay (kg) | Profit |", "|Pot|Clay (kg)|Profit|")], []),
-        ([("| Pot | Clay (kg) | Profit |", "**Pot** | Clay (kg) | Profit")],) * 2,
+        ([("| Pot | Clay (kg) | Profit |", "**Pot** | Clay (kg) | Profit")], []),
     ],
 )
 def test_only_what_changed_is_changed(in_problem, in_script):
@@ -160,7 +161,7 @@ def test_an_ambiguous_number_is_left(before, after, code):
         "import gurobipy as gp\nm = gp.Model()\nx, y, z = m.addVar(), m.addVar(), m.addVars(9)\n"
         f"# opt: rule\n# > {before}\nm.addConstr({code})\n"
     )
-    assert patch(pair_of(after, script)) == script
+    assert patch(pair_of(after, script)).script.text == script
 
 
 def test_an_exception_changes_only_its_entry_and_a_definition_keeps_its_users_sealed():
@@ -201,8 +202,8 @@ def test_a_new_column_extends_a_series_and_nothing_else():
 
 def test_words_added_to_a_list_item_are_not_passed_over():
     script = sealed("# optmd: background\n# opt: most\n# > at most 5 jugs\nmost = 5\n")
-    assert patch(pair_of("- at most 6 jugs on Mondays\n", script)) == script
-    assert "most = 6" in patch(pair_of("- at most 6 jugs\n", script))
+    assert patch(pair_of("- at most 6 jugs on Mondays\n", script)).script.text == script
+    assert "most = 6" in patch(pair_of("- at most 6 jugs\n", script)).script.text
 
 
 def test_a_filtered_table_gains_only_its_own_rows():
@@ -211,13 +212,16 @@ def test_a_filtered_table_gains_only_its_own_rows():
         """DATA = {\n    # opt: gas select="keys='Kiln', where={'Fuel': 'gas'}"\n"""
         '    # > | Kiln | Fuel |\n    "gas": ["K1"],\n}\n'
     )
-    assert '["K1", "K4"]' in patch(pair_of(table + "| K3 | wood |\n| K4 | gas |\n", script))
+    assert (
+        '["K1", "K4"]'
+        in patch(pair_of(table + "| K3 | wood |\n| K4 | gas |\n", script)).script.text
+    )
 
 
 def test_a_background_table_stays_so_when_padded():
     digest = read_problem("|Who|Phone|\n|-|-|\n").sentences[0].digest
     pair = patched("| Who | Phone |\n|-|-|\n", f"# optmd: background {digest}\n")
-    assert pair.script.background == {pair.problem.sentences[0].digest}
+    assert not uncovered(pair)
 
 
 amounts = st.integers(2, 99_999).map(lambda cents: cents / 100)
@@ -244,4 +248,4 @@ def test_after_any_edit_to_the_data_the_script_has_it(rows, stock, newline):
     assert value("profit").keys() == rows.keys()
     assert out_of_date(pair) == set()
     assert "# our best seller" in text and text.count("\n") == text.count(newline)
-    assert patch(pair) == text
+    assert patch(pair).script.text == text

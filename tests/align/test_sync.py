@@ -3,7 +3,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from optmd.align import actions, direct
+from optmd.align import accepting, actions, rewording
+from optmd.align.removing import remove
 from optmd.align.session import Session
 from optmd.align.sync import sync
 from optmd.checks.run import check
@@ -17,8 +18,10 @@ from support import (
     bakery_reply,
     item,
     items,
+    optimum,
     pair_of,
     verdict,
+    warnings_of,
 )
 
 
@@ -38,7 +41,7 @@ def bakery():
 
 
 def serious(problem, script):
-    return [(f.code, f.anchor) for f in check(pair_of(problem, script)) if f.serious]
+    return warnings_of(pair_of(problem, script))
 
 
 def changed_blocks(before, after):
@@ -46,15 +49,6 @@ def changed_blocks(before, after):
         {a.id: a.block.span.of(text) for a in pair_of("", text).anchors} for text in (before, after)
     )
     return {id for id in old | new if old.get(id) != new.get(id)}
-
-
-def optimum(script):
-    space = {"__name__": "script"}
-    exec(script, space)
-    model = space["build_model"]()
-    model.Params.OutputFlag = 0
-    model.optimize()
-    return model.ObjVal
 
 
 def test_a_new_script_is_sealed_and_runs_without_optmd():
@@ -69,14 +63,22 @@ def test_a_new_script_is_sealed_and_runs_without_optmd():
     assert optimum(bakery()) == 340
 
 
-def test_a_rule_sends_only_the_misaligned_anchor_back_with_its_reason():
+def test_a_guess_is_put_to_the_verifier_and_only_its_verdict_sends_the_block_back():
     first = bakery_reply(flour=FLOUR.replace("<=", ">="))
-    proposal, prompts = run(
-        sync, BAKERY, "", first, verdict(), items(item("flour", [5], FLOUR)), verdict()
-    )
+    replies = first, verdict(flour="Reversed."), items(item("flour", [5], FLOUR)), verdict()
+    proposal, prompts = run(sync, BAKERY, "", *replies)
     assert proposal.script == bakery()
-    assert prompts[2].count("Trouble:") == 1 and "at most" in prompts[2].partition("Trouble:")[2]
+    assert "- flour: The text says *at most" in prompts[1]
+    assert prompts[2].count("Trouble:") == 1 and "Reversed." in prompts[2]
     assert "order:" not in prompts[3].partition("Parts to judge")[2]
+
+
+def test_a_guess_that_the_verifier_overrules_is_gone_until_the_block_changes():
+    first = bakery_reply(flour=FLOUR.replace("<=", ">="))
+    script = run(sync, BAKERY, "", first, verdict())[0].script
+    assert serious(BAKERY, script) == []
+    edited = script.replace("flour_per_item[p] * bake[p]", "bake[p] * flour_per_item[p]")
+    assert serious(BAKERY, edited) == [("wrong-direction", "flour")]
 
 
 def test_what_stays_wrong_after_five_rounds_is_a_finding():
@@ -161,7 +163,7 @@ def test_finished_anchors_are_kept_when_the_llm_goes_down():
         ("", "", [], "states no problem"),
         (BAKERY, "print('mine')\n", [], "no optmd markers"),
         (BAKERY, "# opt: a\nx = (\n", [], "syntax error"),
-        (BAKERY, "# optmd: format=2\n# opt: a\nx = 1\n", [], "read-only"),
+        (BAKERY, "# optmd: format=3\n# opt: a\nx = 1\n", [], "read-only"),
         (BAKERY, "<<<<<<< ours\nx = 1\n=======\n>>>>>>> theirs\n", [], "conflict"),
         (BAKERY, "", ["Sure!", "Happy to help."], "makes no sense"),
         (BAKERY, "", [items(*[*BAKERY_ITEMS.values()][:-1])], "No objective"),
@@ -186,9 +188,7 @@ def test_a_changed_number_is_patched_with_no_llm():
 
 def test_a_reworded_sentence_costs_two_calls_and_touches_only_its_anchors():
     problem = BAKERY.replace("must bake at least 20", "may bake at most 20")
-    reply = items(
-        item("order", [6], "bake['loaf'] <= least_loaves"), item("flour", [5], "bake['cake'] <= 1")
-    )
+    reply = items(item("order", [6], "bake['loaf'] <= least_loaves"), BAKERY_ITEMS["flour"])
     script = run(sync, problem, bakery(), reply, verdict())[0].script
     assert changed_blocks(bakery(), script) == {"order", "least_loaves"}
     assert serious(problem, script) == []
@@ -220,20 +220,18 @@ def test_a_deleted_sentence_deletes_nothing():
     assert run(sync, problem, bakery())[0].script is None
     pair = pair_of(problem, bakery())
     with pytest.raises(OptmdError, match="still used by order"):
-        direct.remove(pair, "least_loaves")
-    script = direct.remove(
-        pair_of(problem, direct.remove(pair, "order").script), "least_loaves"
-    ).script
+        remove(pair, ["least_loaves"])
+    script = remove(pair, ["order"]).script
     assert "least_loaves" not in script and serious(problem, script) == []
 
 
 def test_a_hand_edit_is_never_overwritten_unasked():
     edited = bakery().replace('bake["loaf"] >= least_loaves', 'least_loaves <= bake["loaf"]')
     verified = run(actions.verify, BAKERY, edited, verdict())[0].script
-    accepted = direct.accept(pair_of(BAKERY, edited), "order").script
+    accepted = accepting.accept(pair_of(BAKERY, edited), ["order"]).script
     problem = BAKERY.replace("We must bake", "We really have to bake")
     for script in (edited, verified, accepted):
-        after = run(sync, problem, script, items(item("order", [6], "bake['loaf'] >= 1")))[0].script
+        after = run(sync, problem, script, items(BAKERY_ITEMS["order"]), verdict())[0].script
         assert changed_blocks(script, after) == {"least_loaves"}
         assert serious(problem, after) == [("stale-passage", "order")]
     assert "edited" in pair_of(BAKERY, verified).by_id["order"].block.marker.flags
@@ -285,7 +283,7 @@ def test_fix_turns_a_direction_round_with_no_llm():
 
 def test_the_sentence_can_follow_the_code():
     pair = pair_of(BAKERY, bakery().replace(">= least_loaves", "<= least_loaves"))
-    proposal = direct.apply_rewording(pair, next(f for f in check(pair) if f.rewording))
+    proposal = rewording.apply_rewording(pair, next(f for f in check(pair) if f.rewording))
     assert "at most 20 loaves" in proposal.problem
     assert serious(proposal.problem, proposal.script) == []
 
@@ -293,14 +291,14 @@ def test_the_sentence_can_follow_the_code():
 def test_an_assumption_can_be_written_into_the_problem():
     reply = bakery_reply() + "\nsome: bake['cake'] >= 0 # assumed: cakes cannot be unbaked"
     script = run(sync, BAKERY, "", reply, verdict())[0].script
-    proposal = direct.write_assumption(pair_of(BAKERY, script), "some")
+    proposal = rewording.write_assumption(pair_of(BAKERY, script), "some")
     assert proposal.problem.endswith("\n\nCakes cannot be unbaked.\n")
     assert check(pair_of(proposal.problem, proposal.script)) == []
 
 
 def test_a_sentence_can_be_marked_as_background():
     pair = pair_of(BAKERY + "\nThanks!\n", bakery())
-    script = direct.mark_background(pair, pair.problem.sentences[-1]).script
+    script = accepting.mark_background(pair, pair.problem.sentences[-1]).script
     assert serious(pair.problem.text, bakery()) == [("uncovered-text", None)]
     assert serious(pair.problem.text, script) == []
 

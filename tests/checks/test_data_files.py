@@ -65,7 +65,7 @@ def test_clean_files_raise_no_finding(opened):
     pair = opened()
     assert messages(pair) == []
     assert {a.id for a in pair.anchors if fully_traced(pair, a)} == {"kilns", "cost"}
-    assert patch(pair) == pair.script.text
+    assert patch(pair).script.text == pair.script.text
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_file_saved_another_way_is_reported_and_then_followed(opened, saved):
     pair = opened(saved)
     assert [message.split(":")[0] for message in messages(pair)] == ["misread-file"]
     for content in (saved, KILNS):
-        mended = patch(opened(content, script=lambda _: pair.script.text))  # noqa: B023
+        mended = patch(opened(content, script=lambda _: pair.script.text)).script.text  # noqa: B023
         pair = opened(content, script=lambda _: mended)  # noqa: B023
         assert [pair.evaluator.symbol(name) for name in REFERENCES] == clean
         assert messages(pair) == [] and all(anchor.sealed for anchor in pair.anchors)
@@ -132,7 +132,7 @@ def test_a_file_saved_another_way_is_reported_and_then_followed(opened, saved):
 def test_a_new_unit_is_not_stripped_unasked(opened):
     pair = opened(KILNS.replace("2.5", "2.5%").replace("1.75", "1.75%").replace(",4\n", ",4%\n"))
     assert '"%" beside the numbers of column "cost"' in messages(pair)[0]
-    assert patch(pair) == pair.script.text
+    assert patch(pair).script.text == pair.script.text
 
 
 def test_a_persons_own_steps_are_kept(opened):
@@ -140,7 +140,7 @@ def test_a_persons_own_steps_are_kept(opened):
         return text.replace('"kilns.csv")', '"kilns.csv").drop(index=1)')
 
     assert messages(opened(script=own)) == []
-    mended = patch(opened(KILNS.replace(",", ";"), script=own))
+    mended = patch(opened(KILNS.replace(",", ";"), script=own)).script.text
     assert '"kilns.csv", sep=";").drop(index=1)' in mended
 
 

@@ -23,7 +23,9 @@ m.setObjective(cakes, GRB.MAXIMIZE)
 
 
 def codes(problem=PROBLEM, script=SCRIPT):
-    return [finding.code for finding in check(pair_of(problem, script))]
+    return [
+        finding.code for finding in check(pair_of(problem, script)) if finding.code != "old-format"
+    ]
 
 
 def sealed(verdict, script=SCRIPT):
@@ -42,7 +44,7 @@ def test_a_seal_is_quiet_until_the_code_changes():
 
 
 def test_a_failed_check_keeps_its_reason():
-    (finding,) = check(pair_of(PROBLEM, sealed(Verdict("some-llm", "It counts trays."))))
+    finding, _ = check(pair_of(PROBLEM, sealed(Verdict("some-llm", "It counts trays."))))
     assert (finding.code, finding.anchor) == ("failed-check", "cap")
     assert "It counts trays." in finding.message
 

@@ -10,7 +10,10 @@ from pathlib import Path
 
 import pytest
 from optmd.checks.run import check
-from optmd.workspace.pairs import open_pair
+from optmd.link.join import join
+from optmd.problem.files import DataFiles
+from optmd.problem.read import read_problem
+from optmd.script.read import read_script
 
 ROOT = Path(__file__).parents[2]
 PAIRS = [
@@ -38,7 +41,8 @@ for version in json.load(sys.stdin):
 
 
 def analysed(path, problem, script):
-    findings = check(open_pair(Path(path), problem, script, Path(path).parent))
+    files = DataFiles(Path(path).parent, Path(path).parent)
+    findings = check(join(read_problem(problem), read_script(script), files))
     return sorted(
         f"{f.code} {f.anchor} {f.problem_span} {f.script_span} {f.message}" for f in findings
     )

@@ -99,7 +99,7 @@ def test_a_passage_is_followed_through_edits(sentence, status):
     problem = PROBLEM.replace("A shift is half of that.", sentence)
     anchor = pair_of(problem, SEALED).by_id["shift"]
     assert anchor.passages[0].status == status
-    assert anchor.state(objected=False) == ("aligned" if status == "exact" else "stale")
+    assert anchor.stale == (status != "exact")
     assert (anchor.span and anchor.span.of(problem)) == (None if status == "gone" else sentence)
 
 

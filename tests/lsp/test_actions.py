@@ -20,8 +20,10 @@ async def test_the_fix_that_needs_no_llm_comes_first(problem, broken):
         first, *rest = (await file.actions(words, only=["quickfix"])).values()
         assert first.is_preferred and first.diagnostics[0].code == "wrong-direction"
         assert [action.title for action in rest] == [
+            "Restore the checked code",
             "Regenerate this constraint",
             "Change the sentence to match the code",
+            "Verify with the LLM",
             "Accept as correct",
             "Get a second opinion",
         ]
@@ -78,7 +80,6 @@ async def test_an_orphan_is_removed_only_when_asked(desk, problem, script):
     problem.open().type("We must bake at least 20 loaves.", "")
     await desk.execute("optmd.sync", problem.uri)
     await script.open().pick('bake["loaf"] >=', "Remove this constraint")
-    await script.pick('"least_loaves": 20', "Remove this parameter")
     assert "least_loaves" not in script.text
     await script.shows()
 

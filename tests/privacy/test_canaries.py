@@ -160,7 +160,7 @@ async def run_every_action(folder, shops):
     paper = replace(session, method="paper", rounds=1)
     jobs = [
         lambda: sync(pair(labelled, PROBLEM.replace("must get", "has to be given")), session),
-        lambda: actions.fix(pair(by_hand), session),
+        lambda: actions.fix(pair(by_hand), session, hint="Mind the stock."),
         lambda: actions.verify(pair(unreadable), session),
         lambda: actions.debug(pair(labelled), session, "supply", f"KeyError: {shops[2]!r}"),
         lambda: actions.add_missing(pair(labelled), session, [4]),

@@ -34,7 +34,7 @@ def value_of(reference, text, folder):
     pair = join(problem, read_script(with_seals(script, {"value": Verdict("llm")})), files)
     assert pair.evaluator.symbol("value") == names["value"]
     assert [f.message for f in check(pair) if f.serious and f.anchor] == []
-    assert patch(pair) == pair.script.text
+    assert patch(pair).script.text == pair.script.text
     return names["value"]
 
 

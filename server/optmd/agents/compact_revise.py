@@ -188,7 +188,8 @@ def _differ(one: Entry, other: Entry) -> bool:
 
 def _has_changed(standing: _Standing) -> bool:
     """Its text or code is not what was last checked, so no earlier line of the LLM is at fault."""
-    return standing.anchor.seal is not None and not standing.anchor.seal.holds
+    seal = standing.anchor.seal
+    return bool(seal and seal.who and not seal.holds)
 
 
 def _overlap(one: Variable, other: Variable) -> float:

@@ -100,9 +100,3 @@ def maths_text(pair: Pair, anchor: Anchor) -> str:
     maths = "; ".join(meaning_of(statements, symbols, pair.evaluator).maths.splitlines())
     notes = (symbols[each.name].about for each in statements if isinstance(each, tree.Declare))
     return fold(" ".join([maths, *(f"({note})" for note in notes if note)]))
-
-
-def without_file_values(pair: Pair, message: str) -> str:
-    """A rule may cite a number from a linked file, and an LLM must not see those."""
-    mask = ShownData(pair).mask
-    return mask.without_numbers(message) if mask else message

@@ -16,6 +16,7 @@ async def extract(
     redo: Mapping[str, str] | None = None,
     tried: Mapping[str, str] | None = None,
     blind: Sequence[str] = (),
+    news: Sequence[str] = (),
 ) -> Extraction:
     """Drafts for the `wanted` sentences and the anchors to `redo`, each given with the reason.
 
@@ -36,10 +37,11 @@ async def extract(
         model=context.model_text(pair, {*redo, *blind}),
         whole=is_whole,
         wanted=wanted,
+        news=news,
         redo=[
             {
                 "line": context.line(anchor, tried.get(anchor.id) or context.shown_code(anchor)),
-                "reason": context.without_file_values(pair, redo[anchor.id]),
+                "reason": redo[anchor.id],
             }
             for anchor in anchors
             if anchor.id in redo

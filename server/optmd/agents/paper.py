@@ -51,12 +51,6 @@ class Answer(Typed):
     answer: Literal["YES", "NO"]
 
 
-class Rebuilt(str):
-    """A block in words. It keeps its pair, whose data must be masked when the words are judged."""
-
-    pair: Pair
-
-
 def _problem(pair: Pair) -> dict[str, Any]:
     everything = [sentence.number for sentence in pair.problem.sentences]
     return {"text": context.numbered_text(pair, everything), "data": context.data_text(pair)}
@@ -85,9 +79,7 @@ async def translate(
     return reply.code
 
 
-async def reconstruct(
-    llm: Llm, pair: Pair, example: str, code: str, names: Sequence[str]
-) -> Rebuilt:
+async def reconstruct(llm: Llm, pair: Pair, example: str, code: str, names: Sequence[str]) -> str:
     reply = await ask(
         llm,
         "paper_reconstruct",
@@ -97,12 +89,10 @@ async def reconstruct(
         names=names,
         **_problem(pair),
     )
-    rebuilt = Rebuilt(reply.description)
-    rebuilt.pair = pair
-    return rebuilt
+    return reply.description
 
 
-async def agree(llm: Llm, original: str, rebuilt: Rebuilt) -> bool:
-    data = context.data_text(rebuilt.pair)
+async def agree(llm: Llm, pair: Pair, original: str, rebuilt: str) -> bool:
+    data = context.data_text(pair)
     reply = await ask(llm, "paper_verify", Answer, original=original, rebuilt=rebuilt, data=data)
     return reply.answer == "YES"

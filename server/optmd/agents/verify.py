@@ -1,7 +1,7 @@
 """The verdict on passages, in their context, against the meanings of their code."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from optmd.agents import context
@@ -26,8 +26,17 @@ class Verdicts:
     missing: Mapping[int, str] = field(default_factory=dict)  # What a sentence asks for in vain.
 
 
+@dataclass(frozen=True)
+class Briefing:
+    """What the verifier is told besides the problem and the model."""
+
+    news: Sequence[str] = ()  # What the text has lost since the model was written.
+    doubts: Mapping[str, str] = field(default_factory=dict)  # The rules', by id or sentence number.
+    leaving: Collection[str] = ()  # The ids of blocks that are to be removed.
+
+
 async def verify(
-    llm: Llm, pair: Pair, meanings: Mapping[str, str], sentences: Sequence[int]
+    llm: Llm, pair: Pair, meanings: Mapping[str, str], sentences: Sequence[int], briefing: Briefing
 ) -> Verdicts:
     """Judges the anchors whose meanings are given, and whether the sentences lack anything."""
     anchors = [pair.by_id[name] for name in meanings]
@@ -40,17 +49,24 @@ async def verify(
         data=context.data_text(pair),
         others=[
             context.line(anchor, _brief(pair, anchor))
-            for anchor in context.surroundings(pair, meanings)
+            for anchor in context.surroundings(pair, {*meanings, *briefing.leaving})
         ],
         items=[context.line(anchor, meanings[anchor.id], _scope(anchor)) for anchor in anchors],
         sentences=cited(sentences),
+        news=briefing.news,
+        doubts={
+            subject: doubt
+            for subject, doubt in briefing.doubts.items()
+            if subject in meanings or subject in map(str, sentences)
+        },
     )
-    wrong = {name: reason for name, reason in objections.items() if name in meanings}
+    wrong = {name: reason for name, reason in objections.items() if name in pair.by_id}
+    numbers = (int(subject) for subject in objections if subject not in wrong and len(subject) < 9)
     return Verdicts(
         llm.name,
         frozenset(meanings).difference(wrong),
         wrong,
-        {number: objections[str(number)] for number in sentences if str(number) in objections},
+        {n: objections.get(str(n), "") for n in numbers if 0 < n <= len(pair.problem.sentences)},
     )
 
 

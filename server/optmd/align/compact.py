@@ -11,7 +11,7 @@ from optmd.agents import compact
 from optmd.agents.compact_goal import asks_for_goal
 from optmd.agents.compact_revise import revise, single_variables
 from optmd.agents.draft import Extraction
-from optmd.agents.verify import Verdicts
+from optmd.agents.verify import Briefing, Verdicts
 from optmd.algebra import tree
 from optmd.align.deep import blind
 from optmd.align.methods import Order, Standard
@@ -61,7 +61,9 @@ class Compact(Standard):
             return await compact.extract(llm, pair.problem)
         return await revise(llm, pair, wanted, order.redo)
 
-    async def judge(self, pair: Pair, ids: Sequence[str], sentences: Sequence[int]) -> Verdicts:
+    async def judge(
+        self, pair: Pair, ids: Sequence[str], sentences: Sequence[int], briefing: Briefing
+    ) -> Verdicts:
         right, wrong = self._own.intersection(ids), {}
         others = [
             name

@@ -242,7 +242,7 @@ class Compiler:
             attributes["unit"] = one_line(draft.unit)[:LONGEST_NOTE] or attributes.get("unit", "")
         if kind == "parameter":
             attributes |= {"column": "", "select": "", **source}
-        flags = tuple(flag for flag in marker.flags if flag != "edited")
+        flags = tuple(flag for flag in marker.flags if flag not in ("edited", "generated"))
         comments = marker.comments
         if sentences and any(line.startswith(ASSUMED) for line in comments):
             # The old code's reading of the text goes with it.

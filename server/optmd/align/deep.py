@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from optmd.agents.extract import extract
+from optmd.agents.verify import Briefing
 from optmd.align.compile import Compiler, tidied
 from optmd.align.methods import Order, method_for
 from optmd.align.place import placed
 from optmd.align.session import Session
 from optmd.checks.finding import Finding
-from optmd.checks.uncovered_text import uncovered
+from optmd.checks.uncovered_text import is_all_judged, uncovered
 from optmd.link.anchors import Pair
 from optmd.link.join import rejoin
 from optmd.link.tracing import fully_traced
@@ -26,12 +27,14 @@ async def deep_findings(
         and not (anchor.stale or anchor.accepted)
         and not fully_traced(pair, anchor)
     ]
-    loose = set(uncovered(pair)) if pair.script.background is not None else set()
+    loose = set(uncovered(pair)) if is_all_judged(pair) else set()
     sentences = [
         s for s in pair.problem.sentences if ids is None and s.kind == "prose" and s not in loose
     ]
     session.progress("Verifying the model against the text")
-    verdicts = await method.judge(pair, chosen, [sentence.number for sentence in sentences])
+    verdicts = await method.judge(
+        pair, chosen, [sentence.number for sentence in sentences], Briefing()
+    )
     findings = [
         Finding(
             "llm-verdict",
@@ -42,6 +45,7 @@ async def deep_findings(
             pair.by_id[name].block.code_span,
         )
         for name, reason in verdicts.wrong.items()
+        if not pair.by_id[name].accepted
     ]
     for number, reason in verdicts.missing.items():
         message = (
@@ -72,4 +76,4 @@ async def blind(pair: Pair, ids: Sequence[str], session: Session) -> tuple[Pair,
         for each in blocks
         if each.marker.id in done or each.kind in ("parameter", "definition")
     ]
-    return rejoin(pair, placed(pair.script, needed)), done
+    return rejoin(pair, placed(pair, needed)), done

@@ -19,7 +19,7 @@ def guessed_label(pair: Pair) -> tuple[str, str] | None:
     for anchor in pair.anchors:
         nodes = [node for each in anchor.block.statements for node in tree.walk(each)]
         loops = [node for node in nodes if isinstance(node, tree.For)]
-        for subject, label in () if anchor.seal else _conditions(nodes):
+        for subject, label in () if anchor.seal and anchor.seal.holds else _conditions(nodes):
             values = _values(pair, subject, loops)
             labels = list(dict.fromkeys(value for value in values if isinstance(value, str)))
             if labels and label not in labels:

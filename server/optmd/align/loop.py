@@ -1,100 +1,90 @@
 """The alignment loop: draft, verify, correct what is misaligned, debug, and seal."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from optmd.agents import context
 from optmd.agents.draft import Extraction
-from optmd.algebra import tree
-from optmd.align.compile import Compiler, tidied
+from optmd.agents.verify import Briefing
+from optmd.align.attempt import Attempt, with_drafts
 from optmd.align.methods import Order, method_for
-from optmd.align.place import placed, without_unused
+from optmd.align.outcome import Outcome, concluded
 from optmd.align.quoting import requoted
 from optmd.align.session import Session
 from optmd.align.trial import run_time_error
+from optmd.checks.finding import Finding
+from optmd.checks.overruling import can_be_overruled, subjects_of, token_of
 from optmd.checks.run import check
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.join import rejoin
-from optmd.link.seals import Verdict, seal_hash, with_seals
+from optmd.link.records import Change
+from optmd.link.seals import Verdict, seal_hash
 from optmd.link.tracing import fully_traced
 from optmd.llm.interface import LlmError, TooLong
 from optmd.problem.document import Sentence
 from optmd.problem.locate import sentences_at
-from optmd.script.edit import background_edits
-from optmd.script.places import Places
-from optmd.text import apply_edits
 
 SENTENCES_A_SECTION = 150
-# These say what an earlier check found, or that there was none.
-ABOUT_SEALS = ("failed-check", "broken-seal")
-# These are mended in the data file, not in the code.
-ABOUT_FILES = ("bad-cell", "duplicate-row", "labels-differ", "misread-file")
 
 
-@dataclass(frozen=True)
-class Attempt:
-    """A script on its way, and what stands against it."""
+class _Doubts(NamedTuple):
+    """What the rules suspect but cannot prove, for the verifier to settle."""
 
-    pair: Pair
-    scope: frozenset[str]  # The anchors being aligned.
-    written: frozenset[str] = frozenset()  # Those whose code this run wrote.
-    refused: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # The code, and why.
-    doubts: Mapping[str, str] = field(default_factory=dict)
-    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
-    flagged: Mapping[str, str] = field(default_factory=dict)  # What the rules say, by id.
-    missing: Mapping[int, str] = field(default_factory=dict)  # By rule or verdict, by sentence.
-    omissions: Mapping[int, str] = field(default_factory=dict)  # Those of the verdict alone.
-
-    @property
-    def objections(self) -> dict[str, str]:
-        wrong = {
-            name: verdict.failure for name, verdict in self.verdicts.items() if verdict.failure
-        }
-        return wrong | dict(self.flagged) | {name: why for name, (_, why) in self.refused.items()}
-
-    @property
-    def badness(self) -> tuple[int, int]:
-        return len(self.refused), len(self.objections) + len(self.missing)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    pair: Pair
-    written: frozenset[str]
-    objections: Mapping[str, str]  # What is still wrong, by id.
-    failure: str | None = None  # The LLM gave out part of the way.
+    of_anchors: dict[str, list[Finding]]
+    of_sentences: dict[int, list[Finding]]
 
 
 class Loop:
     def __init__(self, pair: Pair, session: Session, writable: Collection[str]) -> None:
-        """Of the blocks that the script has, only the `writable` may get new code."""
+        """The pair must have its seal. Of its blocks, only the `writable` keep new code.
+
+        A change to any other is verified with the rest, and then offered.
+        """
         self.start, self.session, self.writable = pair, session, frozenset(writable)
         self.method = method_for(session)
-        self.sentences: tuple[int, ...] = ()
-        self.judged: dict[tuple[str, str, str], Verdict | None] = {}
+        self.sentences: tuple[int, ...] = ()  # Those to be modelled in full.
+        self.news: tuple[str, ...] = ()
+        self.judged: dict[Hashable, Verdict | None] = {}
+        self.standing = {(finding.anchor, finding.code) for finding in check(pair)}
 
     async def run(
         self,
         order: Order,
         verify: Iterable[str] = (),
         moved: Mapping[str, Sequence[Sentence]] | None = None,
+        changes: Sequence[Change] = (),
     ) -> Outcome:
         """Carries the order out, and verifies what it wrote and the anchors in `verify`.
 
         A stale anchor is tied to the sentences given in `moved`, or else to the most alike.
+        Of the `changes` to the text, those that the model then answers in full are settled.
         """
-        self.sentences = tuple(order.wanted)
+        start = self.start
         scope = frozenset([*order.redo, *verify])
-        likest = {a.id: a.sentences for a in self.start.anchors if a.id in scope and a.stale}
-        attempt = Attempt(requoted(self.start, {**likest, **(moved or {})}), scope)
-        if order.wanted or order.redo:
+        likest = {a.id: a.sentences for a in start.anchors if a.id in scope and a.stale}
+        found = {name: own for name, own in (likest | dict(moved or {})).items() if own}
+        reworded = (
+            sentence.number
+            for name, own in found.items()
+            for sentence in own
+            if sentence.text not in start.by_id[name].block.marker.quotes
+        )
+        changed = (sentence.number for change in changes for sentence in change.sentences)
+        self.sentences = tuple(dict.fromkeys([*order.wanted, *changed]))
+        if self.session.gives_verdicts:
+            self.sentences = tuple(sorted({*self.sentences, *reworded}))
+        self.news = order.news
+        attempt = Attempt(requoted(start, found), scope)
+        if order.wanted or order.redo or (order.news and self.session.rounds):
             self.session.progress("Writing the model")
             attempt = await self._drafted_in_sections(attempt, order, SENTENCES_A_SECTION)
-        if not self.start.anchors:
+        if not start.anchors:
             _require_objective(attempt)
         best = attempt = await self._assessed(attempt, is_last=self.session.rounds == 0)
+        failure = None
         try:
             for number in range(1, self.session.rounds + 1):
                 corrected = await self._corrected(attempt, f"round {number}")
@@ -107,8 +97,9 @@ class Loop:
                 best = await self._assessed(best, is_last=True)
             best = await self._debugged(best)
         except LlmError as error:
-            return replace(self._sealed(best), failure=str(error))
-        return self._sealed(best)
+            failure = str(error)
+        who = self.session.llm.name if self.session.llm else "optmd"
+        return replace(concluded(start, best, self.writable, changes, who), failure=failure)
 
     async def _drafted_in_sections(self, attempt: Attempt, order: Order, size: int) -> Attempt:
         wanted = list(order.wanted.items())
@@ -125,150 +116,140 @@ class Loop:
             if not wanted:
                 return attempt
 
+    def _put(self, attempt: Attempt, extraction: Extraction) -> Attempt:
+        return with_drafts(attempt, extraction, self.start, self.writable)
+
     async def _corrected(self, attempt: Attempt, stage: str) -> Attempt:
         """The same attempt if there is nothing to correct, or the LLM changes nothing."""
-        redo = {name: why for name, why in attempt.objections.items() if self._may_write(name)}
+        redo = attempt.objections
         if not redo and not attempt.missing:
             return attempt
         self.session.progress(f"Correcting {', '.join(redo) or 'what is missing'} ({stage})")
         tried = {name: code for name, (code, _) in attempt.refused.items()}
-        extraction = await self.method.draft(attempt.pair, Order(attempt.missing, redo, tried))
-        # A sentence that a verdict found to state something stays reported until it is modelled.
-        background = tuple(n for n in extraction.background if n not in attempt.omissions)
-        changed = self._put(attempt, replace(extraction, background=background))
-        is_same = changed.pair.script.text == attempt.pair.script.text
-        return attempt if is_same and changed.refused == attempt.refused else changed
-
-    def _may_write(self, name: str) -> bool:
-        return name in self.writable or name not in self.start.by_id
-
-    def _put(self, attempt: Attempt, extraction: Extraction) -> Attempt:
-        pair = attempt.pair
-        drafts = [d for d in tidied(extraction.drafts) if self._may_write(d.id)]
-        unwanted = [d.id for d in drafts if not d.code.strip() and d.id in pair.by_id]
-        dropped = [name for name in unwanted if name not in self.start.by_id]
-        compiler = Compiler(pair, Places(pair.script).takes_entries)
-        compiled = {
-            each.marker.id: each
-            for each in compiler.all([draft for draft in drafts if draft.code.strip()])
-            if self._may_write(each.marker.id)
-            and (
-                each.marker.id not in self.start.by_id
-                or each.marker.id in attempt.scope
-                or not set(each.draft.sentences).isdisjoint(self.sentences)
-            )
-        }
-        # Code that was refused never takes the place of code that stands.
-        blocks = {n: each for n, each in compiled.items() if not (each.error and n in pair.by_id)}
-        after = rejoin(pair, placed(pair.script, list(blocks.values()), dropped))
-        # Of the blocks that the script had, only a parameter that its sentence has outgrown goes.
-        for name in attempt.scope.intersection(unwanted, after.by_id):
-            if after.by_id[name].kind == "parameter" and (
-                text := without_unused(after.script, name)
-            ):
-                after = rejoin(after, text)
-                dropped.append(name)
-        after = self._with_background(after, extraction.background)
-        if after.script.obstacle:
-            raise OptmdError(
-                f"The new code does not fit the script. {after.script.obstacle.message}"
-            )
-        redefined = {
-            name
-            for name, each in blocks.items()
-            if each.gives
-            and name in pair.by_id
-            and pair.by_id[name].block.syntax != after.by_id[name].block.syntax
-        }
-        users = {a.id for a in _users(after, redefined) if self._may_write(a.id) and not a.stale}
-        for name in blocks:
-            if construct := after.by_id[name].block.unreadable:
-                raise OptmdError(
-                    f"The new code for `{name}` does not fit this script: {construct}."
-                )
-        settled = {*compiled, *dropped}
-        return replace(
-            attempt,
-            pair=after,
-            scope=frozenset({*attempt.scope, *compiled, *users} & set(after.by_id)),
-            written=attempt.written | {name for name, each in blocks.items() if not each.error},
-            refused={name: why for name, why in attempt.refused.items() if name not in settled}
-            | {
-                name: (each.draft.code, each.error) for name, each in compiled.items() if each.error
-            },
-            doubts={name: why for name, why in attempt.doubts.items() if name not in settled}
-            | {name: each.draft.doubt for name, each in blocks.items() if each.draft.doubt},
-        )
-
-    def _with_background(self, pair: Pair, add: Iterable[int], drop: Iterable[int] = ()) -> Pair:
-        """A script with no `background` line gets one only when every sentence has been judged."""
-        known = pair.script.background
-        if known is None and self.start.anchors:
-            return pair
-        added, dropped = set(add), set(drop)
-        digests = [
-            sentence.digest
-            for sentence in pair.problem.sentences
-            if sentence.number not in dropped
-            and (sentence.number in added or sentence.digest in (known or ()))
-        ]
-        edits = background_edits(pair.script, digests) if added or dropped or known is None else []
-        return rejoin(pair, apply_edits(pair.script.text, edits)) if edits else pair
+        order = Order(attempt.missing, redo, tried, self.news)
+        changed = self._put(attempt, await self.method.draft(attempt.pair, order))
+        before, after = ((a.pair.script.text, a.refused, a.unwanted) for a in (attempt, changed))
+        return attempt if before == after else changed
 
     async def _assessed(self, attempt: Attempt, is_last: bool) -> Attempt:
-        attempt = self._under_rules(attempt)
+        attempt, doubts = self._under_rules(attempt)
         pair = attempt.pair
         if attempt.refused and not is_last:
             return replace(attempt, verdicts={})  # Half a model cannot be judged fairly.
         verdicts: dict[str, Verdict] = {}
-        pending: dict[str, tuple[str, str, str]] = {}
+        pending: dict[str, Hashable] = {}
+        aside = {*attempt.flagged, *attempt.refused, *attempt.unwanted}
         for anchor in pair.anchors:
-            if anchor.id not in attempt.scope or anchor.id in {*attempt.flagged, *attempt.refused}:
+            if anchor.id not in attempt.scope or anchor.id in aside or anchor.stale:
                 continue
-            if anchor.kind == "parameter" and fully_traced(pair, anchor):
+            own = doubts.of_anchors.get(anchor.id, [])
+            if not own and anchor.kind == "parameter" and fully_traced(pair, anchor):
                 verdicts[anchor.id] = Verdict("text")
                 continue
-            key = anchor.id, seal_hash(anchor.block), _code_of_inputs(pair, anchor)
+            key: Hashable = (
+                anchor.id,
+                seal_hash(anchor.block),
+                _code_of_inputs(pair, anchor),
+                *map(token_of, own),
+            )
             if key not in self.judged:
                 pending[anchor.id] = key
             elif verdict := self.judged[key]:
                 verdicts[anchor.id] = verdict
         # A sentence whose anchor is about to be corrected cannot be asked about yet.
         troubled = context.numbers_of(pair.by_id[n] for n in (*attempt.flagged, *attempt.refused))
-        sentences = [number for number in self.sentences if number not in troubled]
+        asked = dict.fromkeys([*self.sentences, *doubts.of_sentences])
+        sentences = [number for number in asked if number not in troubled]
         omissions: Mapping[int, str] = {}
-        if pending or sentences:
+        if pending or sentences or self.news:
             self.session.progress("Verifying the model against the text")
-            found = await self.method.judge(pair, list(pending), sentences)
+            briefing = self._briefing(attempt, doubts, pending, sentences)
+            found = await self.method.judge(pair, list(pending), sentences, briefing)
             for name, key in pending.items():
                 is_judged = name in found.right or name in found.wrong
-                self.judged[key] = Verdict(found.who, found.wrong.get(name)) if is_judged else None
+                seen = frozenset(map(token_of, doubts.of_anchors.get(name, ())))
+                who = (
+                    "text"
+                    if seen and name in found.right and fully_traced(pair, pair.by_id[name])
+                    else found.who
+                )
+                self.judged[key] = (
+                    Verdict(who, found.wrong.get(name), overruled=seen) if is_judged else None
+                )
                 if verdict := self.judged[key]:
                     verdicts[name] = verdict
+            # It may object to a block that it was only shown.
+            verdicts |= {
+                name: Verdict(found.who, reason)
+                for name, reason in found.wrong.items()
+                if name not in pending and name not in aside
+            }
             omissions = found.missing
-            pair = self._with_background(pair, (), found.missing)
-        missing = {**attempt.missing, **omissions}
-        return replace(attempt, pair=pair, verdicts=verdicts, missing=missing, omissions=omissions)
+        return replace(
+            attempt,
+            scope=attempt.scope.union(verdicts),
+            verdicts=verdicts,
+            missing={**attempt.missing, **omissions},
+            omissions=omissions,
+            read=frozenset(sentences),
+        )
 
-    def _under_rules(self, attempt: Attempt) -> Attempt:
+    def _briefing(
+        self, attempt: Attempt, doubts: _Doubts, ids: Collection[str], sentences: Sequence[int]
+    ) -> Briefing:
+        questions = {name: doubts.of_anchors.get(name, []) for name in ids}
+        questions |= {str(number): doubts.of_sentences.get(number, []) for number in sentences}
+        return Briefing(
+            self.news,
+            {name: " ".join(f.message for f in own) for name, own in questions.items() if own},
+            attempt.unwanted,
+        )
+
+    def _under_rules(self, attempt: Attempt) -> tuple[Attempt, _Doubts]:
+        """A certain fault sends its block back. So does a doubt, where no LLM can settle it."""
+        doubts = _Doubts(defaultdict(list), defaultdict(list))
         if not (self.method.uses_rules and self.session.rules):
-            return replace(attempt, flagged={}, missing={})
-        pair = attempt.pair
+            return replace(attempt, flagged={}, missing={}), doubts
+        pair, scope, asks = attempt.pair, set(attempt.scope), self.session.gives_verdicts
         flagged: dict[str, str] = {}
         missing: dict[int, str] = {}
         for finding in check(pair):
-            if not finding.objects or finding.code in ABOUT_SEALS + ABOUT_FILES:
+            if not finding.serious or finding.topic != "code":
                 continue
-            if finding.anchor in attempt.scope and finding.anchor is not None:
-                flagged[finding.anchor] = (
-                    f"{flagged.get(finding.anchor, '')} {finding.message}".strip()
-                )
-            elif finding.anchor is None and finding.problem_span:
-                reason = "" if finding.code == "uncovered-text" else finding.message
-                for sentence in sentences_at(pair.problem, finding.problem_span):
-                    if sentence.number in self.sentences:
-                        missing[sentence.number] = reason
-        return replace(attempt, flagged=flagged, missing=missing)
+            is_doubt = asks and can_be_overruled(finding) and not finding.is_proved
+            is_new = asks and (finding.anchor, finding.code) not in self.standing
+            if anchor := pair.by_id.get(finding.anchor or ""):
+                if (
+                    anchor.stale
+                    or anchor.id in attempt.unwanted
+                    or not (anchor.id in scope or is_new)
+                ):
+                    continue
+                scope.add(anchor.id)
+                if is_doubt:
+                    doubts.of_anchors[anchor.id].append(finding)
+                else:
+                    flagged[anchor.id] = f"{flagged.get(anchor.id, '')} {finding.message}".strip()
+                continue
+            subjects = [a.id for a in subjects_of(pair, finding) if not a.stale]
+            for sentence in (
+                sentences_at(pair.problem, finding.problem_span) if finding.problem_span else ()
+            ):
+                if is_doubt and (sentence.number in self.sentences or scope.intersection(subjects)):
+                    doubts.of_sentences[sentence.number].append(finding)
+                    for name in sorted(scope.intersection(subjects))[:1]:
+                        doubts.of_anchors[name].append(finding)
+                elif sentence.number not in self.sentences:
+                    continue
+                elif finding.code != "uncovered-text":
+                    missing[sentence.number] = finding.message
+                elif (
+                    sentence.number not in attempt.background
+                    and self.session.rounds
+                    and sentence.kind != "heading"
+                ):
+                    missing[sentence.number] = ""
+        return replace(attempt, scope=frozenset(scope), flagged=flagged, missing=missing), doubts
 
     async def _debugged(self, attempt: Attempt) -> Attempt:
         if not attempt.written or attempt.refused or not self.session.debug_tries:
@@ -276,7 +257,7 @@ class Loop:
         for number in range(1, self.session.debug_tries + 2):
             self.session.progress("Trying the model in Gurobi")
             error = await run_time_error(attempt.pair, self.session)
-            if error is None or error[0] not in attempt.scope:
+            if error is None or error[0] not in attempt.scope - attempt.unwanted:
                 break
             verdicts = {**attempt.verdicts, error[0]: Verdict("gurobi", error[1])}
             attempt = replace(attempt, verdicts=verdicts)
@@ -289,35 +270,6 @@ class Loop:
             attempt = await self._assessed(mended, is_last=True)
         return attempt
 
-    def _sealed(self, attempt: Attempt) -> Outcome:
-        pair, objections = attempt.pair, attempt.objections
-        who = self.session.llm.name if self.session.llm else "optmd"
-        failures = {
-            name: f"No usable code was written. {why}" for name, (_, why) in attempt.refused.items()
-        }
-        failures |= attempt.doubts
-        for number, reason in attempt.omissions.items():
-            # Were it only left out, an anchor that quotes the same sentence would hide the gap.
-            quoting = [
-                a
-                for a in pair.anchors
-                if a.id in attempt.scope and number in context.numbers_of([a])
-            ]
-            if quoting and reason:
-                failures.setdefault(quoting[-1].id, f"Part of the sentence has no code. {reason}")
-        seals: dict[str, Verdict | None] = {}
-        for name in attempt.scope:
-            verdict = attempt.verdicts.get(name)
-            if name in failures and not (verdict and verdict.failure):
-                verdict = Verdict(who, failures[name])
-            before = self.start.by_id.get(name)
-            by_hand = (
-                before and name not in attempt.written and not (before.seal and before.seal.holds)
-            )
-            seals[name] = verdict and verdict._replace(edited=bool(by_hand))
-        text = with_seals(pair.script.text, seals)
-        return Outcome(rejoin(pair, text), attempt.written, failures | objections)
-
 
 def _require_objective(attempt: Attempt) -> None:
     has_objective = any(anchor.kind == "objective" for anchor in attempt.pair.anchors)
@@ -329,22 +281,6 @@ def _require_objective(attempt: Attempt) -> None:
         )
 
 
-def _inputs(pair: Pair, anchor: Anchor) -> set[str]:
-    """The ids of the other blocks whose names the anchor uses, at any remove."""
-    symbols = pair.script.symbols
-    pending: list[tree.Node] = list(anchor.block.statements)
-    seen: set[str] = set()
-    while pending:
-        fresh = {name for name in tree.names_in(pending.pop()) if name in symbols} - seen
-        seen |= fresh
-        pending += [symbols[name].statement for name in fresh]
-    return {block for name in seen if (block := symbols[name].block)} - {anchor.id}
-
-
-def _users(pair: Pair, ids: set[str]) -> list[Anchor]:
-    return [anchor for anchor in pair.anchors if ids & _inputs(pair, anchor)] if ids else []
-
-
 def _code_of_inputs(pair: Pair, anchor: Anchor) -> str:
     """A verdict stands only while what the block uses stays the same."""
-    return "\n".join(pair.by_id[name].block.syntax for name in sorted(_inputs(pair, anchor)))
+    return "\n".join(pair.by_id[name].block.syntax for name in sorted(pair.inputs(anchor)))

@@ -9,7 +9,7 @@ from optmd.agents import context
 from optmd.agents.draft import Extraction
 from optmd.agents.extract import extract
 from optmd.agents.reconstruct import reconstruct
-from optmd.agents.verify import Verdicts, verify
+from optmd.agents.verify import Briefing, Verdicts, verify
 from optmd.align.session import Session
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import TooLong
@@ -26,6 +26,7 @@ class Order:
     wanted: Mapping[int, str] = field(default_factory=dict)  # Sentences to model, by number.
     redo: Mapping[str, str] = field(default_factory=dict)  # Anchors to write again, by id.
     tried: Mapping[str, str] = field(default_factory=dict)  # Code that was refused, by id.
+    news: tuple[str, ...] = ()  # What the text has lost since the model was written.
 
 
 async def together(calls: Iterable[Awaitable[Result]]) -> list[Result]:
@@ -48,15 +49,23 @@ class Standard:
         self.reconstructions: dict[str, str] = {}  # Of unreadable blocks, by id.
 
     async def draft(self, pair: Pair, order: Order) -> Extraction:
-        return await extract(self.session.need_llm(), pair, order.wanted, order.redo, order.tried)
+        llm = self.session.need_llm()
+        return await extract(llm, pair, order.wanted, order.redo, order.tried, news=order.news)
 
-    async def judge(self, pair: Pair, ids: Sequence[str], sentences: Sequence[int]) -> Verdicts:
+    async def judge(
+        self, pair: Pair, ids: Sequence[str], sentences: Sequence[int], briefing: Briefing
+    ) -> Verdicts:
         found = await together(self._meaning(pair, pair.by_id[name]) for name in ids)
         meanings = [(name, meaning) for name, meaning in zip(ids, found, strict=True) if meaning]
-        return await self._judge(pair, meanings, sentences, ANCHORS_A_VERDICT)
+        return await self._judge(pair, meanings, sentences, briefing, ANCHORS_A_VERDICT)
 
     async def _judge(
-        self, pair: Pair, meanings: Sequence[tuple[str, str]], sentences: Sequence[int], size: int
+        self,
+        pair: Pair,
+        meanings: Sequence[tuple[str, str]],
+        sentences: Sequence[int],
+        briefing: Briefing,
+        size: int,
     ) -> Verdicts:
         llm = self.session.need_llm()
         batches = [dict(meanings[start : start + size]) for start in range(0, len(meanings), size)]
@@ -68,17 +77,26 @@ class Standard:
         }
         try:
             parts = await together(
-                verify(llm, pair, batch, [n for n in sentences if homes.get(n, 0) == position])
-                for position, batch in enumerate(batches or [{}] * bool(sentences))
+                verify(
+                    llm,
+                    pair,
+                    batch,
+                    [n for n in sentences if homes.get(n, 0) == position],
+                    briefing,
+                )
+                for position, batch in enumerate(batches or [{}] * bool(sentences or briefing.news))
             )
         except TooLong:
             if min(size, len(meanings)) <= 1:
                 raise
-            return await self._judge(pair, meanings, sentences, min(size, len(meanings)) // 2)
+            return await self._judge(
+                pair, meanings, sentences, briefing, min(size, len(meanings)) // 2
+            )
+        wrong = {name: reason for part in parts for name, reason in part.wrong.items()}
         return Verdicts(
             llm.name,
-            frozenset(name for part in parts for name in part.right),
-            {name: reason for part in parts for name, reason in part.wrong.items()},
+            frozenset(name for part in parts for name in part.right).difference(wrong),
+            wrong,
             {number: reason for part in parts for number, reason in part.missing.items()},
         )
 

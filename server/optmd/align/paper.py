@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from optmd.agents import context, paper
 from optmd.agents.draft import Draft, Extraction
-from optmd.agents.verify import Verdicts
+from optmd.agents.verify import Briefing, Verdicts
 from optmd.align.methods import Order, Standard, together
 from optmd.align.session import Session
 from optmd.link.anchors import Anchor, Pair
@@ -55,7 +55,9 @@ class Paper(Standard):
         marker = anchor.block.marker
         return self.descriptions.get(anchor.id) or " ".join(marker.quotes) or reason_for(marker)
 
-    async def judge(self, pair: Pair, ids: Sequence[str], sentences: Sequence[int]) -> Verdicts:
+    async def judge(
+        self, pair: Pair, ids: Sequence[str], sentences: Sequence[int], briefing: Briefing
+    ) -> Verdicts:
         """The paper judges only constraints and the objective, and looks for nothing missing."""
         llm = self.session.need_llm()
         anchors = [
@@ -69,7 +71,7 @@ class Paper(Standard):
         by_llm = self.session.verifier == "llm"
         if by_llm:
             agreed = await together(
-                paper.agree(llm, *both) for both in zip(originals, rebuilt, strict=True)
+                paper.agree(llm, pair, *both) for both in zip(originals, rebuilt, strict=True)
             )
         else:
             scores = await asyncio.to_thread(similarities, originals, rebuilt) if anchors else []

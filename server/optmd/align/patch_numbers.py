@@ -2,23 +2,26 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.nouns import singular
 from optmd.algebra.rounding import tidy
+from optmd.checks.ambiguous_number import ambiguous_numbers
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.entries import Entry, Position, entries_of, is_number, same
+from optmd.link.join import background_of
 from optmd.link.loads import loads_of
 from optmd.link.passage import LONGEST_RANGE, Prose, prose_of, ranges_in, readings
 from optmd.link.trace_text import candidates_of, gives, narrowed
-from optmd.link.tracing import subject_of, traces_of
+from optmd.link.tracing import subject_of, tables_of, traces_of
 from optmd.problem.document import Quantity
 from optmd.problem.locate import sentences_at
 from optmd.problem.quantities import quantities_in
+from optmd.problem.words import tokens_of
 from optmd.script.literals import literal_edits, number_edit
 from optmd.text import Edit, Span, fold
 
@@ -51,7 +54,9 @@ class Plan:
     is_clear: bool = True
 
 
-def number_patches(pair: Pair) -> tuple[list[Edit], dict[str, tuple[str, ...]]]:
+def number_patches(
+    pair: Pair, ours: Collection[str]
+) -> tuple[list[Edit], dict[str, tuple[str, ...]]]:
     """The edits to the code, and the new quotes of each anchor that is then up to date."""
     stale = [anchor for anchor in pair.anchors if anchor.stale]
     if not stale:
@@ -61,8 +66,14 @@ def number_patches(pair: Pair) -> tuple[list[Edit], dict[str, tuple[str, ...]]]:
     for plan in plans:
         _take_up(pair, plan)
     # A block that holds a number is the one to change it. The others only quote it.
+    doubts = {span.start for span in ambiguous_numbers(pair)}
     for plan in plans:
-        plan.is_clear &= plan.anchor.machine_written and not _is_also_a_parameter(pair, plan, plans)
+        plan.is_clear &= plan.anchor.id in ours and not _is_also_a_parameter(pair, plan, plans)
+        plan.is_clear &= not any(
+            doubts.intersection(range(change.place, change.place + len(change.new.text)))
+            or (change.place in plan.applied and has_copy_of(pair, change.old.value))
+            for change in plan.changes
+        )
     while True:
         done = {place for plan in plans if plan.is_clear for place in plan.applied}
         held = {place for plan in plans if not plan.is_clear for place in plan.applied}
@@ -80,6 +91,21 @@ def number_patches(pair: Pair) -> tuple[list[Edit], dict[str, tuple[str, ...]]]:
     return [e for plan in clear for e in plan.edits], {p.anchor.id: p.quotes for p in clear}
 
 
+def has_copy_of(pair: Pair, number: float) -> bool:
+    """Some block has the number though its own passage does not, so it may be this very one."""
+    if number in (0, 1, 2, *_UNIT_FACTORS):
+        return False
+    return any(
+        isinstance(node, tree.Const) and is_number(node.value) and same(node.value, number)
+        for anchor in pair.anchors
+        if not (anchor.kind == "parameter" and tables_of(pair, anchor))
+        and not any(gives(q, number, "") for q in prose_of(anchor.block.marker.quotes).quantities)
+        and (anchor.kind != "parameter" or anchor.assumed)
+        for statement in anchor.block.statements
+        for node in tree.walk(statement)
+    )
+
+
 def refocused(focus: str, before: Sequence[str], after: Sequence[str]) -> str:
     """The same words of the new quotes."""
     for old, new in zip(before, after, strict=True):
@@ -95,42 +121,48 @@ def _tokens(text: str, offset: int = 0) -> list[Token]:
     """Numbers are all alike, and the word after one may be singular or plural."""
     tokens: list[Token] = []
     position = 0
+    # Without the marks of emphasis.
+    written = {at for span in tokens_of(text)[1] for at in range(*span) if text[at] not in "_`\\"}
     for quantity in (*quantities_in(text), None):
         for match in _TOKEN.finditer(
             text, position, quantity.span.start if quantity else len(text)
         ):
             word = singular(match[0]) if tokens and tokens[-1].quantity else match[0]
-            tokens.append(Token(word, Span(match.start() + offset, match.end() + offset)))
+            if match.start() in written:
+                word = word if word.isalpha() else "".join(tokens_of(word)[0]) or word
+                tokens.append(Token(word, Span(match.start() + offset, match.end() + offset)))
         if quantity:
             start, position = quantity.span
             tokens.append(Token(_NUMBER, Span(start + offset, position + offset), quantity))
-    return tokens
+    return tokens[:-1] if tokens and tokens[-1].text in (".", ";") else tokens
 
 
 class _Text:
     """The problem, searchable with its numbers masked."""
 
     def __init__(self, pair: Pair) -> None:
-        self.visible, background = pair.problem.visible, pair.script.background or frozenset()
+        self.visible, background = pair.problem.visible, background_of(pair.problem, pair.script)
         sentences = [s for s in pair.problem.sentences if s.kind != "table"]
         self.tokens = [t for s in sentences for t in _tokens(s.span.of(self.visible), s.span.start)]
         self.line = "".join(f" {token.text}" for token in self.tokens) + " "
         self.unchanged = [
             p.span for a in pair.anchors for p in a.passages if p.span and p.status == "exact"
         ]
-        self.unchanged += [s.span for s in sentences if s.digest in background]
+        self.unchanged += [s.span for s in sentences if s in background]
         self.pair = pair
 
-    def _may_be(self, quote: list[Token], span: Span) -> bool:
+    def _quote(self, old: str, span: Span) -> str | None:
         """Words put around a whole sentence, as in "Except in May, ...", change what it says."""
         first, *_, last = sentences_at(self.pair.problem, span) * 2
-        if span == (first.span.start, last.span.end):
-            return True
+        whole = fold(self.visible[first.span.start : last.span.end])
+        found = fold(span.of(self.visible))
+        if len(_tokens(whole)) == len(_tokens(found)):
+            return whole
         # optmd quotes whole sentences, and writes a background line. A person may do neither.
-        is_a_sentence = quote[0].text[0].isupper() and quote[-1].text in ".?!"
-        return self.pair.script.background is None and not is_a_sentence
+        is_a_sentence = old[0].isupper() and old[-1] in ".?!"
+        return found if self.pair.script.background is None and not is_a_sentence else None
 
-    def find(self, quote: list[Token]) -> list[Token] | None:
+    def find(self, old: str, quote: list[Token]) -> tuple[str, list[Token]] | None:
         """The one new passage that is the quote but for numbers, or the one most like it."""
         pattern = re.escape("".join(f" {token.text}" for token in quote))
         found = []
@@ -138,8 +170,9 @@ class _Text:
             first = self.line.count(" ", 0, match.start())
             run = self.tokens[first : first + len(quote)]
             span = Span(run[0].span.start, run[-1].span.end)
-            if self._may_be(quote, span) and not any(old.covers(span) for old in self.unchanged):
-                found.append((len(list(_differing(quote, run))), run))
+            new = self._quote(old, span)
+            if new and not any(same_as_before.covers(span) for same_as_before in self.unchanged):
+                found.append((len(list(_differing(quote, run))), (new, run)))
         found.sort(key=lambda each: each[0])
         return (
             found[0][1] if found and [count for count, _ in found].count(found[0][0]) == 1 else None
@@ -165,15 +198,18 @@ def _plan(text: _Text, anchor: Anchor) -> Plan | None:
         quote = passage.quote
         if passage.status != "exact":
             ours = _tokens(quote, offset)
-            theirs = text.find(ours)
-            if theirs is None:
+            if not (found := text.find(quote, ours)):
                 return None
-            quote = fold(text.visible[theirs[0].span.start : theirs[-1].span.end])
+            quote, theirs = found
             for before, after in _differing(ours, theirs):
                 quantity = next((q for q in old.quantities if q.span == before.span), None)
                 if quantity is None or after.quantity is None:
                     return None
-                changes.append(Change(quantity, after.quantity, after.span.start))
+                new = after.quantity
+                # Emphasis on a number hides the unit after it, which is the same word as before.
+                if re.sub(r"[\d.,]", "", new.text) == re.sub(r"[\d.,]", "", quantity.text):
+                    new = replace(new, unit=quantity.unit)
+                changes.append(Change(quantity, new, after.span.start))
         quotes.append(quote)
         offset += len(passage.quote) + 1
     return Plan(anchor, tuple(quotes), changes)
@@ -256,6 +292,9 @@ def _in_range(
     if len(found) != 1 or not found[0][1] or not isinstance(members[0], int):
         return False
     span, new = found[0]
+    if tables_of(pair, plan.anchor) or _names_an_end(pair, plan.anchor, members, new):
+        plan.is_clear = False
+        return True
     edits: Sequence[Edit | None] | None
     match define.value:
         case tree.Call("range", args) | tree.Call("list", (tree.Call("range", args),)):
@@ -272,6 +311,21 @@ def _in_range(
     plan.edits += filter(None, edits)
     plan.applied |= {change.place for change in plan.changes if span.overlaps(change.old.span)}
     return True
+
+
+def _names_an_end(pair: Pair, own: Anchor, old: list[Any], new: list[Any]) -> bool:
+    """Another block has the old first or last member, or data for each member."""
+    ends = {old[at] for at in (0, -1) if old[at] != new[at]}
+    ends |= {end + 1 for end in ends}
+    return any(
+        isinstance(node, tree.Const) and node.value in ends
+        for anchor in pair.anchors
+        if anchor is not own
+        for statement in anchor.block.statements
+        for holder in tree.walk(statement)
+        for part in _counting(holder)
+        for node in tree.walk(part)
+    )
 
 
 def _up_to(count: Quantity) -> list[int]:

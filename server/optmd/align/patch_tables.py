@@ -1,21 +1,26 @@
 """Follows a Markdown table whose cells, rows or layout have changed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from optmd.align.following import is_in_rows
+from optmd.checks.ambiguous_number import ambiguous_numbers
 from optmd.link.anchors import Anchor, Pair, Passage
 from optmd.link.entries import Trace, is_number
-from optmd.link.tracing import traces_of, was_copied
-from optmd.problem.document import Table
+from optmd.link.table_changes import table_changes
+from optmd.link.tracing import tables_of, traces_of, was_copied
 from optmd.problem.grid import plain
 from optmd.problem.labels import loose
 from optmd.script.literals import literal_edits, number_edit
 from optmd.text import Edit
 
 
-def table_edits(pair: Pair) -> Iterator[Edit]:
+def table_edits(pair: Pair, ours: Collection[str]) -> Iterator[Edit]:
+    doubts = ambiguous_numbers(pair)
     for anchor in pair.anchors:
-        if anchor.kind == "parameter" and anchor.machine_written and not anchor.stale:
+        if anchor.kind == "parameter" and anchor.id in ours and not anchor.stale:
+            if any(table.span.covers(span) for span in doubts for table in tables_of(pair, anchor)):
+                continue
             edits = [_edits(pair, anchor, trace) for trace in traces_of(pair, anchor)]
             if None not in edits:
                 yield from dict.fromkeys(edit for each in edits for edit in each or ())
@@ -26,22 +31,30 @@ def _edits(pair: Pair, anchor: Anchor, trace: Trace) -> list[Edit] | None:
         return []
     # An LLM may have passed it as a part of the table, or with a dash coded as a number.
     is_plain = not trace.may_be_a_part and all(t.status in ("sure", "wrong") for t in trace.traced)
-    if was_copied(anchor) or is_plain:
+    wrong = [each for each in trace.traced if each.status == "wrong"]
+    own = []  # The values that the user has accepted in place of the table's.
+    if not anchor.machine_written:
+        changes = [c for c in table_changes(pair)[0] if c.table.header in anchor.sentences]
+        changes = [c for c in changes if anchor.id in c.change.anchors and c.change.old]
+        if not changes:
+            return []
+        own = [each for each in wrong if not any(is_in_rows(each.entry.key, c) for c in changes)]
+    if (was_copied(anchor) or is_plain) and not own:
         value = pair.evaluator.symbol(trace.define.name)
         return literal_edits(pair.script, trace.define.value, value, trace.expected)
     edits = (
         number_edit(pair.script, each.entry.node, each.expected)
-        for each in trace.traced
-        if each.status == "wrong" and each.entry.node and is_number(each.expected)
+        for each in wrong
+        if each not in own and each.entry.node and is_number(each.expected)
     )
     return list(filter(None, edits))
 
 
-def header_quotes(pair: Pair) -> dict[str, tuple[str, ...]]:
+def header_quotes(pair: Pair, ours: Collection[str]) -> dict[str, tuple[str, ...]]:
     """New quotes where a header has been laid out anew, or has gained a column."""
     quotes = {}
     for anchor in pair.anchors:
-        if anchor.stale and anchor.machine_written:
+        if anchor.stale and anchor.id in ours:
             passages = [_found_again(pair, anchor, passage) for passage in anchor.passages]
             if None not in passages:
                 renewed = replace(anchor, passages=tuple(filter(None, passages)))
@@ -78,19 +91,3 @@ def _is_unharmed(pair: Pair, anchor: Anchor) -> bool:
     """A new column leaves a parameter's columns as they were, or extends their series."""
     traces = traces_of(pair, anchor) if anchor.kind == "parameter" else []
     return bool(traces) and all(t.source == "table" and t.expected is not None for t in traces)
-
-
-def background_of(pair: Pair) -> list[str]:
-    """A table that was background stays so when its header is padded differently."""
-    listed = sorted(pair.script.background or ())
-    for table in pair.problem.tables:
-        known = [digest for digest in _former_digests(table) if digest in listed]
-        if known and table.header.digest not in listed:
-            listed[listed.index(known[0])] = table.header.digest
-    return listed
-
-
-def _former_digests(table: Table) -> Iterator[str]:
-    for between, left, right in ((" | ", "| ", " |"), ("|", "|", "|"), (" | ", "", "")):
-        text = left + between.join(cell.text for cell in table.columns) + right
-        yield replace(table.header, text=text).digest

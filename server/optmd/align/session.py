@@ -10,6 +10,7 @@ from optmd.llm.interface import Llm, LlmError, Reply, Request, Usage
 
 CORRECTION_ROUNDS = 5
 DEBUG_TRIES = 3
+FOLLOWED = "Followed the changed numbers and data."
 
 
 class Metered:
@@ -43,6 +44,11 @@ class Session:
     debug_tries: int = DEBUG_TRIES
     rules: bool = True
     usage: Usage = field(default_factory=Usage)
+
+    @property
+    def gives_verdicts(self) -> bool:
+        """The LLM can be asked whether code is right, and what a change to the text does."""
+        return self.method == "optmd" and not (self.llm and self.llm.small)
 
     @property
     def problem_from_script(self) -> str:

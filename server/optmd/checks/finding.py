@@ -6,6 +6,7 @@ from typing import Literal
 from optmd.algebra.tree import Node
 from optmd.findings import CODES, Kind, Topic
 from optmd.link.anchors import Pair
+from optmd.link.records import Change
 from optmd.text import Edit, Span
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -32,6 +33,7 @@ class Finding:
     repair: Repair | None = None
     rewording: Edit | None = None  # The change to the problem that would match the code.
     is_proved: bool = False  # Exact, though other findings of its code are guesses.
+    change: Change | None = None  # Where it is a difference from the pair's seal.
 
     @property
     def kind(self) -> Kind:

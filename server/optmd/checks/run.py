@@ -9,6 +9,7 @@ from optmd.checks.catalogue import rules_with
 from optmd.checks.finding import Finding
 from optmd.checks.guard import guarded
 from optmd.checks.memo import per_anchor
+from optmd.checks.overruling import is_overruled
 from optmd.link.anchors import Anchor, Pair
 
 _SEVERITIES = ("error", "warning", "information", "hint")
@@ -16,26 +17,34 @@ _SEVERITIES = ("error", "warning", "information", "hint")
 
 def check(pair: Pair) -> list[Finding]:
     """Every finding, the gravest first and then in the order of the problem."""
+    return _shown(pair, all_findings(pair))
+
+
+def all_findings(pair: Pair) -> list[Finding]:
+    """With those that have been overruled, or that another makes needless."""
     return _findings(pair, pair.anchors)
 
 
 def check_anchors(pair: Pair, ids: Iterable[str]) -> list[Finding]:
     wanted = set(ids)
     anchors = [anchor for anchor in pair.anchors if anchor.id in wanted]
-    return [finding for finding in _findings(pair, anchors) if finding.anchor in wanted]
+    return [
+        finding for finding in _shown(pair, _findings(pair, anchors)) if finding.anchor in wanted
+    ]
 
 
 def _findings(pair: Pair, anchors: Iterable[Anchor]) -> list[Finding]:
     found = [f for rule in rules_with("check_pair") for f in guarded(rule.check_pair, pair)]
     for anchor in anchors:
-        if not (anchor.accepted or anchor.stale or anchor.block.unreadable):
+        if not (anchor.stale or anchor.block.unreadable):
             found += _of_anchor(pair, anchor)
-    # A block that is known to be wrong needs no second warning that it was edited.
-    objected = {finding.anchor for finding in found if finding.objects}
-    found = [f for f in found if f.code != "broken-seal" or f.anchor not in objected]
-    placed = (_placed(pair, finding) for finding in found if not _is_waived(pair, finding))
+    return [_placed(pair, finding) for finding in found]
+
+
+def _shown(pair: Pair, found: list[Finding]) -> list[Finding]:
+    found = [finding for finding in found if not is_overruled(pair, finding)]
     return sorted(
-        placed,
+        _without_repeats(found),
         key=lambda f: (_SEVERITIES.index(f.severity), f.problem_span or (), f.script_span or ()),
     )
 
@@ -74,10 +83,38 @@ def _rules_for(kind: str) -> tuple[list[ModuleType], list[ModuleType]]:
     return [rule for rule in rules if rule not in in_context], in_context
 
 
-def _is_waived(pair: Pair, finding: Finding) -> bool:
-    """Accepting a block answers what was said against it, but not a later change to its text."""
-    anchor = pair.by_id.get(finding.anchor or "")
-    return bool(anchor and anchor.accepted and not anchor.stale and finding.severity != "error")
+def _without_repeats(found: list[Finding]) -> Iterator[Finding]:
+    """Where something is known to be wrong, there is no need to say too that it has changed."""
+    wrong = [finding for finding in found if finding.objects and not finding.change]
+    objected = {finding.anchor for finding in wrong}
+    numbers = [f.problem_span for f in found if f.code == "ambiguous-number" and f.problem_span]
+    of_columns = [f.change for f in found if f.change and f.code == "changed-columns"]
+    headers = {
+        sentence.span
+        for change in of_columns
+        for sentence in change.sentences
+        if sentence.kind == "table"
+    }
+    for finding in found:
+        change, span = finding.change, finding.problem_span
+        if finding.code == "broken-seal":
+            is_repeat = finding.anchor is not None and finding.anchor in objected
+        elif change and finding.code == "stray-change":
+            is_repeat = len(change.new) == 1 and any(
+                f.anchor is None
+                and f.script_span
+                and change.script_span
+                and f.script_span.overlaps(change.script_span)
+                for f in wrong
+            )
+        elif finding.code in ("stale-passage", "wrong-value") and span:
+            is_repeat = any(map(span.overlaps, numbers)) or (not change and span in headers)
+            is_of_rows = change and change.old and change.old[0].subject == "table"
+            is_repeat |= bool(change and is_of_rows and objected.intersection(change.anchors))
+        else:
+            is_repeat = False
+        if not is_repeat:
+            yield finding
 
 
 def _placed(pair: Pair, finding: Finding) -> Finding:

@@ -10,28 +10,45 @@ from optmd.checks.wording.judge import numbers_used
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Pair
+from optmd.link.drift import changes_of
+from optmd.link.join import background_of
 from optmd.problem.document import Sentence
 
 
 def uncovered(pair: Pair) -> tuple[Sentence, ...]:
-    """The sentences that no anchor quotes and that were not judged to be background."""
-    quoted = {s.number for anchor in pair.anchors for s in anchor.sentences}
-    background = pair.script.background
+    """The sentences that are neither quoted nor known to be background."""
+    if pair.script.seal:
+        return tuple(s for c in changes_of(pair) if c.code == "uncovered-text" for s in c.sentences)
+    known = {s for anchor in pair.anchors for s in anchor.sentences}
+    known |= background_of(pair.problem, pair.script)
+    sentences = pair.problem.sentences
+    heading = {text for sentence in sentences for text in sentence.place}
     return tuple(
         sentence
-        for sentence in pair.problem.sentences
-        if sentence.number not in quoted
-        and not (background and sentence.digest in background)
-        and (sentence.kind != "heading" or _sets_a_limit(stage_of(pair).phrase(sentence)))
+        for sentence in sentences
+        if sentence not in known
+        and (
+            sentence.kind != "heading"
+            or (sentence.number > 1 and sentence.text not in heading and is_all_judged(pair))
+            or _sets_a_limit(stage_of(pair).phrase(sentence))
+        )
     )
+
+
+def is_all_judged(pair: Pair) -> bool:
+    """Each sentence was once read and found to be a rule or background, as when optmd writes."""
+    script = pair.script
+    if script.seal or script.background is not None:
+        return True
+    return bool(script.problem_path) and all(anchor.machine_written for anchor in pair.anchors)
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     script = pair.script
     # With no script yet, or one that could not be read, every sentence would be reported.
-    if not script.blocks or not (sentences := uncovered(pair)):
+    if script.seal or not script.blocks or not (sentences := uncovered(pair)):
         return
-    if script.background is None:
+    if not (is_exact := is_all_judged(pair)):
         used = numbers_used(pair)
         stage = stage_of(pair)
         sentences = tuple(
@@ -41,7 +58,9 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     else:
         message = "Nothing in the script implements this. Sync, or mark it as background."
     for sentence in sentences:
-        yield Finding("uncovered-text", "warning", message, problem_span=sentence.span)
+        yield Finding(
+            "uncovered-text", "warning", message, problem_span=sentence.span, is_proved=is_exact
+        )
 
 
 def _sets_a_limit(phrase: Phrase) -> bool:

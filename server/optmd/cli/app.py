@@ -80,6 +80,8 @@ def commands() -> "typer.Typer":
         check.check,
         sync.fix,
         sync.verify,
+        sync.accept,
+        sync.remove,
         explain.explain,
         solve.solve,
         link.link,

@@ -26,7 +26,7 @@ def explain(
     ] = "none",
 ) -> None:
     """Show what each block of code means, beside its passage."""
-    from optmd.align.direct import anchor_named
+    from optmd.align.guards import anchor_named
 
     def job(opened: Opened, session: Session) -> int:
         pair = opened.pair

@@ -11,6 +11,7 @@ from typing import Any
 import typer
 
 from optmd.checks.finding import Finding
+from optmd.checks.states import states_of, unsettled
 from optmd.link.anchors import Anchor, State
 from optmd.llm.interface import Usage
 from optmd.text import Lines, Span
@@ -41,8 +42,8 @@ class Report:
     failure: str | None = None
 
     @cached_property
-    def _objected(self) -> set[str | None]:
-        return {finding.anchor for finding in self.findings if finding.objects}
+    def _states(self) -> Mapping[Anchor, State]:
+        return states_of(self.opened.pair, self.findings)
 
     @cached_property
     def _problem_lines(self) -> Lines:
@@ -53,7 +54,7 @@ class Report:
         return 2 if self.failure else int(any(finding.serious for finding in self.findings))
 
     def state(self, anchor: Anchor) -> State:
-        return anchor.state(anchor.id in self._objected)
+        return self._states[anchor]
 
     def meaning(self, anchor: Anchor) -> tuple[str, str]:
         """In English and in maths."""
@@ -97,7 +98,8 @@ class Report:
 
         def located(finding: Finding) -> dict[str, Any]:
             first, *others = ({"path": str(p.path), "line": p.line} for p in self.places(finding))
-            what = {key: getattr(finding, key) for key in ("code", "severity", "anchor", "message")}
+            keys = ("code", "kind", "severity", "anchor", "message")
+            what = {key: getattr(finding, key) for key in keys}
             return {**what, **first, "related": others}
 
         return {
@@ -124,6 +126,8 @@ class Report:
     def print_summary(self) -> None:
         states = [self.state(anchor) for anchor in self.opened.pair.anchors]
         counts = ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states)))
+        if counts and (others := len(unsettled(self.findings))):
+            counts += f", {others} to settle"
         tokens = self.usage.input_tokens + self.usage.output_tokens
         calls = f"{self.usage.calls} LLM call{'s' * (self.usage.calls > 1)}"
         cost = f" ({calls}, {tokens:,} tokens)" if self.usage.calls else ""

@@ -1,4 +1,4 @@
-"""The commands that change a script: sync, fix and verify."""
+"""The commands that change a script: sync, fix, verify, accept and remove."""
 
 from collections.abc import Callable, Coroutine
 from difflib import unified_diff
@@ -27,6 +27,8 @@ from optmd.link.anchors import Pair
 from optmd.workspace.pairs import Opened
 
 Anchors = Annotated[list[str] | None, typer.Option("--anchor", metavar="ID", help="Only this one.")]
+# So that a script can give every command the same options.
+UnusedLlm = Annotated[str, typer.Option("--llm", hidden=True)]
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -56,17 +58,21 @@ def sync(
 def fix(
     file: ProblemArgument,
     anchors: Anchors = None,
+    hint: Annotated[str, typer.Option(metavar="TEXT", help="What the LLM should know.")] = "",
+    unsafe: Annotated[
+        bool, typer.Option("--unsafe-fixes", help="Also make the repairs that rest on a guess.")
+    ] = False,
     llm: LlmOption = "local",
     output: FormatOption = Format.text,
     method: MethodOption = Method.optmd,
     verifier: VerifierOption = Verifier.llm,
     python: PythonOption = None,
 ) -> None:
-    """Repair the misaligned anchors and show the diff."""
+    """Make the safe repairs, have the LLM mend the rest, and show the diff."""
     from optmd.align import actions
 
     choices = work.Choices(llm, method, verifier, python)
-    _change(file, choices, output, partial(actions.fix, ids=anchors))
+    _change(file, choices, output, partial(actions.fix, ids=anchors, hint=hint, unsafe=unsafe))
 
 
 def verify(
@@ -81,11 +87,50 @@ def verify(
     _change(file, work.Choices(llm), output, partial(actions.verify, ids=anchors))
 
 
+def accept(
+    file: ProblemArgument,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID...]", show_default=False)] = None,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="Also new sentences, lost blocks and blocks with no sentence."),
+    ] = False,
+    output: FormatOption = Format.text,
+    llm: UnusedLlm = "none",
+) -> None:
+    """Vouch for these blocks, or with no ID for all that was reworded or edited. Needs no LLM."""
+    from optmd.align import accepting
+
+    async def action(pair: Pair, session: Session) -> Proposal:
+        if ids and everything:
+            raise OptmdError("Give either ids or --all.")
+        if ids:
+            return accepting.accept(pair, ids)
+        return accepting.accept_changes(pair, everything=everything)
+
+    _change(file, work.Choices("none"), output, action, shows_diff=False)
+
+
+def remove(
+    file: ProblemArgument,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", show_default=False)],
+    output: FormatOption = Format.text,
+    llm: UnusedLlm = "none",
+) -> None:
+    """Remove these blocks, and the parameters that only they used. Needs no LLM."""
+    from optmd.align import removing
+
+    async def action(pair: Pair, session: Session) -> Proposal:
+        return removing.remove(pair, ids)
+
+    _change(file, work.Choices("none"), output, action)
+
+
 def _change(
     file: Path,
     choices: work.Choices,
     output: Format,
     action: Callable[[Pair, Session], Coroutine[Any, Any, Proposal]],
+    shows_diff: bool = True,
 ) -> None:
     import asyncio
 
@@ -95,7 +140,7 @@ def _change(
                 f"{opened.problem_path} has no linked script yet. Run `optmd sync` first."
             )
         report = work.report_after(opened, asyncio.run(action(opened.pair, session)), session)
-        if output == Format.text:
+        if shows_diff and output == Format.text:
             _print_diff(opened.script_path, opened.pair.script.text, report.opened.pair.script.text)
         report.print(output == Format.json)
         return report.exit_code
@@ -104,7 +149,9 @@ def _change(
 
 
 def _print_diff(path: Path, before: str, after: str) -> None:
-    for line in unified_diff(
-        before.splitlines(), after.splitlines(), str(path), str(path), lineterm=""
-    ):
+    old, new = (
+        [line for line in text.splitlines() if not line.startswith("# optmd: ")]
+        for text in (before, after)
+    )
+    for line in unified_diff(old, new, str(path), str(path), lineterm=""):
         say(line, colour=DIFF_COLOURS.get(line[:1]))

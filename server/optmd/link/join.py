@@ -1,25 +1,29 @@
 """Finds each block's passages in the problem."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from optmd.algebra.evaluate import Evaluator, Load, no_files
-from optmd.link.anchors import Anchor, Pair, Passage
+from optmd.link.anchors import NO_HISTORY, Anchor, History, Pair, Passage
 from optmd.link.seals import seal_of
-from optmd.problem.document import Problem, Sentence
+from optmd.problem.document import Problem, Sentence, Table
 from optmd.problem.locate import locate, sentences_at
-from optmd.script.document import Marker, Script
+from optmd.problem.words import digest_of, words_of
+from optmd.script.document import Block, Marker, Script
+from optmd.script.pair_seal import Record
 from optmd.script.read import read_script
 from optmd.text import Span
 
 LEAST_LIKENESS = 62  # Of 100. Below it, a sentence is a new one and not a rewording.
 LONGEST_RUN = 4  # Sentences that one reworded quote may cover.
 MOST_RUNS_WEIGHED = 100
-WORDS = re.compile(r"[^\W_]|~~")  # Or the marks that strike a sentence out.
+WORDS = re.compile(r"[^\W_]")
 
 
-def join(problem: Problem, script: Script, load: Load = no_files) -> Pair:
+def join(
+    problem: Problem, script: Script, load: Load = no_files, history: History = NO_HISTORY
+) -> Pair:
     def key(marker: Marker, quote: str) -> tuple[str, str | None]:
         return quote, marker.attributes.get("under")
 
@@ -38,23 +42,72 @@ def join(problem: Problem, script: Script, load: Load = no_files) -> Pair:
     anchors = []
     for block in script.blocks:
         own = tuple(passages[key(block.marker, quote)] for quote in block.marker.quotes)
-        seal = seal_of(block)
-        # optmd quotes whole sentences and writes a background line. A person may do neither.
-        is_ours = script.background is not None and "edited" not in block.marker.flags
-        if is_ours and seal and seal.holds:
-            own = tuple(_grown(problem, passage) or passage for passage in own)
-        anchors.append(Anchor(block, own, _underline(problem, block.marker, own), seal))
-    return Pair(problem, script, tuple(anchors), Evaluator(script.symbols, load))
+        seal = seal_of(block, script)
+        record = script.seal.blocks.get(block.id) if script.seal else None
+        if record:
+            own = tuple(_as_recorded(problem, passage, record) for passage in own)
+        elif script.seal is None:
+            own = tuple(_in_format_1(problem, script, block, passage) for passage in own)
+        anchors.append(Anchor(block, own, _underline(problem, block.marker, own), seal, record))
+    return Pair(problem, script, tuple(anchors), Evaluator(script.symbols, load), history)
 
 
-def _grown(problem: Problem, passage: Passage) -> Passage | None:
-    """Words put around a sentence, as in "In June only: ...", leave its quote to be found."""
+def _whole(passage: Passage) -> Passage:
+    span = Span(passage.sentences[0].span.start, passage.sentences[-1].span.end)
+    return replace(passage, status="reworded", span=span)
+
+
+def _as_recorded(problem: Problem, passage: Passage, record: Record) -> Passage:
+    """The record covers the words around a quote, and says where a reworded one was last seen."""
+    if passage.status != "exact":
+        seen = record.listed("now")
+        now = tuple(s for s in problem.sentences if digest_of(s.text) in seen) if seen else ()
+        if not now or (passage.sentences and set(passage.sentences) <= set(now)):
+            return passage
+        return _whole(replace(passage, sentences=now))
+    known = record.listed("text")
+    is_known = all(
+        s.kind == "table"
+        or digest_of(s.text) in known
+        or words_of(s.text) in words_of(passage.quote)
+        for s in passage.sentences
+    )
+    return passage if is_known else _whole(passage)
+
+
+def _in_format_1(problem: Problem, script: Script, block: Block, passage: Passage) -> Passage:
+    """With no record of the text, a quote can be held only to what optmd itself would write."""
     if passage.status != "exact" or not (passage.span and passage.sentences):
-        return None
-    whole = Span(passage.sentences[0].span.start, passage.sentences[-1].span.end)
+        return passage
+    first, last = passage.sentences[0], passage.sentences[-1]
+    if first.kind == "table" and passage.span == first.span:
+        old, new = (words_of(text.replace("|", " ")) for text in (passage.quote, first.text))
+        return passage if old == new else _whole(passage)
     text = problem.visible
-    added = text[whole.start : passage.span.start] + text[passage.span.end : whole.end]
-    return replace(passage, status="reworded", span=whole) if WORDS.search(added) else None
+    around = text[first.span.start : passage.span.start] + text[passage.span.end : last.span.end]
+    # optmd quotes whole sentences and writes a background line. A person may do neither.
+    if WORDS.search(around) and script.background is not None:
+        seal = seal_of(block, script)
+        if seal and seal.holds and "edited" not in block.marker.flags:
+            return _whole(passage)
+    return passage
+
+
+def background_of(problem: Problem, script: Script) -> set[Sentence]:
+    """The sentences that were once judged to state nothing, wherever they stand now."""
+    if script.seal is None:
+        listed = script.background or frozenset()
+        tables = (t.header for t in problem.tables if not listed.isdisjoint(_paddings(t)))
+        return {*tables, *(sentence for sentence in problem.sentences if sentence.digest in listed)}
+    known = {record.key for record in script.seal.by_subject["text"]}
+    return {sentence for sentence in problem.sentences if digest_of(sentence.text) in known}
+
+
+def _paddings(table: Table) -> Iterator[str]:
+    """Format 1 knows a header by its exact text, which a formatter pads."""
+    for between, left, right in ((" | ", "| ", " |"), ("|", "|", "|"), (" | ", "", "")):
+        text = left + between.join(cell.text for cell in table.columns) + right
+        yield replace(table.header, text=text).digest
 
 
 def _unclaimed(problem: Problem, script: Script, found: Sequence[Passage]) -> list[list[Sentence]]:
@@ -63,11 +116,11 @@ def _unclaimed(problem: Problem, script: Script, found: Sequence[Passage]) -> li
         sentence.number
         for passage in found
         for sentence in passage.sentences
-        if sentence.text in passage.quote
+        if words_of(sentence.text) in words_of(passage.quote) or sentence.kind == "table"
     }
-    background = script.background or frozenset()
+    background = background_of(problem, script)
     sentences = problem.sentences
-    is_new = [s.number not in known and s.digest not in background for s in sentences]
+    is_new = [s.number not in known and s not in background for s in sentences]
     return [
         list(sentences[start:end])
         for start in range(len(sentences))
@@ -110,4 +163,8 @@ def _underline(problem: Problem, marker: Marker, passages: Sequence[Passage]) ->
 
 def rejoin(pair: Pair, script_text: str) -> Pair:
     """The same problem and data files with another script."""
-    return join(pair.problem, read_script(script_text), pair.evaluator.load)
+    return join(pair.problem, read_script(script_text), pair.evaluator.load, pair.history)
+
+
+def with_problem(pair: Pair, problem: Problem) -> Pair:
+    return join(problem, pair.script, pair.evaluator.load, pair.history)

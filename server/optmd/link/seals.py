@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from optmd.link.anchors import Seal
-from optmd.script.document import Block, Marker
+from optmd.script.document import Block, Marker, Script
 from optmd.script.edit import marker_edits
 from optmd.script.read import read_script
 from optmd.script.syntax import digest
@@ -30,12 +30,29 @@ def seal_hash(block: Block) -> str:
     return digest("\n".join([*(marker.quotes or reason), "", block.syntax]))[:8]
 
 
-def seal_of(block: Block) -> Seal | None:
-    for verdict in VERDICTS:
-        if verdict in block.marker.attributes:
-            who, _, recorded = block.marker.attributes[verdict].rpartition(":")
-            return Seal(verdict, who, recorded == seal_hash(block))
-    return None
+def recorded_hash(marker: Marker) -> str:
+    seals = (marker.attributes[verdict] for verdict in VERDICTS if verdict in marker.attributes)
+    return next(seals, "").rpartition(":")[2]
+
+
+def seal_of(block: Block, script: Script) -> Seal | None:
+    """In a sealed pair, it holds only if it is the one that the pair's seal records."""
+    record = script.seal.blocks.get(block.id) if script.seal else None
+    verdict = next((each for each in VERDICTS if each in block.marker.attributes), None)
+    if verdict is None:
+        checked = (record.get("format1") or record.get("seal")) if record else "none"
+        is_due = script.seal and checked not in ("", seal_hash(block))
+        return Seal("checked", "", False) if is_due else None
+    who, _, recorded = block.marker.attributes[verdict].rpartition(":")
+    if record is None:
+        return Seal(verdict, who, not script.seal and recorded == seal_hash(block))
+    # An upgrade leaves markers as they are, and records what format 2 makes of each block.
+    upgraded = record.get("format1")
+    holds = seal_hash(block) in (recorded, upgraded)
+    if upgraded == "broken" and not holds:
+        holds = recorded == seal_hash(read_script(script.text, 1).by_id[block.id])
+    is_cut_off = block.unreadable and not record.get("unread")
+    return Seal(verdict, who, holds and record.get("seal") == recorded and not is_cut_off)
 
 
 def unsealed(marker: Marker) -> Marker:
@@ -64,6 +81,7 @@ class Verdict(NamedTuple):
     who: str
     failure: str | None = None
     edited: bool = False
+    overruled: frozenset[str] = frozenset()  # The findings that were seen and passed.
 
 
 def with_seals(text: str, verdicts: Mapping[str, Verdict | None]) -> str:
@@ -73,6 +91,6 @@ def with_seals(text: str, verdicts: Mapping[str, Verdict | None]) -> str:
     for block in script.blocks:
         if block.id in verdicts:
             verdict = verdicts[block.id]
-            marker = sealed(block, *verdict) if verdict else unsealed(block.marker)
+            marker = sealed(block, *verdict[:3]) if verdict else unsealed(block.marker)
             edits += marker_edits(script, block, marker)
     return apply_edits(text, edits)

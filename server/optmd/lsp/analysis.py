@@ -9,6 +9,7 @@ from pathlib import Path
 from optmd.algebra.meaning import Meaning, meaning_of
 from optmd.checks.finding import Finding
 from optmd.checks.memo import per_anchor
+from optmd.checks.states import states_of
 from optmd.link.anchors import Anchor, Pair, State
 from optmd.link.join import join
 from optmd.lsp.documents import Document
@@ -60,8 +61,12 @@ class Analysis:
             groups[finding.anchor].append(finding)
         return groups
 
+    @cached_property
+    def states(self) -> Mapping[Anchor, State]:
+        return states_of(self.pair, self.findings)
+
     def state(self, anchor: Anchor) -> State:
-        return anchor.state(any(f.objects for f in self.findings_by_anchor.get(anchor.id, ())))
+        return self.states[anchor]
 
     def meaning(self, anchor: Anchor) -> Meaning:
         if construct := anchor.block.unreadable:
@@ -76,7 +81,9 @@ class Analysis:
     def span_in(self, document: Document, finding: Finding) -> Span | None:
         if document is self.script:
             return finding.script_span
-        if finding.problem_span or finding.script_span:
+        # The planner must see a warning that has no sentence too, such as for one that is gone.
+        is_due = finding.serious and not self.pair.script.obstacle
+        if finding.problem_span or (finding.script_span and not is_due):
             return finding.problem_span
         return Span(0, len(document.lines[0]))
 

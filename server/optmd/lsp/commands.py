@@ -12,17 +12,20 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from optmd.align.session import Proposal, Session
+from optmd.align.accepting import accept_changes
+from optmd.align.session import FOLLOWED, Proposal, Session
 from optmd.checks.finding import Finding
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.llm.interface import LlmError
-from optmd.lsp.analysis import Sources
+from optmd.lsp.analysis import Analysis, Sources
 from optmd.lsp.documents import Document
 from optmd.lsp.editor import Editor
-from optmd.lsp.edits import changes_in
+from optmd.lsp.edits import changes_in, deliver
+from optmd.lsp.fixes import APPLY, offer_named
 from optmd.lsp.following import Follower
 from optmd.lsp.jobs import Cancelled, Jobs
+from optmd.lsp.next_step import tell_what_is_left
 from optmd.lsp.owners import problem_for
 from optmd.lsp.solving import Solver
 from optmd.lsp.work import Action, Work
@@ -31,6 +34,7 @@ from optmd.solver.export import objectives_json
 from optmd.workspace import pairs
 
 SHOWN_NOTES = 4
+FIXING = "Fixing"
 
 
 class Commands:
@@ -54,6 +58,8 @@ class Commands:
             "optmd.secondOpinion": self.second_opinion,
             "optmd.link": self.link,
             "optmd.cancel": self.cancel,
+            "optmd.acceptAll": self.accept_all,
+            APPLY: self.apply_fix,
         }
 
     async def execute(self, params: types.ExecuteCommandParams) -> Any:
@@ -70,7 +76,7 @@ class Commands:
     ) -> Any:
         editor = self._editor
         try:
-            if not editor.options.trusted:
+            if not editor.options.trusted and command not in (APPLY, "optmd.acceptAll"):
                 raise OptmdError("optmd runs nothing in an untrusted workspace. Trust it first.")
             return await handler(*arguments)
         except Cancelled:
@@ -110,8 +116,9 @@ class Commands:
     async def sync(self, uri: str) -> None:
         uri = await problem_for(self._editor, uri)
         async with self._work.turn(uri):
-            if not await self._sync(self._editor.analysis(uri).sources):
-                self._editor.tell("Sync found nothing to change.")
+            has_changed = await self._sync(self._editor.analysis(uri).sources)
+        if not (tell_what_is_left(self._editor, uri, self.execute, "optmd.sync") or has_changed):
+            self._editor.tell("Sync found nothing to change.")
 
     async def _sync(self, sources: Sources) -> bool:
         async def action(pair: Pair, session: Session) -> Proposal:
@@ -123,10 +130,29 @@ class Commands:
         proposal = await self._work.change(f"Syncing {name}", sources, action, undoable=False)
         if not sources.script.exists:
             self._editor.tell(f"Wrote {name}.")
+        elif notes := [note for note in proposal.notes if note != FOLLOWED]:
+            self._editor.tell(wording.shortened(notes, SHOWN_NOTES, " "))
         return any(changes_in(proposal, sources))
 
     async def fix_all(self, uri: str) -> None:
-        await self._fix("Fixing", await problem_for(self._editor, uri), "fix")
+        uri = await problem_for(self._editor, uri)
+        await self._fix(FIXING, uri, "fix")
+
+    async def accept_all(self, uri: str) -> None:
+        analysis = self._editor.analysis(await problem_for(self._editor, uri))
+        await self._apply("Accepting", analysis, accept_changes(analysis.pair, code=False))
+
+    async def apply_fix(self, uri: str, key: str) -> None:
+        """For a client whose code actions cannot carry an edit, and for a message's button."""
+        analysis = self._editor.analysis(uri)
+        offer = offer_named(analysis, key)
+        await self._apply(offer.title, analysis, offer.change() if offer.change else Proposal())
+
+    async def _apply(self, title: str, analysis: Analysis, proposal: Proposal) -> None:
+        if changes := list(changes_in(proposal, analysis.sources)):
+            await deliver(self._editor, changes, title, undoable=True)
+        else:
+            self._editor.tell(" ".join(proposal.notes) or "There was nothing to change.")
 
     async def regenerate(self, uri: str, anchor: str, hint: str = "") -> None:
         await self._fix(f"Regenerating {anchor}", uri, "regenerate", anchor, hint)
@@ -167,13 +193,16 @@ class Commands:
         async with self._work.turn(uri):
             sources = self._editor.analysis(uri).sources
             proposal = await self._work.change(title, sources, action, undoable=True)
+        is_fix_all = title == FIXING
+        if is_fix_all and tell_what_is_left(self._editor, uri, self.execute, "optmd.fixAll"):
+            return
         if not (proposal.failure or any(changes_in(proposal, sources))):
             self._editor.tell(" ".join(proposal.notes) or "There was nothing to change.")
 
     async def second_opinion(self, uri: str, anchor: str) -> None:
         async def action(pair: Pair, session: Session) -> tuple[list[Finding], dict[str, str]]:
             from optmd.align.deep import deep_findings
-            from optmd.align.direct import anchor_named
+            from optmd.align.guards import anchor_named
             from optmd.align.opinion import second_opinion
 
             if anchor_named(pair, anchor).block.unreadable:

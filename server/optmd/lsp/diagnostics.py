@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from optmd.checks.catalogue import pages
 from optmd.checks.finding import Finding
+from optmd.checks.states import unsettled
 from optmd.link.anchors import State
 from optmd.lsp.analysis import Analysis
 from optmd.lsp.documents import Document
@@ -43,17 +44,29 @@ def diagnostic_of(
 
 def states_in(analysis: Analysis, document: Document) -> dict[str, Any]:
     """A line that several anchors share is marked with the worst of their states."""
-    states = {anchor: analysis.state(anchor) for anchor in analysis.pair.anchors}
+    states = analysis.states
     marks = {}
     for anchor in sorted(states, key=lambda anchor: _WORST_LAST.index(states[anchor])):
         # In the script the marker's line, which leaves the code's gutter free for breakpoints.
         span = anchor.span if document is analysis.problem else anchor.block.span
         if span:
             marks[document.lines.line_of(span.start)] = states[anchor]
+    loose = unsettled(analysis.findings)
+    for finding in analysis.findings:
+        span = analysis.span_in(document, finding)
+        # A line with a warning never has a tick, and a sentence with no code gets a mark too.
+        if span and finding.serious and finding.topic != "solver":
+            line = document.lines.line_of(span.start)
+            if marks.get(line, "aligned" if finding.anchor is None else "") in (
+                "aligned",
+                "unverified",
+            ):
+                marks[line] = "stale"
     return {
         "uri": document.uri,
         "problem": analysis.problem.uri,
         "marks": [{"line": line, "state": state} for line, state in marks.items()],
         "counts": Counter(states.values()),
+        "unsettled": len(loose),
         "findings": sum(finding.serious for finding in analysis.findings),
     }

@@ -1,7 +1,7 @@
 """Code actions. One that needs no LLM is an edit; the others are commands."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
@@ -18,9 +18,12 @@ from optmd.text import Span
 QUICK_FIX, REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
 # A selection of the whole file should not ask for a thousand edits.
 MOST_SUBJECTS = 12
+APPLY = "optmd.applyFix"
 
 
-def code_actions(ls: Editor, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+def code_actions(
+    ls: Editor, params: types.CodeActionParams
+) -> Sequence[types.CodeAction | types.Command] | None:
     found = ls.find(params.text_document.uri)
     if not found or found[0].sources.trouble:
         return None
@@ -31,7 +34,8 @@ def code_actions(ls: Editor, params: types.CodeActionParams) -> list[types.CodeA
             offers.setdefault(offer.key, (offer, []))[1].extend([finding] if finding else [])
     titles = Counter(offer.title for offer, _ in offers.values())
     resolves = "edit" in ls.supports("text_document.code_action.resolve_support.properties", ())
-    actions = []
+    takes_edits = ls.supports("text_document.code_action.code_action_literal_support")
+    actions: list[types.CodeAction | types.Command] = []
     for offer, findings in sorted(offers.values(), key=lambda each: not each[0].preferred):
         kind = QUICK_FIX if findings else REWRITE
         if not any(map(kind.startswith, params.context.only or [""])):
@@ -39,6 +43,10 @@ def code_actions(ls: Editor, params: types.CodeActionParams) -> list[types.CodeA
         action = _action(analysis, document, offer, findings)
         if titles[offer.title] > 1 and offer.subject in analysis.pair.by_id:
             action.title += f" ({offer.subject})"
+        if not takes_edits:
+            actions.append(command_for(document.uri, offer))
+            actions[-1].title = action.title
+            continue
         try:
             action.edit = None if resolves else _edit(ls, analysis, offer)
         except OptmdError:
@@ -47,16 +55,27 @@ def code_actions(ls: Editor, params: types.CodeActionParams) -> list[types.CodeA
     return actions
 
 
+def command_for(uri: str, offer: Offer) -> types.Command:
+    if offer.command is None:
+        return types.Command(title=offer.title, command=APPLY, arguments=[uri, offer.key])
+    arguments = [uri, offer.subject] if offer.subject else [uri]
+    return types.Command(title=offer.title, command=offer.command, arguments=arguments)
+
+
+def offer_named(analysis: Analysis, key: str) -> Offer:
+    """Looks for the offer again, so that its edit fits the text as it is now."""
+    offer = next((each for each in _all_offers(analysis, key) if each.key == key), None)
+    if offer is None:
+        raise OptmdError("The files have changed, and that fix no longer applies.")
+    return offer
+
+
 def resolve(ls: Editor, action: types.CodeAction) -> types.CodeAction:
-    """Looks for the offer again, so that the edit fits the text as it is now."""
     if action.command or action.edit or not action.data:
         return action
     try:
         analysis = ls.analysis(action.data["uri"])
-        offer = next((o for o in _all_offers(analysis) if o.key == action.data["offer"]), None)
-        if offer is None:
-            raise OptmdError("The files have changed, and that fix no longer applies.")
-        action.edit = _edit(ls, analysis, offer)
+        action.edit = _edit(ls, analysis, offer_named(analysis, action.data["offer"]))
     except OptmdError as error:
         ls.tell(str(error), types.MessageType.Error)
     return action
@@ -71,7 +90,9 @@ def _offers_at(
         finding
         for finding in analysis.findings
         for span in [analysis.span_in(document, finding)]
-        if finding.anchor in here or (span and touches(span, selection))
+        if finding.anchor in here
+        or (finding.change and here.intersection(finding.change.anchors))
+        or (span and touches(span, selection))
     ]
     for finding in findings[:MOST_SUBJECTS]:
         yield from ((offer, finding) for offer in for_finding(pair, finding))
@@ -85,8 +106,8 @@ def _offers_at(
             yield from ((offer, None) for offer in for_anchor(pair, anchor))
 
 
-def _all_offers(analysis: Analysis) -> Iterator[Offer]:
-    for finding in analysis.findings:
+def _all_offers(analysis: Analysis, key: str) -> Iterator[Offer]:
+    for finding in sorted(analysis.findings, key=lambda f: not key.startswith(f"{f.anchor} ")):
         yield from for_finding(analysis.pair, finding)
     for anchor in analysis.pair.anchors:
         yield from for_anchor(analysis.pair, anchor)
@@ -109,10 +130,7 @@ def _action(
         is_preferred=offer.preferred or None,
     )
     if offer.command:
-        arguments = [document.uri, offer.subject] if offer.subject else [document.uri]
-        action.command = types.Command(
-            title=offer.title, command=offer.command, arguments=arguments
-        )
+        action.command = command_for(document.uri, offer)
     else:
         action.data = {"uri": document.uri, "offer": offer.key}
     return action

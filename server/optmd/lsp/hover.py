@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from optmd.checks.broken_seal import what_changed
+from optmd.checks.states import troubled
 from optmd.link.anchors import Anchor
 from optmd.link.seals import reason_for
 from optmd.lsp.analysis import Analysis
@@ -39,6 +41,8 @@ def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
 def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
     meaning = analysis.meaning(anchor)
     yield f"**{plain(anchor.id)}** · {anchor.kind} · {_standing(analysis, anchor)}"
+    if changed := what_changed(analysis.pair, anchor):
+        yield plain(changed)
     if quoting and anchor.sentences:
         yield "> " + plain(" ".join(sentence.text for sentence in anchor.sentences))
     yield plain(meaning.english)
@@ -56,6 +60,11 @@ def _standing(analysis: Analysis, anchor: Anchor) -> str:
     state, seal = analysis.state(anchor), anchor.seal
     if seal and anchor.sealed and state in ("aligned", "unreadable"):
         return f"{state}, {_CHECKERS.get(seal.who) or f'checked by {plain(seal.who)}'}"
+    if state == "unverified" and anchor.sealed:
+        names = sorted(troubled(analysis.states) & analysis.pair.inputs(anchor))
+        return (
+            f"**unverified**, since it uses {plain(', '.join(names))}, which must be settled first"
+        )
     if state == "unverified":
         return "unverified, changed since it was checked" if seal else "unverified, never checked"
     return f"**{state}**"

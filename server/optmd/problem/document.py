@@ -31,10 +31,12 @@ class Sentence:
     kind: Literal["prose", "heading", "table"]
     heading: str  # The nearest heading above it.
     paragraph: int  # Shared by the sentences of one paragraph, list item or cell.
+    # All that it stands under, outermost first: headings, lead-ins, and a task's ticked box.
+    place: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
-        """How a script's `background` line names this sentence."""
+        """Of its exact text, as a `background` line of format 1 has it."""
         return sha256(self.text.encode()).hexdigest()[:8]
 
 
@@ -66,7 +68,7 @@ class Problem:
     sentences: tuple[Sentence, ...]
     tables: tuple[Table, ...]
     files: tuple[FileMention, ...]
-    # `text` with spaces in place of comments, front matter and the ">" of block quotes.
+    # `text` with spaces in place of comments, struck-out text, front matter and ">" marks.
     visible: str = ""
     front_matter: Mapping[str, Any] = field(default_factory=dict)
     # Why a sync must not run: conflict markers, broken front matter or a size limit.

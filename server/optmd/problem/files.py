@@ -37,6 +37,7 @@ _SUFFIXES = {
     "pandas.read_csv": (".csv", ".tsv", ".txt"),
     "pandas.read_excel": (".xlsx", ".xlsm"),
     "json.load": (".json",),
+    "import": (".py",),
 }
 DATA_SUFFIXES = tuple(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
 WORKBOOK_SUFFIXES = _SUFFIXES["pandas.read_excel"]
@@ -96,6 +97,10 @@ class DataFiles:
 
     def worksheets(self, path: str) -> Mapping[str, list[list[Any]]]:
         return self._read("pandas.read_excel", path, "cells", _worksheets)
+
+    def source(self, path: str, read: Callable[[bytes], T]) -> T:
+        """What `read` makes of a Python file that the script imports."""
+        return self._read("import", path, read, lambda file: read(file.path.read_bytes()))
 
     def has(self, path: str) -> bool:
         return (self.folder / path).exists()

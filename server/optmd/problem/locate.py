@@ -1,19 +1,17 @@
-"""Finds a quote in the problem, whatever the white space.
+"""Finds a quote in the problem, whatever the layout and emphasis.
 
 Matching is by whole words and numbers, so "at most 40" is not found in "at most 400" or "40.5".
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from optmd.problem.document import Problem, Sentence
+from optmd.problem.words import tokens_of, words_of
 from optmd.text import Span
-
-_TOKEN = re.compile(r"(?:(?<![\w)\]}%])[-−.](?=\d))?[^\W_]+(?:(?<=\d)[.,:/]\d+)*(?:(?<=\d)%)?|\S")
 
 
 def locate(problem: Problem, quote: str, under: str | None = None) -> Span | None:
@@ -21,8 +19,10 @@ def locate(problem: Problem, quote: str, under: str | None = None) -> Span | Non
 
     `under` keeps to the text below that heading, for as long as there is such a heading.
     """
+    if whole := _sentences(problem).named(quote, under):
+        return whole.span
     index = _index(problem)
-    tokens, _ = _tokens(quote)
+    tokens, _ = tokens_of(quote)
     first = None
     for position in index.positions_of(tokens, under):
         span = index.span(position, len(tokens))
@@ -41,21 +41,42 @@ def sentences_at(problem: Problem, span: Span) -> tuple[Sentence, ...]:
     return problem.sentences[first:last]
 
 
-@lru_cache(maxsize=40_000)
-def _tokens(text: str) -> tuple[list[str], list[int]]:
-    matches = list(_TOKEN.finditer(text))
-    return [match[0] for match in matches], [match.start() for match in matches]
+def headings_in(row: str) -> tuple[str, ...]:
+    """The cells of a table's header row, in an order that moving a column does not change."""
+    return tuple(sorted(filter(None, map(words_of, row.split("|")))))
+
+
+class _Sentences:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.by_words: dict[str | tuple[str, ...], list[Sentence]] = defaultdict(list)
+        for sentence in problem.sentences:
+            key = headings_in if sentence.kind == "table" else words_of
+            self.by_words[key(sentence.text)].append(sentence)
+
+    @cached_property
+    def headings(self) -> set[str]:
+        return {words_of(s.text) for s in self.problem.sentences if s.kind == "heading"}
+
+    def named(self, quote: str, under: str | None) -> Sentence | None:
+        found = self.by_words.get(words_of(quote), [])
+        if "|" in quote:
+            found = found or self.by_words.get(headings_in(quote), [])
+        if under and words_of(under) in self.headings:
+            found = [s for s in found if words_of(s.heading) == words_of(under)]
+        # A heading may repeat the words of the sentence that was quoted.
+        return min(found, key=lambda sentence: sentence.text != quote, default=None)
 
 
 class _Index:
     def __init__(self, problem: Problem) -> None:
         self.tokens: list[str] = []
-        self.starts: list[int] = []
+        self.spans: list[Span] = []
         offset = 0
         for line in problem.visible.split("\n"):
-            tokens, starts = _tokens(line)
+            tokens, spans = tokens_of(line)
             self.tokens += tokens
-            self.starts += [start + offset for start in starts]
+            self.spans += [Span(start + offset, end + offset) for start, end in spans]
             offset += len(line) + 1
         self.positions: dict[str, list[int]] = defaultdict(list)
         for position, token in enumerate(self.tokens):
@@ -63,10 +84,10 @@ class _Index:
         self.sentence_starts = {sentence.span.start for sentence in problem.sentences}
         self.sentence_ends = {sentence.span.end for sentence in problem.sentences}
         headings = [sentence for sentence in problem.sentences if sentence.kind == "heading"]
-        edges = [*(bisect_left(self.starts, h.span.start) for h in headings), len(self.tokens)]
+        edges = [*(bisect_left(self.spans, (h.span.start,)) for h in headings), len(self.tokens)]
         self.sections: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for heading, section in zip(headings, pairwise(edges), strict=True):
-            self.sections[heading.text].append(section)
+            self.sections[words_of(heading.text)].append(section)
 
     def positions_of(self, tokens: list[str], under: str | None) -> Iterator[int]:
         if not tokens:
@@ -74,15 +95,15 @@ class _Index:
         counts = [len(self.positions.get(token, ())) for token in tokens]
         rarest = counts.index(min(counts))
         found = self.positions.get(tokens[rarest], [])
-        for first, last in self.sections.get(under or "", [(0, len(self.tokens))]):
+        for first, last in self.sections.get(words_of(under or ""), [(0, len(self.tokens))]):
             for position in found[bisect_left(found, first + rarest) : bisect_left(found, last)]:
                 start = position - rarest
                 if self.tokens[start : start + len(tokens)] == tokens:
                     yield start
 
     def span(self, position: int, length: int) -> Span:
-        last = position + length - 1
-        return Span(self.starts[position], self.starts[last] + len(self.tokens[last]))
+        return Span(self.spans[position].start, self.spans[position + length - 1].end)
 
 
+_sentences = lru_cache(maxsize=8)(_Sentences)
 _index = lru_cache(maxsize=8)(_Index)

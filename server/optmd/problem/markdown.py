@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from optmd.problem.sentences import trimmed
+from optmd.problem.words import STRUCK
 from optmd.text import LINE_END, Lines, Span
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _FENCE = r"^[ ]{0,3}(?P<fence>`{3,}(?=[^`\r\n]*\r?$)|~{3,})(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)"
 _HIDDEN = re.compile(
     rf"{_FENCE}|`[^`\r\n]+`|(?P<hidden><!--(?s:(?!<!--).)*?-->|^[ ]{{0,3}}>(?:[ ]?>)*(?!=)|\x00"
-    r"|(?<=[#*+-])\xa0)",
+    rf"|(?<=[#*+-])\xa0|{STRUCK})",
     re.MULTILINE,
 )
 _STRETCH_START = re.compile(
@@ -35,6 +36,7 @@ class Part(NamedTuple):
     kind: Literal["prose", "heading", "header row", "row"]
     span: Span
     cells: tuple[Span, ...] = ()
+    level: int = 0  # A heading's level, or how many lists a paragraph is inside.
 
 
 def blanked(text: str) -> str:
@@ -42,11 +44,11 @@ def blanked(text: str) -> str:
 
 
 def without_comments(text: str) -> str:
-    """Spaces stand in for comments and block quote marks, so every offset holds.
+    """Spaces stand in for comments, struck-out text and block quote marks, so offsets hold.
 
     So they do for the no-break space that pasting leaves after a heading's or a list's mark.
     """
-    if not any(mark in text for mark in ">\x00\xa0"):
+    if not any(mark in text for mark in ">~\x00\xa0"):
         return text
     return _HIDDEN.sub(lambda match: blanked(match[0]) if match["hidden"] else match[0], text)
 
@@ -67,6 +69,7 @@ def parts_of(stretch: str) -> tuple[Part, ...]:
     lines = Lines(stretch)
     tokens = _parser().parse(stretch)
     parts: list[Part] = []
+    kind: Literal["prose", "heading"]
     for position, token in enumerate(tokens):
         first, last = token.map or (0, 0)
         if token.type == "fence":
@@ -83,7 +86,10 @@ def parts_of(stretch: str) -> tuple[Part, ...]:
             is_prose = token.type == "paragraph_open" or (
                 "#" not in token.markup and ("\n" in content or content.endswith("."))
             )
-            parts.append(Part("prose" if is_prose else "heading", _span_of(content, lines, first)))
+            kind, level = (
+                ("prose", token.level // 2) if is_prose else ("heading", int(token.tag[1]))
+            )
+            parts.append(Part(kind, _span_of(content, lines, first), level=level))
     return tuple(parts)
 
 

@@ -1,17 +1,19 @@
 """Reads a problem's text into values. Half-typed text gives what can be read, never an error."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from optmd.limits import MAX_FRONT_MATTER_CHARACTERS, MAX_PROBLEM_CHARACTERS
 from optmd.problem.document import Cell, FileMention, Problem, Sentence, Table
 from optmd.problem.markdown import Part, blanked, parts_of, stretches, without_comments
+from optmd.problem.outline import Paragraph, places_of
 from optmd.problem.sentences import split_sentences
+from optmd.problem.words import STRUCK, words_of
 from optmd.text import Span, fold
 
 _FRONT_MATTER = re.compile(
@@ -31,6 +33,7 @@ _FILE = re.compile(
 _HAS_FILE = re.compile(_DATA_FILE, re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _WORDS_IN_A_PROSE_CELL = 4
+_TICKED = re.compile(r"\[[xX]\]\s+\Z")
 
 
 class _FrontMatter(NamedTuple):
@@ -48,9 +51,11 @@ def read_problem(text: str) -> Problem:
         )
         return Problem(text, "", None, (), (), (), obstacle=too_long, obstacle_span=Span(0, 1))
     front = _front_matter(match) if (match := _FRONT_MATTER.match(text)) else _FrontMatter()
-    reader = _Reader(blanked(text[: front.end]) + without_comments(text[front.end :]))
+    reader = _Reader(text, blanked(text[: front.end]) + without_comments(text[front.end :]))
     for offset, stretch in stretches(reader.visible):
         reader.read(offset, stretch)
+    sentences, tables = reader.finish()
+
     obstacle, obstacle_span = front.fault, Span(0, 3) if front.fault else None
     if conflict := _CONFLICT.search(text):
         obstacle = "The problem has merge conflict markers. Resolve the conflict first."
@@ -58,10 +63,10 @@ def read_problem(text: str) -> Problem:
     script_path = front.values.get("script")
     return Problem(
         text=text,
-        title=next((s.text for s in reader.sentences[:1] if s.kind == "heading"), ""),
+        title=next((s.text for s in sentences[:1] if s.kind == "heading"), ""),
         script_path=script_path if isinstance(script_path, str) else None,
-        sentences=tuple(reader.sentences),
-        tables=tuple(reader.tables),
+        sentences=tuple(sentences),
+        tables=tuple(tables),
         files=tuple(reader.files),
         visible=reader.visible,
         front_matter=front.values,
@@ -96,64 +101,106 @@ def _yaml(source: str) -> tuple[Mapping[str, Any], str | None]:
     return values, None
 
 
+class _Found(NamedTuple):
+    """A paragraph, heading or table, before what it stands under is known."""
+
+    paragraph: Paragraph
+    spans: list[Span]
+    rows: Sequence[tuple[Cell, ...]] = ()  # Of a table, with the header first.
+    end: int = 0
+
+
 @dataclass
 class _Reader:
+    text: str
     visible: str
-    sentences: list[Sentence] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
+    found: list[_Found] = field(default_factory=list)
     files: list[FileMention] = field(default_factory=list)
-    heading: str = ""
-    paragraph: int = 0
 
     def read(self, offset: int, stretch: str) -> None:
         parts = parts_of(stretch)
         for position, part in enumerate(parts):
             span = _moved(part.span, offset)
-            if part.kind == "prose":
-                self._prose(span)
+            if part.kind == "prose" and (spans := self._split(span)):
+                self.found.append(_Found(Paragraph("prose", part.level, self._texts(spans)), spans))
             elif part.kind == "heading" and span.start < span.end:
-                self.paragraph += 1
-                self.heading = self._sentence(span, "heading").text
+                heading = Paragraph("heading", part.level, self._texts([span]))
+                self.found.append(_Found(heading, [span]))
             elif part.kind == "header row":
                 rows = takewhile(lambda row: row.kind == "row", parts[position + 1 :])
                 self._table(offset, part, list(rows))
         if _HAS_FILE.search(stretch):
             self.files += _files_in(stretch, offset)
 
-    def _prose(self, paragraph: Span) -> None:
-        self.paragraph += 1
-        for span in split_sentences(paragraph.of(self.visible)):
-            self._sentence(_moved(span, paragraph.start), "prose")
+    def _split(self, paragraph: Span) -> list[Span]:
+        return [_moved(s, paragraph.start) for s in split_sentences(paragraph.of(self.visible))]
 
-    def _sentence(self, span: Span, kind: Literal["prose", "heading", "table"]) -> Sentence:
-        text = fold(span.of(self.visible))
-        number = len(self.sentences) + 1
-        self.sentences.append(Sentence(number, text, span, kind, self.heading, self.paragraph))
-        return self.sentences[-1]
+    def _texts(self, spans: list[Span]) -> list[str]:
+        return [fold(span.of(self.visible)) for span in spans]
 
     def _table(self, offset: int, head: Part, body: list[Part]) -> None:
-        self.paragraph += 1
-        header = self._sentence(_moved(head.span, offset), "table")
-        columns = self._cells(offset, head, 0)
-        rows = tuple(self._cells(offset, row, len(columns)) for row in body)
+        columns, span = self._cells(offset, head, 0), _moved(head.span, offset)
+        rows = [self._cells(offset, row, len(columns)) for row in body]
+        kept = [
+            cells
+            for row, cells in zip(body, rows, strict=True)
+            if not self._is_struck(row, cells, offset)
+        ]
         end = (body[-1] if body else head).span.end + offset
-        self.tables.append(Table(header, columns, rows, Span(header.span.start, end)))
-        prose = {
-            column
-            for row in rows
-            for column, cell in enumerate(row)
-            if " " in cell.text and len(_WORD.findall(cell.text)) >= _WORDS_IN_A_PROSE_CELL
-        }
-        for row in rows if prose else ():
-            for column, cell in enumerate(row):
-                if column in prose and " " in cell.text:
-                    self._prose(cell.span)
+        header = Paragraph("table", 0, self._texts([span]))
+        self.found.append(_Found(header, [span], [columns, *kept], end))
+
+    def _is_struck(self, row: Part, cells: tuple[Cell, ...], offset: int) -> bool:
+        """Striking out a row's label takes the row out."""
+        before = self.text[row.span.start + offset : cells[0].span.end]
+        return not cells[0].text and bool(re.search(STRUCK, before))
+
+    def finish(self) -> tuple[list[Sentence], list[Table]]:
+        sentences: list[Sentence] = []
+        tables, heading, number = [], "", 0
+        places = places_of([each.paragraph for each in self.found])
+        for (paragraph, spans, rows, end), place in zip(self.found, places, strict=True):
+            if _TICKED.search(self.visible, max(spans[0].start - 8, 0), spans[0].start):
+                place = (*place, "[x]")
+            kind, number = paragraph.kind, number + 1
+            for text, span in zip(paragraph.sentences, spans, strict=True):
+                sentences.append(
+                    Sentence(len(sentences) + 1, text, span, kind, heading, number, place)
+                )
+                if len(spans) > 1 and words_of(text).endswith(":"):
+                    place = (*place, text)
+            heading = paragraph.sentences[0] if kind == "heading" else heading
+            if kind == "table":
+                whole = Span(spans[0].start, end)
+                tables.append(Table(sentences[-1], rows[0], tuple(rows[1:]), whole))
+            for cell, label in _prose_cells(rows[1:]):
+                spans, number = self._split(cell.span), number + 1
+                for text, span in zip(self._texts(spans), spans, strict=True):
+                    sentences.append(
+                        Sentence(
+                            len(sentences) + 1, text, span, "prose", heading, number, place + label
+                        )
+                    )
+        return sentences, tables
 
     def _cells(self, offset: int, row: Part, width: int) -> tuple[Cell, ...]:
         """A short row is filled with empty cells. A long one keeps its extra cells."""
         missing = [Span(row.span.end, row.span.end)] * (width - len(row.cells))
         spans = (_moved(span, offset) for span in (*row.cells, *missing))
         return tuple(Cell(fold(span.of(self.visible)), span) for span in spans)
+
+
+def _prose_cells(rows: Sequence[tuple[Cell, ...]]) -> Iterator[tuple[Cell, tuple[str, ...]]]:
+    """Each with its row's label, which it stands under as under a heading."""
+    prose = {
+        column
+        for row in rows
+        for column, cell in enumerate(row)
+        if " " in cell.text and len(_WORD.findall(cell.text)) >= _WORDS_IN_A_PROSE_CELL
+    }
+    for row in rows if prose else ():
+        label = tuple(cell.text for column, cell in enumerate(row) if column not in prose)[:1]
+        yield from ((c, label) for column, c in enumerate(row) if column in prose and " " in c.text)
 
 
 def _moved(span: Span, offset: int) -> Span:

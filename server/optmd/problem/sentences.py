@@ -1,6 +1,7 @@
 """Splits a paragraph into sentences. Where its lines happen to wrap makes no difference."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from optmd.text import LINE_END, Span
@@ -49,7 +50,12 @@ def split_sentences(paragraph: str) -> tuple[Span, ...]:
     spans = (
         trimmed(paragraph, Span(*cut)) for cut in zip(starts, ends, strict=True) if cut[0] < cut[1]
     )
-    return tuple(span for span in spans if any(map(str.isalnum, span.of(paragraph))))
+    return tuple(span for span in spans if any(map(_says_something, span.of(paragraph))))
+
+
+def _says_something(character: str) -> bool:
+    """A symbol such as ❌ after a rule is as good as a word."""
+    return character.isalnum() or unicodedata.category(character) == "So"
 
 
 def trimmed(text: str, span: Span) -> Span:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from optmd.algebra.code import STANDARD, Dialect
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Constraint, Declare, Node, Objective, Setting, Statement
+from optmd.script.pair_seal import PairSeal
 from optmd.text import Lines, Span
 
-FORMAT = 1
+FORMAT = 2
 Kind = Literal["parameter", "variable", "definition", "constraint", "objective"]
 
 
@@ -62,12 +63,25 @@ class Irregularity:
     block: str | None = None
 
 
+class Scaffold(NamedTuple):
+    """A statement outside every block."""
+
+    digest: str  # Of the statement and the headers around it.
+    described: str
+    span: Span
+    counts: bool  # It can decide what is built or solved.
+    is_value: bool  # An assignment, which the seals of the blocks that read it cover too.
+    modules: tuple[str, ...]  # Those that it may import.
+
+
 @dataclass(frozen=True, eq=False)
 class Script:
     text: str
-    format: int = FORMAT
+    format: int = 1  # A script with no header has the first.
     problem_path: str | None = None
-    background: frozenset[str] | None = None  # Sentence digests; None without such a line.
+    background: frozenset[str] | None = None  # Format 1's sentence digests, if it lists any.
+    seal: PairSeal | None = None
+    scaffolding: tuple[Scaffold, ...] = ()
     blocks: tuple[Block, ...] = ()
     symbols: Symbols = field(default_factory=dict)
     # Constraints, settings and objectives that no marker covers.
@@ -76,7 +90,7 @@ class Script:
     # Why the script must not be rewritten: a syntax error, conflict markers or a newer format.
     obstacle: Irregularity | None = None
     dialect: Dialect = STANDARD
-    background_lines: tuple[Span, ...] = ()
+    seal_lines: tuple[Span, ...] = ()  # With format 1's background lines.
     header_line: Span | None = None
     # By the id of an entry of DATA, each `data["x"]` that the scaffolding gives a local name.
     aliases: Mapping[str, list[Span]] = field(default_factory=dict)

@@ -1,10 +1,11 @@
 """Edits to a script's blocks and comments. Every byte outside them is left alone."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from optmd.script import markers
-from optmd.script.document import Block, Marker, Script
+from optmd.script.document import FORMAT, Block, Marker, Script
+from optmd.script.pair_seal import HEADING, Record
 from optmd.text import LINE_END, Edit, Span, newline_of
 
 
@@ -55,11 +56,18 @@ def marker_edits(script: Script, block: Block, marker: Marker) -> list[Edit]:
 
 
 def code_edit(script: Script, block: Block, code: str) -> Edit:
-    """Puts new code in a block. The comments in the old code move above the new."""
+    """Puts new code in a block. It keeps the comments, names and solver hints of the old."""
+    from optmd.script.keeping import with_users_parts
     from optmd.script.rewrite import with_comments_of
 
-    indent = indent_at(script, block.span.start)
-    lines = LINE_END.split(with_comments_of(block.code, code, block.is_entry))
+    if not block.is_entry:
+        elsewhere = script.text[: block.span.start] + script.text[block.span.end :]
+        code = with_users_parts(block.code, code, block.id, elsewhere)
+    return replacement(script, block, with_comments_of(block.code, code, block.is_entry))
+
+
+def replacement(script: Script, block: Block, code: str) -> Edit:
+    indent, lines = indent_at(script, block.span.start), LINE_END.split(code)
     if not block.code:
         return insertion(script, block.span.end, lines, indent)
     text = as_lines(script, lines, indent_at(script, block.code_span.start))
@@ -80,15 +88,16 @@ def top_of(script: Script) -> int:
     return script.lines.start(next(n for n in range(3) if n == 2 or not is_fixed(script.lines[n])))
 
 
-def background_edits(script: Script, digests: Iterable[str]) -> list[Edit]:
-    listed: Sequence[str] = list(digests)
-    if script.background == frozenset(listed):
-        return []
-    if script.background_lines:
-        offset = script.background_lines[0].start
-    elif script.header_line:
-        offset = script.header_line.end
-    else:
-        offset = top_of(script)
-    added = insertion(script, offset, markers.background_lines(listed), "")
-    return [added, *(Edit(span, "") for span in script.background_lines)]
+def seal_edits(script: Script, records: Iterable[Record]) -> list[Edit]:
+    """Writes the pair's seal over the one that stands, or else at the foot, and its format."""
+    lines = [HEADING, *map(markers.record_line, records)]
+    edits = [Edit(span, "") for span in script.seal_lines]
+    if script.header_line is None:
+        edits.append(insertion(script, top_of(script), [markers.header_line(None)], ""))
+    elif old := re.search(r"\bformat=1\b", script.header_line.of(script.text)):
+        start = script.header_line.start
+        edits.append(Edit(Span(start + old.start(), start + old.end()), f"format={FORMAT}"))
+    ours = [s for s in script.seal_lines if "optmd: background" not in s.of(script.text)[:20]]
+    if not ours:
+        return [*edits, insertion(script, len(script.text), ["", *lines], "")]
+    return [*edits, insertion(script, ours[0].start, lines, "")]

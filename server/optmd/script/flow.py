@@ -10,7 +10,7 @@ from optmd.script import effects
 from optmd.script.calls import MOST_NESTED_CALLS
 from optmd.script.expressions import shown
 from optmd.script.extents import bodies, is_main_guard, last_line
-from optmd.script.ledger import Ledger
+from optmd.script.ledger import Ledger, Trace
 from optmd.script.scope import (
     Binding,
     Blocked,
@@ -23,7 +23,7 @@ from optmd.script.scope import (
     unknown,
 )
 from optmd.script.statements import StatementReader
-from optmd.script.strays import NOT_SOLVED
+from optmd.script.strays import NOT_SOLVED, STRAY
 from optmd.script.vocabulary import called_name, changes_model
 
 CONSTRUCTS = {ast.While: "a `while` loop", ast.ClassDef: "a class", ast.Match: "`match`"}
@@ -83,6 +83,18 @@ class FlowReader(StatementReader):
             if self.ledger.account_at(statement).id is not None:
                 message = "This stands after `return`, so the model never gets it. Move it up."
                 self.ledger.report(NOT_SOLVED, message, statement)
+
+    def report_early_return(self, branch: ast.If, rest: Sequence[ast.stmt]) -> None:
+        """A guard that returns nothing is ordinary. One that returns the model cuts it off."""
+        is_cut_off = any(self.ledger.account_at(each).id is not None for each in rest)
+        for each in effects.within(branch) if is_cut_off else ():
+            if (
+                isinstance(each, ast.Return)
+                and each.value
+                and isinstance(self.binding(each.value), Model)
+            ):
+                message = "This can hand the model back before the blocks below are added to it."
+                self.ledger.report(STRAY, message, each)
 
     def report_replaced(self, function: Function) -> None:
         """Python keeps only the last function of a name, so nothing can call an earlier one."""
@@ -228,6 +240,7 @@ class FlowReader(StatementReader):
         try:
             if any(isinstance(each, ast.Return) for each in effects.within(branch)):
                 leaves = True
+                self.report_early_return(branch, rest)
                 raise Unreadable("a `return` inside `if`")
             # Each `continue` that does not end its branch doubles the code to read.
             if leaves and rest and then[-1] is otherwise[-1]:
@@ -270,15 +283,19 @@ class FlowReader(StatementReader):
                 self.scope[name] = Blocked(f"`{name}`, which only one branch of an `if` sets")
 
     def function(self, definition: ast.FunctionDef) -> None:
-        self.note(definition)
         function = Function(definition, self.scope)
-        self.scope[definition.name] = self.stamped(function)
-        self.traces.pop()
         function.holds_blocks = any(
             self.ledger.account_at(each) is not self.account
             for statement in definition.body
             for each in effects.within(statement)
         )
+        if function.holds_blocks and self.account.id is None and self.ledger.version > 1:
+            # Its blocks and the pair's seal cover all of it.
+            self.traces.append(Trace(definition.name, {}))
+        else:
+            self.note(definition)
+        self.scope[definition.name] = self.stamped(function)
+        self.traces.pop()
         if function.holds_blocks or changes_model(definition) or self.calls_builder(definition):
             self.builders.append(function)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from optmd.algebra import tree
-from optmd.script import syntax
-from optmd.script.document import Irregularity, Kind, kind_in_model
+from optmd.script import harmless, syntax
+from optmd.script.document import FORMAT, Irregularity, Kind, kind_in_model
 from optmd.script.extents import Extent, last_line
 from optmd.script.scope import Binding, Entries, Scope
 from optmd.script.vocabulary import apparent_kind
@@ -16,7 +16,7 @@ REMEMBERED_STATEMENTS = 50_000
 # The function that holds the blocks is a long statement, and a new one at every keystroke.
 LONG_STATEMENT, REMEMBERED_LONG_STATEMENTS = 2_000, 32
 Form = tuple[str, tuple[tuple[str, str | None], ...]]  # Canonical text, and the names it reads.
-_Forms = dict[tuple[str, int, int], Form]
+_Forms = dict[tuple[str, int, int, int], Form]
 _short_forms: _Forms = {}
 _long_forms: _Forms = {}
 
@@ -56,8 +56,9 @@ class Account:
 
 
 class Ledger:
-    def __init__(self, lines: Lines, extents: Sequence[Extent]) -> None:
+    def __init__(self, lines: Lines, extents: Sequence[Extent], version: int = FORMAT) -> None:
         self.lines = lines
+        self.version = version
         self.scaffolding = Account()
         self.accounts = [Account(extent) for extent in extents]
         self.by_id = {account.id: account for account in reversed(self.accounts)}
@@ -89,14 +90,21 @@ class Ledger:
         if not self.lines.text:
             return "", ()
         start, end = self.lines.start(node.lineno - 1), self.lines.start(last_line(node) + 1)
-        key = self.lines.text[start:end], node.col_offset, node.end_col_offset or 0
+        key = self.lines.text[start:end], node.col_offset, node.end_col_offset or 0, self.version
         is_long = end - start > LONG_STATEMENT
         forms = _long_forms if is_long else _short_forms
         if (form := forms.get(key)) is None:
             if len(forms) > (REMEMBERED_LONG_STATEMENTS if is_long else REMEMBERED_STATEMENTS):
                 forms.clear()
-            form = forms[key] = syntax.canonical(node), syntax.names_read(node)
+            form = forms[key] = self._form(node)
         return form
+
+    def _form(self, node: ast.stmt | ast.expr) -> Form:
+        if self.version > 1:
+            if harmless.is_harmless(node):
+                return "", ()
+            node = harmless.essential(node)
+        return syntax.canonical(node), syntax.names_read(node)
 
     def trace(self, node: ast.stmt | ast.expr, scope: Scope, prefix: str = "") -> Trace:
         text, names = self.canonical(node)
@@ -131,5 +139,5 @@ class Ledger:
             if binding.block != account.id
         }
         own = [self.canonical(node)[0] for node in extent.entry or extent.nodes]
-        covered = [*(trace.text for trace in headers), *own, *account.extra_syntax]
+        covered = [*(trace.text for trace in headers), *filter(None, own), *account.extra_syntax]
         return "\n".join([*covered, *self.described(outside)])

@@ -1,4 +1,4 @@
-"""The comments that optmd reads and writes: markers, quotes and the header."""
+"""The comments that optmd reads and writes: markers, quotes, the header and the pair's seal."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from optmd.script.document import FORMAT, Marker
+from optmd.script.pair_seal import SUBJECTS, Record, Subject
 from optmd.text import Lines, Span, fold
 
 # Strings are matched too, so that a `#` inside one is not taken for a comment.
@@ -18,7 +19,7 @@ MARKER = re.compile(r"#\s*opt:\s*(.*)")
 HEADER = re.compile(r"#\s*optmd:\s*(.*)")
 QUOTE = re.compile(r"#\s*>(.*)")
 WORD = re.compile(r'([^\s=]+)(?:(=)(?:"((?:\\.|[^"\\])*)"|(\S*)))?')
-DIGESTS_A_LINE = 9
+RECORD = re.compile(r'\S+ (?:"((?:\\.|[^"\\])*)"|(\S+))((?: \w+=\S+)*)(?: -- ?(.*))?')
 QUOTE_WIDTH = 92
 
 
@@ -37,7 +38,8 @@ class Comments:
     header: Mapping[str, str] = field(default_factory=dict)
     header_line: Span | None = None
     background: frozenset[str] | None = None
-    background_lines: list[Span] = field(default_factory=list)
+    records: list[Record] | None = None  # None where the pair has no seal.
+    seal_lines: list[Span] = field(default_factory=list)
 
 
 def read_comments(lines: Lines) -> Comments:
@@ -72,16 +74,33 @@ def _read_header(rest: str, span: Span, found: Comments) -> None:
     first, *digests = rest.split() or [""]
     if first == "background":
         found.background = (found.background or frozenset()).union(digests)
-        found.background_lines.append(span)
+        found.seal_lines.append(span)
+    elif first == "sealed" or first in SUBJECTS:
+        found.records = found.records or []
+        found.seal_lines.append(span)
+        if first in SUBJECTS and (record := _read_record(first, rest.rstrip())):
+            found.records.append(record)
     elif found.header_line is None:
         found.header, found.header_line = _words(rest)[0], span
+
+
+@lru_cache(maxsize=65536)
+def _read_record(subject: Subject, line: str) -> Record | None:
+    if not (found := RECORD.fullmatch(line)):
+        return None
+    quoted, plain, fields, note = found.groups(default="")
+    return Record(subject, plain or _unescaped(quoted), tuple(_words(fields)[0].items()), note)
+
+
+def _unescaped(quoted: str) -> str:
+    return re.sub(r'\\(["\\])', r"\1", quoted)
 
 
 def _words(text: str) -> tuple[dict[str, str], list[str]]:
     attributes, bare = {}, []
     for key, equals, quoted, plain in WORD.findall(text):
         if equals:
-            attributes[key] = re.sub(r'\\(["\\])', r"\1", quoted) or plain
+            attributes[key] = _unescaped(quoted) or plain
         else:
             bare.append(key)
     return attributes, bare
@@ -108,12 +127,16 @@ def one_line(text: str) -> str:
     return fold(text.replace("\0", " ").encode(errors="replace").decode())
 
 
-def _attribute(key: str, value: str) -> str:
+def _quoted(value: str) -> str:
     value = one_line(value)
     if value and not re.search(r'[\s"]', value):
-        return f"{key}={value}"
+        return value
     escaped = re.sub(r'(["\\])', r"\\\1", value)
-    return f'{key}="{escaped}"'
+    return f'"{escaped}"'
+
+
+def _attribute(key: str, value: str) -> str:
+    return f"{key}={_quoted(value)}"
 
 
 def marker_line(marker: Marker) -> str:
@@ -145,13 +168,12 @@ def marker_lines(marker: Marker) -> list[str]:
     return [marker_line(marker), *quote_lines(marker.quotes), *map(comment_line, marker.comments)]
 
 
-def header_line(problem_path: str) -> str:
-    return f"# optmd: format={FORMAT} {_attribute('problem', problem_path)}"
+def header_line(problem_path: str | None, version: int = FORMAT) -> str:
+    problem = f" {_attribute('problem', problem_path)}" if problem_path else ""
+    return f"# optmd: format={version}{problem}"
 
 
-def background_lines(digests: Iterable[str]) -> list[str]:
-    listed = list(dict.fromkeys(digests))
-    return [
-        " ".join(["# optmd: background", *listed[start : start + DIGESTS_A_LINE]])
-        for start in range(0, len(listed) or 1, DIGESTS_A_LINE)
-    ]
+def record_line(record: Record) -> str:
+    fields = (_attribute(key, value) for key, value in record.fields)
+    note = ["--", one_line(record.note)] * bool(record.note)
+    return " ".join(["# optmd:", record.subject, _quoted(record.key), *fields, *note])

@@ -90,8 +90,10 @@ class Places:
             and [argument.arg for argument in self.builder.args.args[:1]] == ["data"]
         )
 
-    def entries(self, lines: Sequence[str], names: Sequence[str]) -> list[Edit]:
-        """Adds entries to DATA, and a local name for each."""
+    def entries(
+        self, lines: Sequence[str], names: Sequence[str], before: Block | None = None
+    ) -> list[Edit]:
+        """Adds entries to DATA, ahead of the given one or else last, and a local name for each."""
         assert self.data and self.builder
         script, dictionary = self.script, data_dictionary(self.data)
         assert dictionary
@@ -101,14 +103,22 @@ class Places:
             indent = indent_at(script, script.lines.start(key.lineno - 1))
             last = dictionary.values[-1]
             after = script.lines.offset_of_byte(last_line(last), last.end_col_offset or 0)
-            if "," not in re.sub(r"#.*", "", script.text[after:end]):
+            if not before and "," not in re.sub(r"#.*", "", script.text[after:end]):
                 edits.append(Edit(Span(after, after), ","))
         opening = self._after_opening()
         aliases = [f'{name} = data["{name}"]' for name in names]
+        theirs = (
+            [script.lines.line_of(s.start) for s in script.aliases.get(before.id, ())]
+            if before
+            else []
+        )
+        starts = (script.lines.start(n) for n in theirs if LONE_ALIAS.fullmatch(script.lines[n]))
         return [
             *edits,
-            insertion(script, end, lines, indent),
-            insertion(script, opening.offset, aliases, opening.indent),
+            insertion(script, before.span.start if before else end, lines, indent),
+            insertion(
+                script, min(next(starts, opening.offset), opening.offset), aliases, opening.indent
+            ),
         ]
 
     def _after_opening(self) -> Place:

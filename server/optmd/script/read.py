@@ -13,12 +13,15 @@ from optmd.script.extents import Extent, find_extents
 from optmd.script.flow import FlowReader
 from optmd.script.ledger import Account, Ledger
 from optmd.script.markers import Comments, read_comments
+from optmd.script.pair_seal import PairSeal
 from optmd.script.parse import parse
+from optmd.script.scaffolding import scaffolding_of
 from optmd.text import LINE_END, Lines, Span
 
 
 @lru_cache(maxsize=8)
-def read_script(text: str) -> Script:
+def read_script(text: str, as_format: int | None = None) -> Script:
+    """`as_format` gives each block the canonical form of another format than the header's."""
     if len(text) > limits.MAX_SCRIPT_CHARACTERS:
         return _refused(text, f"has more than {limits.MAX_SCRIPT_CHARACTERS:,} characters")
     lines = Lines(text)
@@ -26,7 +29,7 @@ def read_script(text: str) -> Script:
     if len(comments.markers) > limits.MAX_ANCHORS:
         return _refused(text, f"has more than {limits.MAX_ANCHORS:,} blocks")
     try:
-        return _read(lines, comments)
+        return _read(lines, comments, as_format)
     except RecursionError:
         return _refused(text, "is nested too deeply")
 
@@ -36,14 +39,20 @@ def _refused(text: str, reason: str) -> Script:
     return Script(text, obstacle=Irregularity("too-large", message, Span(0, 0)))
 
 
-def _read(lines: Lines, comments: Comments) -> Script:
-    version = comments.header.get("format", str(FORMAT))
+def _read(lines: Lines, comments: Comments, as_format: int | None) -> Script:
+    version = comments.header.get("format", "1")
+    stated = int(version) if version.isdecimal() and len(version) < 9 else FORMAT + 1
+    # In format 2 a block is never sealed alone, so the pair's seal must have been deleted.
+    has_lost_it = stated == 2 and any("checked" in p.marker.attributes for p in comments.markers)
+    has_seal = comments.records is not None or has_lost_it
+    seal = PairSeal(tuple(comments.records or ())) if has_seal else None
     header = Script(
         lines.text,
-        format=int(version) if version.isdecimal() and len(version) < 9 else FORMAT + 1,
+        format=max(stated, 2 if seal else 1),
         problem_path=comments.header.get("problem"),
         background=comments.background,
-        background_lines=tuple(comments.background_lines),
+        seal=seal,
+        seal_lines=tuple(comments.seal_lines),
         header_line=comments.header_line,
     )
     parsed = parse(lines, comments.markers)
@@ -55,7 +64,7 @@ def _read(lines: Lines, comments: Comments) -> Script:
         return replace(header, obstacle=obstacle)
 
     extents = find_extents(parsed.module, comments.markers, lines)
-    ledger = Ledger(lines, extents)
+    ledger = Ledger(lines, extents, as_format or header.format)
     reader = FlowReader(ledger)
     reader.module(parsed.module.body)
     for account, extent in zip(ledger.accounts, extents, strict=True):
@@ -69,6 +78,7 @@ def _read(lines: Lines, comments: Comments) -> Script:
     return replace(
         header,
         blocks=blocks,
+        scaffolding=tuple(scaffolding_of(parsed.module, extents, ledger)) if seal else (),
         symbols={name: _symbol(reader, name, comments) for name in reader.defined},
         unmarked=tuple(
             statement

@@ -144,6 +144,19 @@ def _differences(
             raise Unrepairable
 
 
+def smallest_swaps(
+    swaps: Iterable[tuple[tree.Node, tree.Node]],
+) -> list[tuple[tree.Node, tree.Node]]:
+    """The same change, narrowed to the parts that differ."""
+    found: list[tuple[tree.Node, tree.Node]] = []
+    for old, new in swaps:
+        if old != new and _can_swap_parts(old, new):
+            found += smallest_swaps(zip(tree.children(old), tree.children(new), strict=True))
+        elif old != new:
+            found.append((old, new))
+    return found
+
+
 def _can_swap_parts(old: tree.Node, new: tree.Node) -> bool:
     """Whether the nodes differ only in parts that can be found in the source."""
 

@@ -1,4 +1,4 @@
-"""Watches the code outside blocks, which no seal covers, for changes to the model or its data."""
+"""Watches the code outside blocks for changes to the model or its data."""
 
 import ast
 
@@ -8,7 +8,7 @@ from optmd.script.declarations import DeclarationReader
 from optmd.script.expressions import shown
 from optmd.script.ledger import Ledger
 from optmd.script.scope import Binding, Blocked, Entries, Function, Model, Module, Value, unknown
-from optmd.script.vocabulary import called_name, changes_model, is_incidental
+from optmd.script.vocabulary import called_name, changes_model, is_incidental, is_library
 
 STRAY = "stray-change"
 NOT_SOLVED = "not-solved"
@@ -39,8 +39,8 @@ class StrayReader(DeclarationReader):
     def report_changes(self) -> None:
         for name, statement in self.changes:
             message = (
-                f"This changes `{name}` outside any block, so nothing checks it against the"
-                " text. Move it into the block that it belongs to."
+                f"This can change `{name}` outside any block, so nothing checks it against the"
+                " text. Move it into the block that it belongs to, or accept it."
             )
             self.ledger.report(STRAY, message, statement)
         self.changes.clear()
@@ -143,6 +143,16 @@ class StrayReader(DeclarationReader):
             if is_other and takes_data and not is_read:
                 self.report_change("DATA", statement)
             self.report_changes()
+        elif isinstance(callee, Module) and not is_library(callee.name):
+            for passed in (*call.args, *(keyword.value for keyword in call.keywords)):
+                if isinstance(passed, ast.Name) and self._can_be_changed(passed.id):
+                    self.report_change(passed.id, statement)
+
+    def _can_be_changed(self, name: str) -> bool:
+        """A marked table or list. A callee cannot change a number."""
+        value = getattr(self.settled(name), "expr", None)
+        is_number = value is not None and isinstance(self.names.resolved(value), tree.Const)
+        return self.is_marked(name) and not is_number
 
     def lose(self, name: str, construct: str, is_decided: bool, in_place: bool) -> None:
         current = self.scope.get(name)

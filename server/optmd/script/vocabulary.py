@@ -1,8 +1,10 @@
 """What gurobipy's names do, as far as spelling alone can tell."""
 
 import ast
+import builtins
 import math
 import re
+import sys
 
 from optmd.algebra.code import VTYPES
 from optmd.script.document import Kind
@@ -48,6 +50,23 @@ INCIDENTAL_CALLS = {"optimize", "print", "setParam", "write", "printAttr", "prin
 LOGGING_CALLS = {"debug", "info", "warning", "error"}
 # Methods of a model that give a different model.
 OTHER_MODELS = ("relax", "presolve", "fixed")
+
+
+_LIBRARIES = sys.stdlib_module_names | {
+    "gp",
+    "gurobipy",
+    "numpy",
+    "pandas",
+    "scipy",
+    "matplotlib",
+    "rich",
+}
+
+
+def is_library(module: str) -> bool:
+    """Any other module may be one of the user's files."""
+    top = module.partition(".")[0]
+    return top in _LIBRARIES or hasattr(builtins, top)
 
 
 def called_name(node: ast.AST) -> str:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +16,11 @@ from optmd.problem.files import DataFiles
 from optmd.problem.locate import locate
 from optmd.problem.read import read_problem
 from optmd.script.document import Script
+from optmd.script.markers import read_comments
 from optmd.script.read import read_script
-from optmd.text import newline_of
+from optmd.text import Lines, newline_of
 from optmd.workspace.files import read_text
+from optmd.workspace.history import BlockHistory
 
 PROBLEM_SUFFIX = ".opt.md"
 SCRIPT_SUFFIX = "_model.py"
@@ -56,6 +60,28 @@ def problems_under(folder: Path) -> Iterator[Path]:
 
 
 def script_path_for(problem_path: Path, problem: Problem, root: Path) -> Path:
+    path = _script_path(problem_path, problem, root)
+    if owner := _other_owner(path, problem_path, root):
+        raise OptmdError(
+            f"{path.name} is the script of {owner.name}, so {problem_path.name} cannot have it"
+            " too. Name another file with `script:` in the front matter."
+        )
+    return path
+
+
+def _other_owner(script_path: Path, problem_path: Path, root: Path) -> Path | None:
+    """A copy of a problem may still name the original's script, and must not rewrite it."""
+    header = re.search(r"^# optmd: format=.*", _peek(script_path), re.MULTILINE)
+    named = header and read_comments(Lines(header[0])).header.get("problem")
+    owner = Path(os.path.normpath(script_path.parent / (named or "")))
+    if is_problem(owner) and os.path.isfile(owner) and owner.resolve() != problem_path.resolve():
+        with suppress(OptmdError):
+            own = _script_path(owner, read_problem(_peek(owner)), root)
+            return owner if own.resolve() == script_path.resolve() else None
+    return None
+
+
+def _script_path(problem_path: Path, problem: Problem, root: Path) -> Path:
     stem = problem_path.name[: -len(PROBLEM_SUFFIX)]
     path = Path(
         os.path.normpath(problem_path.parent / (problem.script_path or stem + SCRIPT_SUFFIX))
@@ -136,7 +162,10 @@ def open_pair(
     problem = read_problem(problem_text)
     script_path = script_path or script_path_for(problem_path, problem, root)
     files = DataFiles(script_path.parent, root, problem_path.parent)
-    return join(problem, read_script(script_text), files)
+    history = BlockHistory(script_path)
+    pair = join(problem, read_script(script_text), files, history)
+    history.note(pair)
+    return pair
 
 
 def open_from_disk(path: Path) -> Opened:

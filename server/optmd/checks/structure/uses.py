@@ -14,7 +14,7 @@ from optmd.script.document import Script
 _WORD = re.compile(r"\w+")
 # Comments, docstrings, and lines such as `price = data["price"]`.
 _NO_USE = re.compile(
-    r'''#.*|"""[^"]*"""|^[ \t]*[\w, ]+=(?: *\w+\[["']\w+["']\],?)+''', re.MULTILINE
+    r'''#.*|"""(?s:.*?)"""|^[ \t]*[\w, ]+=(?: *\w+\[["']\w+["']\],?)+''', re.MULTILINE
 )
 
 

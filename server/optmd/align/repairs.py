@@ -1,0 +1,245 @@
+"""Repairs that need no LLM, and which of them are safe to make unasked."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from optmd.algebra import tree
+from optmd.algebra.code import to_code
+from optmd.align.guards import anchor_named, require_writable
+from optmd.align.patch import patch
+from optmd.align.sealing import settled
+from optmd.align.session import Proposal
+from optmd.checks.finding import Finding
+from optmd.checks.run import check, check_anchors
+from optmd.errors import OptmdError
+from optmd.link.anchors import Anchor, Pair, Version
+from optmd.link.drift import outdated
+from optmd.link.join import rejoin
+from optmd.link.records import excerpt
+from optmd.link.restoring import as_checked, candidates, with_versions
+from optmd.link.seals import ASSUMED, Verdict, recorded_hash, seal_hash, unsealed
+from optmd.script.edit import code_edit, marker_edits
+from optmd.script.markers import read_comments
+from optmd.script.places import Places
+from optmd.script.read import read_script
+from optmd.text import Lines, apply_edits
+
+MOST_REPAIRS_A_BLOCK = 6
+LONGEST_SHOWN = 40
+
+
+def with_repair(pair: Pair, finding: Finding) -> Pair:
+    from optmd.script.rewrite import Unrepairable, swap_edits
+
+    require_writable(pair)
+    if finding.repair is None:
+        raise Unrepairable
+    text = apply_edits(pair.script.text, swap_edits(pair.script, finding.repair.swaps))
+    if read_script(text).obstacle:
+        raise Unrepairable
+    return rejoin(pair, text)
+
+
+def apply_repair(pair: Pair, finding: Finding) -> Proposal:
+    after = with_repair(pair, finding)
+    return Proposal(after.script.text, notes=(f"{finding.anchor}: {title_of(finding)}.",))
+
+
+def title_of(finding: Finding) -> str:
+    """Says what the repair changes, so that whoever picks it can tell if it is right."""
+    from optmd.script.rewrite import smallest_swaps
+
+    assert finding.repair
+    swaps = smallest_swaps(finding.repair.swaps)
+    told = ", ".join(_told(old, new) for old, new in swaps[:2]) + ", ..." * bool(swaps[2:])
+    return f"{finding.repair.title} ({told})"
+
+
+def _told(old: tree.Node, new: tree.Node) -> str:
+    """The words that differ, as in "<= becomes >="."""
+    was, now = (re.findall(r"[\w.]+|[<>=]=|\S", to_code(node)) for node in (old, new))
+    while was[1:] and now[1:] and was[0] == now[0]:
+        del was[0], now[0]
+    while was[1:] and now[1:] and was[-1] == now[-1]:
+        del was[-1], now[-1]
+    return " becomes ".join(excerpt(" ".join(words), LONGEST_SHOWN) for words in (was, now))
+
+
+def changed_by(pair: Pair, finding: Finding) -> list[Anchor]:
+    swaps = finding.repair.swaps if finding.repair else ()
+    blocks = {old.origin.block for old, _ in swaps if old.origin}
+    return [pair.by_id[name] for name in blocks if name]
+
+
+def is_fit(pair: Pair, finding: Finding) -> bool:
+    """A guess about one block is no reason to change another whose seal holds."""
+    others = (anchor for anchor in changed_by(pair, finding) if anchor.id != finding.anchor)
+    return finding.repair is not None and (
+        finding.kind == "exact" or not any(a.sealed for a in others)
+    )
+
+
+def is_safe(pair: Pair, finding: Finding) -> bool:
+    """Its result matches a broken seal, or it copies from the place that a block is sealed to."""
+    changed = changed_by(pair, finding)
+    if not (is_fit(pair, finding) and changed and all(anchor.seal for anchor in changed)):
+        return False
+    if finding.is_proved and finding.code in ("wrong-value", "missing-row"):
+        return not any(anchor.accepted and not anchor.machine_written for anchor in changed)
+    if any(anchor.sealed for anchor in changed):
+        return False
+    try:
+        after = with_repair(pair, finding)
+    except OptmdError:
+        return False
+    return all(after.by_id[anchor.id].sealed for anchor in changed)
+
+
+def repaired(pair: Pair, ids: Collection[str], unsafe: bool = False) -> tuple[Pair, list[str]]:
+    """Makes every safe repair to these anchors, and if asked the others too."""
+    pair, notes = _gone_back(pair, ids)
+    seen = {pair.script.text}
+    for _ in range(MOST_REPAIRS_A_BLOCK * len(ids)):
+        for finding in check_anchors(pair, ids):
+            if not (
+                finding.objects and is_fit(pair, finding) and (unsafe or is_safe(pair, finding))
+            ):
+                continue
+            try:
+                after = with_repair(pair, finding)
+            except OptmdError:
+                continue
+            # Two rules could undo each other's work for ever.
+            if after.script.text not in seen:
+                seen.add(after.script.text)
+                notes.append(f"{finding.anchor}: {title_of(finding)}.")
+                pair = after
+                break
+        else:
+            break
+    return pair, notes
+
+
+def _gone_back(pair: Pair, ids: Collection[str]) -> tuple[Pair, list[str]]:
+    """An edit is the user's intent, so it is undone only where a check objects to it."""
+    notes: list[str] = []
+    wrong = {
+        pair.by_id[f.anchor]
+        for f in check(pair)
+        if f.objects and f.anchor and f.anchor in pair.by_id
+    }
+    # A fault in a rule may lie in the edited parameter that it uses.
+    objected = {a.id for a in wrong} | {name for a in wrong if a.sealed for name in pair.inputs(a)}
+    for name in ids:
+        if name in pair.by_id and proposed_version(pair, name):
+            step = take_proposal
+        elif can_restore(pair, name) and (name in objected or name not in pair.by_id):
+            step = restore
+        else:
+            continue
+        try:
+            proposal = step(pair, name)
+        except OptmdError:
+            continue
+        pair = rejoin(pair, proposal.script or pair.script.text)
+        notes += proposal.notes
+    return pair, notes
+
+
+def can_follow(pair: Pair, name: str) -> bool:
+    """It is a block of the user's that sync leaves alone, though only its numbers have changed."""
+    anchor = pair.by_id[name]
+    if anchor.machine_written or not anchor.sealed or not (anchor.stale or name in outdated(pair)):
+        return False
+    return patch(pair, [name]).by_id[name].block.marker != anchor.block.marker
+
+
+def follow(pair: Pair, name: str) -> Proposal:
+    require_writable(pair)
+    return Proposal(patch(pair, [name]).script.text)
+
+
+def can_restore(pair: Pair, name: str) -> bool:
+    if name not in pair.by_id:
+        return _lost_version(pair, name) is not None
+    anchor = pair.by_id[name]
+    if anchor.seal is None or anchor.seal.holds or name not in as_checked(pair).by_id:
+        return False
+    earlier = as_checked(pair).by_id[name]
+    return earlier.sealed and (earlier.block.code, earlier.block.marker) != (
+        anchor.block.code,
+        anchor.block.marker,
+    )
+
+
+def _lost_version(pair: Pair, name: str) -> Version | None:
+    record = pair.script.seal.blocks.get(name) if pair.script.seal else None
+    return pair.history.find(name, record.get("seal")) if record and record.get("seal") else None
+
+
+def restore(pair: Pair, name: str) -> Proposal:
+    """Goes back to the checked code, and keeps the comments and names that have been added."""
+    require_writable(pair)
+    if not can_restore(pair, name):
+        raise OptmdError(f"The checked version of `{name}` cannot be found. Regenerate it.")
+    if name in pair.by_id:
+        after = with_versions(pair, {name: candidates(pair)[name]}, code_edit)
+    else:
+        after = _with_lost_block(pair, name)
+    if name not in after.by_id or not after.by_id[name].sealed:
+        raise OptmdError(
+            f"The checked version of `{name}` no longer fits: a name or a block that it uses has"
+            " changed. Restore that first, or regenerate it."
+        )
+    return Proposal(after.script.text, notes=(f"Restored {name} as it was checked.",))
+
+
+def _with_lost_block(pair: Pair, name: str) -> Pair:
+    version, seal = _lost_version(pair, name), pair.script.seal
+    assert version and seal
+    later = list(seal.blocks)[list(seal.blocks).index(name) :]
+    blocks = (pair.by_id[other].block for other in later if other in pair.by_id)
+    following = next((block for block in blocks if block.is_entry == version.is_entry), None)
+    places, lines = Places(pair.script), version.text.split("\n")
+    if not version.is_entry:
+        edits = [places.block(lines, following)]
+    elif places.takes_entries:
+        has_alias = f'data["{name}"]' in pair.script.text
+        edits = places.entries(lines, [name] * (not has_alias), following)
+    else:
+        edits = []
+    return rejoin(pair, apply_edits(pair.script.text, edits))
+
+
+def proposed_version(pair: Pair, name: str) -> Version | None:
+    """The verified change that sync offered for a block, unless that has been edited since."""
+    record = pair.script.seal.proposals.get(name) if pair.script.seal else None
+    if (
+        record
+        and record.get("seal")
+        and record.get("replaces") == seal_hash(pair.by_id[name].block)
+    ):
+        return pair.history.find(name, record.get("seal"))
+    return None
+
+
+def take_proposal(pair: Pair, name: str) -> Proposal:
+    from optmd.align.place import require_names
+
+    require_writable(pair)
+    block = anchor_named(pair, name).block
+    version = proposed_version(pair, name)
+    if version is None:
+        raise OptmdError(f"The change to `{name}` is no longer at hand. Regenerate it.")
+    offered = read_comments(Lines(version.text)).markers[0].marker
+    theirs = (line for line in unsealed(block.marker).comments if not line.startswith(ASSUMED))
+    marker = replace(offered, comments=tuple(dict.fromkeys([*offered.comments, *theirs])))
+    edits = [*marker_edits(pair.script, block, marker), code_edit(pair.script, block, version.code)]
+    after = rejoin(pair, apply_edits(pair.script.text, edits))
+    anchor = after.by_id[name]
+    if anchor.stale or seal_hash(anchor.block) != recorded_hash(offered):
+        raise OptmdError(f"The change to `{name}` no longer fits the text. Regenerate it.")
+    require_names(pair.script, after.script)
+    after = settled(pair, after, {name: Verdict(version.seal.rpartition(":")[0])})
+    return Proposal(after.script.text, notes=(f"Took the change to {name}.",))
