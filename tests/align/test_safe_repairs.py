@@ -85,6 +85,12 @@ def test_the_last_commit_tells_what_changed(tmp_path):
     assert "INTEGER" in repairs.restore(pair, "build").script
 
 
+def test_a_quick_fix_that_copies_a_cell_keeps_the_seal():
+    pair = edited(example("workshop"), text=("| 120 |", "| 20 |"))
+    finding = next(finding for finding in check(pair) if finding.repair)
+    assert repairs.is_safe(pair, finding) and warnings_of(repairs.with_repair(pair, finding)) == []
+
+
 def test_fix_patches_what_sync_would():
     after = fixed(edited(example("workshop"), text=("170", "180")))
     assert '"oak_stock": 180' in after.script.text and warnings_of(after) == []

@@ -163,6 +163,6 @@ def test_regenerating_keeps_what_is_the_users(mine, reply, kept):
     after, _ = run(
         actions.regenerate, pair, f"school_order: {reply} #8", verdict(), name="school_order"
     )
-    block = after.by_id["school_order"].block.span.of(after.script.text)
+    block = after.script.text.partition("# opt: school_order")[2].partition("# opt:")[0]
     assert [part for part in kept if part not in block] == []
     assert warnings_of(after) == [] and optimum(after.script.text) == 6196

@@ -8,8 +8,9 @@ from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.align.guards import anchor_named, require_writable
 from optmd.align.patch import patch
-from optmd.align.sealing import settled
+from optmd.align.sealing import carried, settled
 from optmd.align.session import Proposal
+from optmd.checks.ambiguous_number import ambiguous_numbers
 from optmd.checks.finding import Finding
 from optmd.checks.run import check, check_anchors
 from optmd.errors import OptmdError
@@ -22,7 +23,6 @@ from optmd.link.seals import ASSUMED, Verdict, recorded_hash, seal_hash, unseale
 from optmd.script.edit import code_edit, marker_edits
 from optmd.script.markers import read_comments
 from optmd.script.places import Places
-from optmd.script.read import read_script
 from optmd.text import Lines, apply_edits
 
 MOST_REPAIRS_A_BLOCK = 6
@@ -35,10 +35,12 @@ def with_repair(pair: Pair, finding: Finding) -> Pair:
     require_writable(pair)
     if finding.repair is None:
         raise Unrepairable
-    text = apply_edits(pair.script.text, swap_edits(pair.script, finding.repair.swaps))
-    if read_script(text).obstacle:
+    edits = swap_edits(pair.script, finding.repair.swaps)
+    after = rejoin(pair, apply_edits(pair.script.text, edits))
+    if after.script.obstacle:
         raise Unrepairable
-    return rejoin(pair, text)
+    is_sealed = any(anchor.sealed for anchor in changed_by(pair, finding))
+    return patch(carried(pair, edits, {})) if is_sealed and _copies(pair, finding) else after
 
 
 def apply_repair(pair: Pair, finding: Finding) -> Proposal:
@@ -80,13 +82,25 @@ def is_fit(pair: Pair, finding: Finding) -> bool:
     )
 
 
+def _copies(pair: Pair, finding: Finding) -> bool:
+    """From a table into the blocks that are sealed to it, over nothing that the user accepted."""
+    changed = changed_by(pair, finding)
+    return (
+        finding.is_proved
+        and finding.code in ("wrong-value", "missing-row", "would-raise")
+        and all(anchor.kind == "parameter" and anchor.seal for anchor in changed)
+        and not any(anchor.accepted and not anchor.machine_written for anchor in changed)
+        and not ambiguous_numbers(pair)
+    )
+
+
 def is_safe(pair: Pair, finding: Finding) -> bool:
     """Its result matches a broken seal, or it copies from the place that a block is sealed to."""
     changed = changed_by(pair, finding)
     if not (is_fit(pair, finding) and changed and all(anchor.seal for anchor in changed)):
         return False
-    if finding.is_proved and finding.code in ("wrong-value", "missing-row"):
-        return not any(anchor.accepted and not anchor.machine_written for anchor in changed)
+    if _copies(pair, finding):
+        return True
     if any(anchor.sealed for anchor in changed):
         return False
     try:

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from optmd.checks.finding import Finding
-from optmd.checks.wording.amounts import readings
-from optmd.checks.wording.comparisons import comparisons_of
 from optmd.checks.wording.cues import limits_of
-from optmd.checks.wording.judge import numbers_used
+from optmd.checks.wording.rules import reads_as_a_rule
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Pair
@@ -49,11 +47,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     if script.seal or not script.blocks or not (sentences := uncovered(pair)):
         return
     if not (is_exact := is_all_judged(pair)):
-        used = numbers_used(pair)
-        stage = stage_of(pair)
-        sentences = tuple(
-            s for s in sentences if s.kind != "table" and _is_a_rule(stage.phrase(s), used)
-        )
+        sentences = tuple(s for s in sentences if s.kind != "table" and reads_as_a_rule(pair, s))
         message = "This looks like a rule, and nothing in the script implements it."
     else:
         message = "Nothing in the script implements this. Sync, or mark it as background."
@@ -65,31 +59,3 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
 
 def _sets_a_limit(phrase: Phrase) -> bool:
     return any(limit.stated for limit in limits_of(phrase))
-
-
-def _is_a_rule(phrase: Phrase, used: frozenset[float]) -> bool:
-    limits = [
-        limit
-        for limit in limits_of(phrase)
-        if limit.quantity.value
-        and (limit.stated or (limit.quantity.form != "word" and limit.quantity.value != 1))
-    ]
-    unused = [limit for limit in limits if used.isdisjoint(readings(limit.quantity))]
-    if comparisons_of(phrase) or any(limit.cue for limit in unused):
-        return True
-    # Every model uses a 1 somewhere, so that says nothing about "each gets exactly one".
-    counts_one = any(limit.stated and limit.quantity.value == 1 for limit in limits)
-    if (counts_one or phrase.has("demand")) and not phrase.has("question"):
-        return True
-    is_a_rate = phrase.has("separately") or phrase.has("per")
-    if any(limit.stated for limit in limits) and (
-        unused or not is_a_rate or phrase.has("prohibition")
-    ):
-        return True
-    is_a_statement = len(phrase.content(range(len(phrase.words)))) > 2 or phrase.text(0) != "no"
-    return (
-        is_a_statement
-        and phrase.has("prohibition")
-        and (bool(unused) or not phrase.numbers)
-        and not phrase.has("question")
-    )

@@ -1,4 +1,4 @@
-"""Earlier versions of a script's checked blocks: from memory, the cache and the last commit.
+"""Earlier versions of a script's checked blocks: from memory, the cache, the disk or git.
 
 None is trusted. Whoever uses one proves it against a seal.
 """
@@ -13,10 +13,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from optmd import limits
+from optmd.errors import OptmdError
 from optmd.link.anchors import Pair, Version
 from optmd.link.restoring import version_of
-from optmd.link.seals import recorded_hash
+from optmd.link.seals import recorded_hash, seal_of
+from optmd.script.document import Script
 from optmd.script.read import read_script
+from optmd.workspace.files import read_text
 
 GIT_SECONDS = 2
 Versions = dict[str, Version]  # By id and hash, the oldest first.
@@ -48,7 +51,13 @@ class BlockHistory:
         known, key = _in_memory(self.script_path), f"{name} {seal_hash}"
         if key not in known and (version := self._cached().get(key)):
             known[key] = version
-        return known.get(key) or _committed(self.script_path, name, seal_hash)
+        if key not in known:  # The editor may hold changes that are not saved yet.
+            with suppress(OptmdError):
+                saved = read_script(read_text(self.script_path) or "")
+                block = saved.by_id.get(name)
+                if block and (seal := seal_of(block, saved)) and seal.holds:
+                    known |= _claiming(saved, name, seal_hash)
+        return known.get(key) or _committed(self.script_path, name, seal_hash).get(key)
 
     def _cache_file(self) -> Path:
         from platformdirs import user_cache_path
@@ -68,15 +77,19 @@ def _in_memory(script_path: Path) -> Versions:
     return {}
 
 
-@lru_cache(maxsize=1024)
-def _committed(path: Path, name: str, seal_hash: str) -> Version | None:
-    if not any((folder / ".git").exists() for folder in path.resolve().parents):
-        return None
-    script = read_script(_last_commit(path, path.stat().st_mtime_ns if path.exists() else 0))
+def _claiming(script: Script, name: str, seal_hash: str) -> Versions:
     block = script.by_id.get(name)
     if block and "checked" in block.marker.attributes and recorded_hash(block.marker) == seal_hash:
-        return version_of(script, block)
-    return None
+        return {f"{name} {seal_hash}": version_of(script, block)}
+    return {}
+
+
+@lru_cache(maxsize=1024)
+def _committed(path: Path, name: str, seal_hash: str) -> Versions:
+    if not any((folder / ".git").exists() for folder in path.resolve().parents):
+        return {}
+    modified = path.stat().st_mtime_ns if path.exists() else 0
+    return _claiming(read_script(_last_commit(path, modified)), name, seal_hash)
 
 
 @lru_cache(maxsize=8)
