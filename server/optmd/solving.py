@@ -135,7 +135,7 @@ def _findings(pair: Pair, stand_ins: Mapping[str, Path]) -> list[Finding]:
     """A what-if's file can have a row twice, or a blank, as well as a linked one can."""
     load = pair.evaluator.load
     # A Pair of its own: an evaluator is not to be shared between threads.
-    findings = check(join(pair.problem, pair.script, load))
+    findings = check(join(pair.problem, pair.script, load, pair.history))
     if not stand_ins or not isinstance(load, DataFiles):
         return findings
     other = join(pair.problem, pair.script, replace(load, stand_ins=tuple(stand_ins.items())))

@@ -191,11 +191,10 @@ def test_a_parameter_that_was_worked_out(aside, passage, right, wrong):
     ("sentence", "is_a_rule"),
     [
         ("We cannot sell more than 30 jugs.", True),
-        ("Invoices are payable within 30 days.", False),
         ("No se puede vender más de 30 jugs en el mercado.", False),
     ],
 )
-def test_a_rule_is_about_something_in_the_model(sentence, is_a_rule):
+def test_only_english_is_read_as_a_rule(sentence, is_a_rule):
     pair = pair_of(f"{ASK} {sentence}", f"{PREAMBLE}# opt: jugs\n# > {ASK}\njugs = m.addVar()\n")
     assert reads_as_a_rule(pair, pair.problem.sentences[-1]) == is_a_rule
 

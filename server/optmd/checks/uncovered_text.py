@@ -47,7 +47,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     if script.seal or not script.blocks or not (sentences := uncovered(pair)):
         return
     if not (is_exact := is_all_judged(pair)):
-        sentences = tuple(s for s in sentences if s.kind != "table" and reads_as_a_rule(pair, s))
+        sentences = tuple(s for s in sentences if reads_as_a_rule(pair, s))
         message = "This looks like a rule, and nothing in the script implements it."
     else:
         message = "Nothing in the script implements this. Sync, or mark it as background."

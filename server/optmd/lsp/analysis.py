@@ -34,7 +34,9 @@ class Sources:
         problem, script = self.problem, self.script
         pair = open_pair(problem.path, problem.text, script.text, self.root, script.path)
         if self.unsaved and isinstance(load := pair.evaluator.load, DataFiles):
-            return join(pair.problem, pair.script, replace(load, unsaved=self.unsaved))
+            return join(
+                pair.problem, pair.script, replace(load, unsaved=self.unsaved), pair.history
+            )
         return pair
 
 

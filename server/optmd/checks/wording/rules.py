@@ -1,40 +1,20 @@
 """Whether a sentence that no anchor quotes reads as a rule of the model."""
 
-from functools import lru_cache
-
 from optmd.checks.wording.amounts import readings
 from optmd.checks.wording.comparisons import comparisons_of
 from optmd.checks.wording.cues import limits_of
 from optmd.checks.wording.judge import numbers_used
 from optmd.checks.wording.scene import stage_of
-from optmd.checks.wording.words import Phrase, stems_of_name
+from optmd.checks.wording.words import Phrase
 from optmd.link.anchors import Pair
 from optmd.problem.document import Sentence
 from optmd.problem.language import foreign_sentences
 
 
 def reads_as_a_rule(pair: Pair, sentence: Sentence) -> bool:
-    """Not if it names nothing that the model has, as "invoices are due within 30 days" does not."""
     if sentence.kind == "table" or sentence.number in foreign_sentences(pair.problem):
         return False
-    phrase = stage_of(pair).phrase(sentence)
-    said = phrase.content(range(len(phrase.words)))
-    return not said.isdisjoint(_topics(pair)) and _is_worded_as_one(phrase, numbers_used(pair))
-
-
-@lru_cache(maxsize=2)
-def _topics(pair: Pair) -> frozenset[str]:
-    """The words of the script's names, of the tables, and of sentences that give its figures."""
-    stage, used = stage_of(pair), numbers_used(pair)
-    cells = (cell.text for table in pair.problem.tables for row in table.rows for cell in row)
-    phrases = (
-        phrase
-        for number, phrase in enumerate(stage.phrases, 1)
-        if stage.quoting.get(number)
-        or any(phrase.amount(at).value in used for at in phrase.numbers)
-    )
-    names = map(stems_of_name, (*pair.script.symbols, *cells))
-    return frozenset().union(*names, *(phrase.stems for phrase in phrases))
+    return _is_worded_as_one(stage_of(pair).phrase(sentence), numbers_used(pair))
 
 
 def _is_worded_as_one(phrase: Phrase, used: frozenset[float]) -> bool:
