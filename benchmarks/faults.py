@@ -19,15 +19,14 @@ from optmd.algebra.meaning import meaning_of
 from optmd.align.actions import fix
 from optmd.align.deep import deep_findings
 from optmd.align.paper import SIMILAR_ENOUGH
+from optmd.align.repairs import with_repair
 from optmd.align.session import Session
 from optmd.checks.finding import Finding
 from optmd.checks.run import check
+from optmd.errors import OptmdError
 from optmd.llm.choose import open_llm
 from optmd.llm.embeddings import similarities
 from optmd.llm.interface import LlmError
-from optmd.script.read import read_script
-from optmd.script.rewrite import swap_edits
-from optmd.text import apply_edits
 from optmd.workspace.pairs import open_pair
 
 CHECKERS = {
@@ -136,9 +135,11 @@ async def measure(sample, checker, llm, tally):
         tally.by_rule.update((code, "elsewhere") for code in {f.code for f in found} - codes)
         tally.planted[fault.kind] += 1
         tally.caught[fault.kind] += is_caught
-        for repair in [f.repair for f in found if f.repair and f.anchor == fault.anchor][:1]:
-            mended = apply_edits(fault.script, swap_edits(read_script(fault.script), repair.swaps))
-            is_restored = model_of(pair_of(mended)) == model_of(right)
+        for finding in [f for f in found if f.repair and f.anchor == fault.anchor][:1]:
+            repair, is_restored = finding.repair, False
+            with suppress(OptmdError):
+                mended = with_repair(pair_of(fault.script), finding)
+                is_restored = model_of(mended) == model_of(right)
             tally.totals["repairs"] += 1
             tally.totals["restored"] += is_restored
             if not is_restored:

@@ -37,10 +37,14 @@ def with_repair(pair: Pair, finding: Finding) -> Pair:
         raise Unrepairable
     edits = swap_edits(pair.script, finding.repair.swaps)
     after = rejoin(pair, apply_edits(pair.script.text, edits))
-    if after.script.obstacle:
+    if after.script.obstacle or _raising(after) - _raising(pair):
         raise Unrepairable
     is_sealed = any(anchor.sealed for anchor in changed_by(pair, finding))
     return patch(carried(pair, edits, {})) if is_sealed and _copies(pair, finding) else after
+
+
+def _raising(pair: Pair) -> set[str | None]:
+    return {finding.anchor for finding in check(pair) if finding.code == "would-raise"}
 
 
 def apply_repair(pair: Pair, finding: Finding) -> Proposal:
