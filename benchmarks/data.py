@@ -12,10 +12,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from optmd.align.patch import patch
+from optmd.align.sealing import settled, with_pair_seal
 from optmd.checks.run import check
 from optmd.link.anchors import Pair
+from optmd.link.drift import changes_of
 from optmd.link.join import join
-from optmd.link.seals import Verdict, with_seals
+from optmd.link.seals import Verdict
 from optmd.link.tracing import fully_traced
 from optmd.problem.files import DataFiles
 from optmd.problem.quantities import quantities_in, quantities_of
@@ -106,7 +108,8 @@ def patching(shared: Path) -> None:
         text, folder = path.read_text("utf-8"), path.parent
         pair = joined(text, next(folder.glob("*_model.py")).read_text("utf-8"), folder)
         seals = {a.id: Verdict("text" if fully_traced(pair, a) else "llm") for a in pair.anchors}
-        script = with_seals(pair.script.text, seals)
+        pair = with_pair_seal(pair)
+        script = settled(pair, pair, seals).script.text
         for kind, edit in changes(pair):
             changed = apply_edits(text, [edit])
             before = joined(changed, script, folder)
@@ -114,6 +117,7 @@ def patching(shared: Path) -> None:
                 after = joined(changed, patch(before).script.text, folder)
                 is_done = all(anchor.sealed and not anchor.stale for anchor in after.anchors)
                 is_done &= not any(finding.code in CODES for finding in check(after))
+                is_done &= not changes_of(after)
                 counts[kind, "patched" if is_done else "left"] += 1
     print(dict(sorted(counts.items())))
 

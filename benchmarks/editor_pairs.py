@@ -4,8 +4,10 @@ import random
 from pathlib import Path
 from textwrap import indent
 
-from optmd.link.seals import Verdict, with_seals
+from optmd.align.sealing import settled, with_pair_seal
+from optmd.link.seals import Verdict
 from optmd.script.read import read_script
+from optmd.workspace.pairs import open_from_disk
 
 SYLLABLES = ("ba", "do", "fi", "ku", "le", "mo", "na", "pi", "ru", "so", "ti", "ve", "zo")
 QUESTION = "How many of each should we make to earn the most?"
@@ -88,7 +90,9 @@ def write_pair(folder: Path, anchors: int, rows: int = 0) -> tuple[Path, Path]:
     paragraphs = [" ".join(sentences[n : n + 2]) for n in range(0, len(sentences), 2)]
     paths = folder / "plant.opt.md", folder / "plant_model.py"
     paths[0].write_text("\n\n".join(["# Plant", *paragraphs]) + "\n")
-    paths[1].write_text(with_seals(script, seals))
+    paths[1].write_text(script)
+    pair = with_pair_seal(open_from_disk(paths[0]).pair)
+    paths[1].write_text(settled(pair, pair, seals).script.text)
     return paths
 
 

@@ -55,6 +55,15 @@ def test_the_hashes_of_format_1_never_change():
     }
 
 
+def test_the_hashes_of_format_2_never_change():
+    assert {block.id: seal_hash(block) for block in read_script(SCRIPT, 2).blocks} == {
+        "hours": "6dca019f",
+        "work": "83cd78a3",
+        "shift": "9d156e04",
+        "limit": "b84cf60e",
+    }
+
+
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
