@@ -48,8 +48,8 @@ def warnings_of(pair):
     return [(finding.code, finding.anchor) for finding in check(pair) if finding.serious]
 
 
-def optimum(script):
-    space = {"__name__": "script"}
+def optimum(script, **names):
+    space = {"__name__": "script", **names}
     exec(script, space)
     model = space["build_model"]()
     model.Params.OutputFlag = 0

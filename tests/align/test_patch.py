@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from optmd.align.patch import patch
+from optmd.align.sealing import with_pair_seal
 from optmd.checks.run import check
 from optmd.checks.uncovered_text import uncovered
 from optmd.link.seals import Verdict, with_seals
@@ -204,6 +205,14 @@ def test_words_added_to_a_list_item_are_not_passed_over():
     script = sealed("# optmd: background\n# opt: most\n# > at most 5 jugs\nmost = 5\n")
     assert patch(pair_of("- at most 6 jugs on Mondays\n", script)).script.text == script
     assert "most = 6" in patch(pair_of("- at most 6 jugs\n", script)).script.text
+
+
+@pytest.mark.parametrize(("words", "stale"), [("9 jugs and", []), ("9 jugs or", ["jugs", "cups"])])
+def test_a_number_is_followed_in_a_sentence_that_two_blocks_quote_parts_of(words, stale):
+    script = "# opt: jugs\n# > 5 jugs\njugs = 5\n\n# opt: cups\n# > 7 cups\ncups = 7\n"
+    script = with_pair_seal(pair_of("Make 5 jugs and 7 cups.", sealed(script))).script.text
+    pair = patched(f"Make {words} 7 cups.", script)
+    assert [anchor.id for anchor in pair.anchors if anchor.stale] == stale
 
 
 def test_a_filtered_table_gains_only_its_own_rows():

@@ -86,6 +86,24 @@ def test_a_new_goal_is_aligned_though_it_leaves_a_parameter_unused():
     assert warnings_of(after) == [] and optimum(after.script.text) == 32
 
 
+def test_the_old_goal_can_become_a_rule_beside_the_new_one():
+    pair = edited(example("workshop"), text=("earn the most", "earn 5000 with the least oak"))
+    reply = "total_margin: margin@build>=5000 #3\noak: minimize(oak_use@build) #3"
+    after, _ = run(sync, pair, reply, verdict())
+    assert [after.by_id[name].kind for name in ("total_margin", "oak")] == [
+        "constraint",
+        "objective",
+    ]
+    assert warnings_of(after) == []
+
+
+def test_the_sentence_of_a_parameter_that_goes_is_read_again():
+    pair = edited(example("festival"), text=("earn the most", "prepare the most"))
+    reply = "total_earnings: none\nearning: none\nmade: maximize(sum(prepare[f] for f in foods)) #"
+    after, _ = run(sync, pair, f"{reply}{len(pair.problem.sentences)}", verdict())
+    assert {"earning", "total_earnings"}.isdisjoint(after.by_id) and warnings_of(after) == []
+
+
 def test_numbers_move_into_a_file_in_one_sync(tmp_path):
     (tmp_path / "stock.csv").write_text("oak\n150\n")
     old = "We have 170 m² of oak in stock, and no more arrives before the month is out."

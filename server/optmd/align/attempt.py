@@ -56,7 +56,8 @@ def with_drafts(
         return name in writable or name not in start.by_id
 
     drafts = tidied(extraction.drafts)
-    compiler = Compiler(pair, Places(pair.script).takes_entries)
+    spoken_for = {draft.id for draft in drafts if draft.code.strip() or may_keep(draft.id)}
+    compiler = Compiler(pair, Places(pair.script).takes_entries, spoken_for)
     compiled = {
         each.marker.id: each
         for each in compiler.all([draft for draft in drafts if draft.code.strip()])

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from optmd.agents.draft import Draft
@@ -91,7 +91,10 @@ def _is_plain_value(value: ast.expr) -> bool:
 
 
 class Compiler:
-    def __init__(self, pair: Pair, takes_entries: bool) -> None:
+    def __init__(self, pair: Pair, takes_entries: bool, spoken_for: Collection[str] = ()) -> None:
+        """A new objective takes the id of the old, unless that id is `spoken_for`."""
+        self.spoken_for = spoken_for
+        self.written: set[str] = set()
         self.pair, self.takes_entries = pair, takes_entries
         self.reader = SnippetReader(pair.script.symbols)
         self.symbols = dict(pair.script.symbols)
@@ -151,7 +154,9 @@ class Compiler:
             or (isinstance(statement, tree.Define) and kind not in ("constraint", "objective"))
         ]
         gives = [tree.Name(statement.name).spelling for statement in exported]
-        draft = replace(draft, id=self._id(draft, kind, statements, gives))
+        if (own := self._id(draft, kind, statements, gives)) in self.written:
+            raise BadSnippet(f"It would take the place of `{own}`, which this reply also has.")
+        draft = replace(draft, id=own)
         is_entry = kind == "parameter" and self.takes_entries
         code = self._printed(draft, statements, is_entry, data)
         self._refuse_taken_names(draft.id, gives if is_entry else _assigned_in(code))
@@ -161,6 +166,7 @@ class Compiler:
             self.owners[spelling] = draft.id
         if kind in ("parameter", "variable", "definition") and draft.about:
             code += f"  # {one_line(draft.about)[:LONGEST_NOTE]}"
+        self.written.add(draft.id)
         marker = self._marker(draft, kind, sentences, data.attributes if data else {})
         known = self.pair.script.dialect.imports.values()
         needed = set(re.findall(r"(?<![\w.])(math|itertools|gp)\.", code)).difference(known)
@@ -195,7 +201,8 @@ class Compiler:
             return draft.id
         if kind == "objective" and not any(getattr(each, "position", None) for each in statements):
             objectives = [anchor.id for anchor in self.pair.anchors if anchor.kind == "objective"]
-            return objectives[0] if len(objectives) == 1 else draft.id
+            is_free = len(objectives) == 1 and objectives[0] not in self.spoken_for
+            return objectives[0] if is_free else draft.id
         if kind in ("parameter", "variable") and len(gives) == 1:
             return self.owners.get(gives[0]) or gives[0]
         return draft.id

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from optmd.agents import context
 from optmd.agents.draft import Extraction
+from optmd.agents.public import make_public
 from optmd.agents.verify import Briefing
 from optmd.align.attempt import Attempt, with_drafts
 from optmd.align.methods import Order, method_for
@@ -49,6 +50,12 @@ class Loop:
         self.news: tuple[str, ...] = ()
         self.judged: dict[Hashable, Verdict | None] = {}
         self.standing = {(finding.anchor, finding.code) for finding in check(pair)}
+        # What the problem used to say is as public as what it says now.
+        records = pair.script.seal.records if pair.script.seal else ()
+        earlier = [record.note for record in records if record.subject in ("text", "table", "row")]
+        make_public(
+            pair, " ".join([*earlier, *(q for a in pair.anchors for q in a.block.marker.quotes)])
+        )
 
     async def run(
         self,
@@ -158,7 +165,9 @@ class Loop:
                 verdicts[anchor.id] = verdict
         # A sentence whose anchor is about to be corrected cannot be asked about yet.
         troubled = context.numbers_of(pair.by_id[n] for n in (*attempt.flagged, *attempt.refused))
-        asked = dict.fromkeys([*self.sentences, *doubts.of_sentences])
+        # A block that is dropped may leave a sentence that nothing else quotes.
+        left = set(context.numbers_of(self.start.anchors)) - set(context.numbers_of(pair.anchors))
+        asked = dict.fromkeys([*self.sentences, *doubts.of_sentences, *sorted(left)])
         sentences = [number for number in asked if number not in troubled]
         omissions: Mapping[int, str] = {}
         if pending or sentences or self.news:

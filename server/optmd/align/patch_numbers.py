@@ -11,7 +11,7 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.nouns import singular
 from optmd.algebra.rounding import tidy
 from optmd.checks.ambiguous_number import ambiguous_numbers
-from optmd.link.anchors import Anchor, Pair
+from optmd.link.anchors import Anchor, Pair, Passage
 from optmd.link.entries import Entry, Position, entries_of, is_number, same
 from optmd.link.join import background_of
 from optmd.link.loads import loads_of
@@ -19,7 +19,7 @@ from optmd.link.passage import LONGEST_RANGE, Prose, prose_of, ranges_in, readin
 from optmd.link.trace_text import candidates_of, gives, narrowed
 from optmd.link.tracing import subject_of, tables_of, traces_of
 from optmd.problem.document import Quantity
-from optmd.problem.locate import sentences_at
+from optmd.problem.locate import locate, sentences_at
 from optmd.problem.quantities import quantities_in
 from optmd.problem.words import tokens_of
 from optmd.script.literals import literal_edits, number_edit
@@ -191,12 +191,18 @@ def _kind(quantity: Quantity) -> tuple[str, str]:
     return form, singular(quantity.unit)
 
 
+def _is_there(pair: Pair, passage: Passage) -> bool:
+    """The quote stands, and what has changed is the rest of its sentence."""
+    found = locate(pair.problem, passage.quote)
+    return bool(found and passage.span and passage.span.covers(found))
+
+
 def _plan(text: _Text, anchor: Anchor) -> Plan | None:
     old = prose_of(anchor.block.marker.quotes)
     quotes, changes, offset = [], [], 0
     for passage in anchor.passages:
         quote = passage.quote
-        if passage.status != "exact":
+        if passage.status != "exact" and not _is_there(text.pair, passage):
             ours = _tokens(quote, offset)
             if not (found := text.find(quote, ours)):
                 return None

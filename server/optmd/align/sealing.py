@@ -17,7 +17,7 @@ from optmd.link.seals import Verdict, seal_hash, with_seals
 from optmd.link.table_changes import table_changes, version_of
 from optmd.problem.document import Sentence, Table
 from optmd.problem.locate import headings_in, sentences_at
-from optmd.problem.words import digest_of, words_of
+from optmd.problem.words import digest_of, digest_of_words, words_of
 from optmd.script.edit import marker_edits, seal_edits
 from optmd.script.pair_seal import Record
 from optmd.script.read import read_script
@@ -209,11 +209,13 @@ def _carried(
     }
     under = sorted({places.get(place, place) for place in record.listed("under")})
     record = record.with_fields(under=",".join(under))
-    if record.subject != "block" or record.key not in hashes:
+    if record.subject != "block":
         return record
-    texts = {digest_of(_as_it_was(s.text, former)): digest_of(s.text) for s in sentences}
+    # Also for a block that quotes another part of the sentence.
+    texts = {digest_of_words(_as_it_was(s.text, former)): digest_of(s.text) for s in sentences}
     text = ",".join(texts.get(digest, digest) for digest in record.listed("text"))
-    return record.with_fields(seal=hashes[record.key], text=text, format1="", now="")
+    renewed = {"seal": hashes[record.key], "format1": "", "now": ""} if record.key in hashes else {}
+    return record.with_fields(text=text, **renewed)
 
 
 def _as_it_was(sentence: str, former: Mapping[str, str]) -> str:

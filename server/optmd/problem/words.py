@@ -43,4 +43,8 @@ def words_of(text: str) -> str:
 @lru_cache(maxsize=40_000)
 def digest_of(*texts: str) -> str:
     """How the pair's seal names these words."""
-    return sha256("\n".join(map(words_of, texts)).encode(errors="replace")).hexdigest()[:8]
+    return digest_of_words("\n".join(map(words_of, texts)))
+
+
+def digest_of_words(words: str) -> str:
+    return sha256(words.encode(errors="replace")).hexdigest()[:8]
