@@ -135,6 +135,11 @@ async def test_a_passing_failure_is_retried(endpoint, status):
             "Add credit",
         ),
         (streams(piece("{}"), piece("", "length"), DONE), TooLong, "cut short"),
+        (streams(piece("{}", "length"), piece("", "stop"), DONE), TooLong, "cut short"),
+        (streams(piece("{}"), 'data: {"choices": [{"del'), LlmError, "cut off"),
+        (says('<think>Perhaps {"ok": true}, or'), LlmError, "empty reply"),
+        ((403, b"<center><b>Blocked</b> here</center>", {}), LlmError, "403: Blocked here. Ask"),
+        (fails(404, "Not supported in v1/chat/completions"), LlmError, "needs an LLM that takes"),
         ((200, b"event: error\ndata: Overloaded\n\n", SSE), LlmError, "answered: Overloaded"),
         (fails(404, "No such model"), LlmError, "No such model. Check the name `large`"),
         (fails(429, "Slow down"), LlmError, "Wait and try again"),
@@ -179,6 +184,8 @@ OK, STOP = '{"ok": true}', piece("", "stop")
     [
         streams({"choices": []}, piece('{"ok"'), ": PROCESSING", piece(": true}"), STOP, DONE),
         streams(piece(OK, "eos")),
+        streams(piece(OK), "event: ping\r\ndata: alive", "data: null", STOP, DONE),
+        says(['{"ok"', {"type": "output_text", "text": ": true}"}]),
         streams(piece(None, reasoning="{no}"), piece([THINKING]), piece(OK), STOP, DONE),
         (200, streams(piece(OK), STOP, DONE)[1], {"Content-Type": "text/plain"}),
         (200, {"choices": [{"message": {"content": OK}}]}, {}),
@@ -230,6 +237,12 @@ async def test_an_option_that_fails_is_the_only_one_left_out(endpoint, first, op
     assert [(await llm.complete(ASK)).text for _ in "12"] == [OK, OK]
     dropped = {option, "stream_options"} if option == "stream" else {option}
     assert [set(requests[0]) - set(request) for request in requests[1:]] == [dropped, dropped]
+
+
+async def test_a_server_that_can_only_stream_has_its_first_reason_told(endpoint):
+    endpoint(fails(400, "Input is not allowed"), fails(400, "Only stream mode is supported"))
+    with pytest.raises(LlmError, match="Input is not allowed"):
+        await RemoteLlm("large").complete(ASK)
 
 
 async def test_a_failure_that_was_not_about_streaming_does_not_turn_it_off(endpoint):

@@ -44,7 +44,9 @@ class Completion:
         self.has_choice = True
         self.error = self.error or choice.get("error")
         if finish := choice.get("finish_reason"):
-            self.finish = str(finish).lower()
+            # A gateway may close every stream with a "stop" of its own, also after "length".
+            if self.finish is None or self.finish in ENDED:
+                self.finish = str(finish).lower()
         elif "delta" not in choice and "finish_reason" not in choice and "message" in choice:
             self.finish = "stop"  # A whole reply, from a server that never gives a reason.
         message = choice.get("delta" if "delta" in choice else "message")
@@ -66,8 +68,10 @@ class Completion:
 def _text_of(content: Any, kind: str = "text") -> str:
     """Content is a text, or a list of parts among which may be the LLM's thinking."""
     if isinstance(content, list):
-        parts = (p for p in content if isinstance(p, dict) and p.get("type", "text") == kind)
-        return "".join(_text_of(part.get(kind)) for part in parts if not part.get("thought"))
+        return "".join(_text_of(part, kind) for part in content)
+    if isinstance(content, dict):
+        is_wanted = content.get("type", "text") in (kind, f"output_{kind}")
+        return _text_of(content.get(kind)) if is_wanted and not content.get("thought") else ""
     return content if isinstance(content, str) and kind == "text" else ""
 
 

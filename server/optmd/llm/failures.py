@@ -11,6 +11,7 @@ from optmd.text import fold
 _LONGEST_REASON = 300
 _TIMED_OUT = (408, 504, 522, 524)
 _MARKUP = re.compile(r"<(?:!doctype|\?xml|html|head|body|title|h1|div|p)\b", re.IGNORECASE)
+_TAG = re.compile(r"</?\w+(?:\s[^<>]*)?/?>")
 _HEADLINE = re.compile(r"<(title|h1|message)\b[^>]*>(.*?)</\1>", re.IGNORECASE | re.DOTALL)
 # How providers word a refusal of a prompt that does not fit.
 TOO_LONG = re.compile(
@@ -51,7 +52,8 @@ def reason_in(body: Any) -> str:
             headline = _HEADLINE.search(body, page.start())
             title = html.unescape(re.sub("<[^>]*>", " ", headline[2])) if headline else "a web page"
             return fold(f"{body[: page.start()]} {title}")
-        return fold(body)
+        # Without a closing tag, "<model>" is more likely a word of the reason.
+        return fold(_TAG.sub(" ", body) if "</" in body else body)
     if isinstance(body, list):
         return "; ".join(filter(None, map(reason_in, body)))
     if not isinstance(body, dict):
@@ -90,6 +92,8 @@ def advice(status: int, reason: str, name: str, setup: Setup) -> str:
         return f"Ask the provider or your administrator for access, or {other}."
     if status == 407:
         return "Check the user name and password of your proxy."
+    if status in (400, 404) and says("not (a chat|.{0,30}chat/completions)"):
+        return f"optmd needs an LLM that takes Chat Completions, so {other}."
     if status == 404:
         return (
             f"Check the name `{name}` that you gave with {setup.name}, and {setup.address}."

@@ -107,14 +107,25 @@ class RemoteLlm:
         import openai
 
         left_out = set(self._rejected)
+        unexplained: LlmError | None = None
         while True:
             arguments = self._arguments(request, left_out)
             try:
                 completion = await self._send(client, arguments)
             except openai.APIStatusError as error:
-                rejected = _rejected_in(error.status_code, error.response.text, arguments)
+                status, body = error.status_code, error.response.text
+                rejected, failure = (
+                    _rejected_in(status, body, arguments),
+                    self._failure(status, body),
+                )
+                # A server that cannot stream does not always say so.
+                may_be_streaming = "stream" in arguments and status in (400, 422, 501)
+                if not rejected and may_be_streaming and not isinstance(failure, TooLong):
+                    rejected, unexplained = {"stream"}, failure
                 if not rejected:
-                    raise self._failure(error.status_code, error.response.text) from None
+                    # One that can only stream now objects to that, which hides its real reason.
+                    wants_a_stream = _OPTIONS["stream"].search(body)
+                    raise (unexplained if unexplained and wants_a_stream else failure) from None
             else:
                 rejected = _mishandled(completion, arguments)
                 if not rejected:
@@ -192,7 +203,7 @@ class RemoteLlm:
                         break
                     if event.event == "error":
                         completion.error = event.data
-                    elif event.data.strip():
+                    elif event.data.lstrip().startswith("{"):  # Others only keep the line open.
                         completion.add(event.json())
                     if time.monotonic() >= due:
                         self._progress(_news(completion))
@@ -200,6 +211,8 @@ class RemoteLlm:
                         wait = min(2 * wait, 8 * PROGRESS_SECONDS)
                         due = time.monotonic() + wait
         except ValueError:
+            if completion.has_choice:
+                raise self._cut_off() from None
             raise self._not_a_chat_server(body) from None
         return completion
 
@@ -259,9 +272,7 @@ def _rejected_in(status: int, body: str, arguments: dict[str, Any]) -> set[str]:
     """The options that an error may be about."""
     if status not in (400, 403, 405, 406, 415, 422, 500, 501) or is_too_long(status, body):
         return set()
-    named = {name for name, words in _OPTIONS.items() if name in arguments and words.search(body)}
-    # A server that cannot stream does not always say so.
-    return named or ({"stream"}.intersection(arguments) if status in (400, 422, 501) else set())
+    return {name for name, words in _OPTIONS.items() if name in arguments and words.search(body)}
 
 
 def _mishandled(completion: Completion, arguments: dict[str, Any]) -> set[str]:

@@ -6,6 +6,7 @@ from optmd.llm.interface import LlmError
 
 # Some servers put the opening tag in the prompt, so that only the closing one comes back.
 _REASONING = re.compile(r"\A.*?(?:</(?:think|thinking|reasoning)>|\[/THINK\])[ \t]*", re.DOTALL)
+_UNFINISHED = re.compile(r"\A\s*(?:<(?:think|thinking|reasoning)>|\[THINK\]).*", re.DOTALL)
 _FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)\s*```[ \t\r]*$", re.DOTALL | re.MULTILINE)
 _JSON_START = re.compile(r'^[ \t]*\{|\{\s*"', re.MULTILINE)
 # gpt-oss writes in channels, and a server that does not know its format passes them on.
@@ -22,7 +23,7 @@ def answer_in(text: str, wants_json: bool) -> str:
     if not text.startswith("{"):
         if _CHANNEL in text:
             text = "\n".join(_FINAL.findall(text))
-        text = _REASONING.sub("", text)
+        text = _UNFINISHED.sub("", _REASONING.sub("", text))
         if not wants_json:
             # Lines may stand in several fences, or between them.
             text = _FENCED.sub(r"\1", text)
