@@ -1,6 +1,7 @@
 """The lines that a large LLM writes, from the reply to the script."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from optmd.align.compile import Compiler, tidied
 from optmd.llm.interface import LlmError
 from optmd.llm.replies import answer_in
 from optmd.text import fold
+from optmd.workspace.pairs import open_pair
 from support import BAKERY, PREAMBLE, ScriptedLlm, pair_of
 
 OPENING = """\
@@ -132,6 +134,17 @@ def test_shorthand_gives_the_same_code_as_writing_it_out(short, long):
 )
 def test_shorthand_that_could_mean_two_things_is_refused(code, message):
     assert message in compiled(f"{code} #1").error
+
+
+@pytest.mark.parametrize("over", ["sites", "in_order", "big"])
+def test_values_are_not_listed_over_a_set_from_a_file(over):
+    folder = Path(__file__).parents[2] / "examples/deliveries"
+    problem, script = folder / "deliveries.opt.md", folder / "deliveries_model.py"
+    pair = open_pair(problem, problem.read_text(), script.read_text(), folder)
+    reply = f"""in_order=sorted(sites) #2
+big=[s for s in sites if order[s]>0] #2
+toll[{over}]=1,2,3,4 #2"""
+    assert "Write a dict with keys" in Compiler(pair, False).all(drafts_in(reply))[-1].error
 
 
 def judged(*replies):

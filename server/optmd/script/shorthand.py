@@ -13,6 +13,7 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.evaluate import EvaluationError, Evaluator, Load
+from optmd.algebra.figures import Figures
 from optmd.algebra.symbols import Symbol, Symbols
 from optmd.script.snippet import BadSnippet, UnknownName, safe_name
 
@@ -40,6 +41,7 @@ class _Speller(ast.NodeTransformer):
     def __init__(self, symbols: Symbols, load: Load, taken: set[str]) -> None:
         self._by_spelling = {tree.Name(name).spelling: each for name, each in symbols.items()}
         self._evaluator = Evaluator(symbols, load)
+        self._figures = Figures(symbols, self._evaluator, file_values=False)
         self._taken = taken | set(self._by_spelling)
 
     def keyed(self, name: str, sets: Sequence[str], values: ast.expr) -> ast.stmt:
@@ -67,7 +69,13 @@ class _Speller(ast.NodeTransformer):
             yield from (((*parts, *key), cell) for key, cell in self._entries(sets[1:], value))
 
     def _labels(self, name: str) -> list[Any]:
-        labels = self._value(self._symbol(name))
+        symbol = self._symbol(name)
+        if "file" in self._figures.traits(symbol.statement):
+            # The LLM does not see a file's order, and the file may be sorted another way tomorrow.
+            raise BadSnippet(
+                f"`{name}` comes from a file, so its order is not known. Write a dict with keys."
+            )
+        labels = self._value(symbol)
         if not isinstance(labels, list | tuple | range | dict):
             raise BadSnippet(f"The order of `{name}` is not known here. Write a dict with keys.")
         return list(labels)
