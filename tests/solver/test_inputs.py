@@ -49,6 +49,8 @@ async def test_unsaved_text_is_read_and_any_other_content_outdates_the_answer(
         ("floor = os.path.exists('extra.csv')", "extra.csv"),
         ("try: floor = open(name + '.new').read()\nexcept OSError: floor = 1", "floor.new"),
         ("floor = gp.read('other.lp').NumVars", "other.lp"),
+        ("floor = gp.read('other' + '.lp').NumVars", "other.lp"),
+        ("floor = 1", "gurobi.env"),
     ],
 )
 async def test_whatever_the_script_looked_at_is_an_input(solved, tmp_path, reading, changed):
@@ -70,7 +72,14 @@ async def test_what_the_script_writes_or_imports_from_a_package_is_no_input(solv
         pathlib.Path("plan.csv").write_text("1")
         pathlib.Path("plan.csv").read_text()
         """)
-    assert answer.inputs == {}
+    assert [Path(path).name for path in answer.inputs] == ["gurobi.env"]
+
+
+async def test_a_start_that_the_script_reads_and_renews_leaves_the_answer_current(solved, tmp_path):
+    (tmp_path / "last.mst").write_text("x 1\n")
+    code = "m.addVar(vtype='B', name='x'); m.update()\nm.read('last.mst')\nm.optimize()\n"
+    answer = await solved(code + "m.write('last.mst')")
+    assert answer.status == "optimal" and is_current(answer)
 
 
 async def test_a_file_that_changes_during_the_run_outdates_the_answer(solved, tmp_path):

@@ -150,6 +150,12 @@ async def test_credentials_stay_behind_and_the_licence_comes_along(solved, monke
     assert kept["GRB_LICENSE_FILE"] == os.path.abspath("gurobi.lic")
 
 
+@pytest.mark.parametrize("value", ["", " "])
+async def test_an_empty_licence_variable_is_unset(solved, monkeypatch, value):
+    monkeypatch.setenv("GRB_LICENSE_FILE", value)
+    assert (await solved("m.addVar(3, obj=1)")).objective == 3
+
+
 async def test_generated_text_takes_data_but_no_code_or_settings_from_the_folder(tmp_path):
     (tmp_path / "colorsys.py").write_text("raise SystemExit('the folder ran')")
     (tmp_path / "gurobi.env").write_text(f"LogFile {tmp_path / 'planted.log'}")

@@ -34,6 +34,7 @@ def doctor(llm: LlmOption = "local", python: PythonOption = None) -> None:
 def _solver(python: str) -> str:
     import asyncio
 
+    from optmd.solver.process import child_environment
     from optmd.solver.run import installation
     from optmd.solver.wording import LICENCE_ADVICE
 
@@ -44,7 +45,7 @@ def _solver(python: str) -> str:
         "size-limited" if found.size_limited else "no size limit",
         f"expires {date[:4]}-{date[4:6]}-{date[6:]}" * (found.expires < NEVER),
         found.server and f"served by {found.server}",
-        os.environ.get("GRB_LICENSE_FILE", ""),
+        child_environment(os.environ).get("GRB_LICENSE_FILE"),
     ]
     return (
         f"Gurobi {found.gurobi}, on Python {found.python} ({found.interpreter}, {origin})\n"

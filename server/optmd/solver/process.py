@@ -48,8 +48,9 @@ def find_interpreter(choice: str | None) -> str:
 
 def child_environment(environment: Mapping[str, str]) -> dict[str, str]:
     inherited = {name: value for name, value in environment.items() if INHERITED.fullmatch(name)}
-    if "GRB_LICENSE_FILE" in inherited:
-        inherited["GRB_LICENSE_FILE"] = os.path.abspath(inherited["GRB_LICENSE_FILE"])
+    # CI systems give an empty value for a secret that is not set.
+    if (licence := inherited.pop("GRB_LICENSE_FILE", "")).strip():
+        inherited["GRB_LICENSE_FILE"] = os.path.abspath(licence)
     # A plot must not hold the script up by waiting for its window to be closed.
     settings = {"PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1", "MPLBACKEND": "Agg"}
     return inherited | settings

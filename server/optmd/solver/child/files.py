@@ -10,6 +10,8 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
+import gurobipy as gp
+
 # Python's own files, optmd's, and the system's.
 NOT_INPUTS = tuple(
     os.path.join(folder, "")
@@ -49,6 +51,21 @@ class Files:
         SourceFileLoader.get_code = from_source  # type: ignore[method-assign, assignment]
         if self._unsaved:
             builtins.open = io.open = _Open(self._unsaved_text)
+        # Gurobi opens its files without Python.
+        self._report(os.path.abspath("gurobi.env"), "read")
+        for owner, name in ((gp, "read"), (gp, "readParams"), (gp.Model, "read")):
+            self._report_calls(owner, name, "read")
+        self._report_calls(gp.Model, "write", "written")
+
+    def _report_calls(self, owner: Any, name: str, how: str) -> None:
+        call = getattr(owner, name)
+
+        def reported(*args: Any, **keywords: Any) -> Any:
+            for path in filter(None, map(users_file, [*args, *keywords.values()])):
+                self._report(path, how)
+            return call(*args, **keywords)
+
+        setattr(owner, name, reported)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and (path := users_file(arguments[0])):
