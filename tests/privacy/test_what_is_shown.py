@@ -78,6 +78,15 @@ def test_a_file_is_told_by_its_shape_and_the_labels_that_the_text_contains(tmp_p
         ("day,Ann,Bob,Cyd\n1,off,am,pm\n2,am,pm,off", ["day"], ["Ann", "Bob", "Cyd"]),
         ("mill,2031-01,2031-02\nA1,4,5\nB1,7,8", ["mill"], ["2031"]),
         ("ann@x.invalid,K-11\nbo@x.invalid,K-12\ncy@x.invalid,K-13", [], ["ann", "11"]),
+        ("mill,Leeds,York\nA1,4,5\nB1,7,8", ["mill"], ["Leeds", "York"]),
+        ("Mill,Leeds,York\nLeeds,4,5\nBath,7,8", ["Mill"], ["Leeds", "York"]),
+        ("mill,Millers Arms,Hourglass Cafe\nA1,4,5\nB1,7,8", [], ["Arms", "Cafe"]),
+        ("The mill of Ann is in debt\nCall Bob\nPay Cyd", [], ["Ann", "debt"]),
+        ("Author,Ann Smith\nClient,Acme\nState,draft", [], ["Smith"]),
+        ("Name,Grade\nAnn,senior\nBob,junior\nCyd,senior", ["Name", "Grade"], []),
+        ('mill,"output (41,250 in all)"\nA1,4\nB1,7', ["output (", "in all"], ["41", "250"]),
+        ("mill,kg per 100 m,sales 2031\nA1,4,90\nB1,7,80", ["per 100 m", "sales 2031"], []),
+        ("mill,note,output\nA1,4 overdue,5 casks\nB1,7 overdue,6 casks", ["casks"], ["overdue"]),
         ("mill,Margin,Kg,Limit\nA1,400,0.5,9000\nB1,700,2,8000", ["Margin", "Kg", "Limit"], []),
         ("mill,Qty,Outp,Hrs\nA1,4,5,6\nB1,7,8,9", ["Qty", "Outp", "Hrs"], []),
         ("mill,lead_days,size,step\nA1,4,5,6\nB1,7,8,9", ["lead_days", "size", "step"], []),
@@ -99,15 +108,30 @@ def test_keys_of_json_that_are_labels_are_hidden_and_fields_are_not(tmp_path):
     assert not any(word in text for word in ("north", "south", "Acme", "9731", "900"))
 
 
-def test_sheets_that_are_named_after_labels_are_hidden(tmp_path):
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"Acme": 41000, "Brill": 3},
+        {"acme": {"order": 4}, "brill": {"order": 5}},
+        {"order": {"Acme": 4, "Brill": "unknown"}},
+        {"order": {"Ordering Acme": 4, "Orders Brill": 5}},
+    ],
+)
+def test_a_json_object_with_a_key_for_each_customer_hides_them(tmp_path, content):
+    text = told(tmp_path, "Meet each order in a.json.", a_json=content).lower()
+    assert "acme" not in text and "brill" not in text
+
+
+@pytest.mark.parametrize("titles", [("Leeds", "York", "Hull"), ("Leeds", "York")])
+def test_sheets_that_are_named_after_labels_are_hidden(tmp_path, titles):
     book = Workbook()
-    for title in ("Leeds", "York", "Hull"):
+    for title in titles:
         sheet = book.create_sheet(title)
         for row in (["pot", "sold"], ["jug", 3]):
             sheet.append(row)
     book.save(tmp_path / "a.xlsx")
     text = told(tmp_path, "See a.xlsx.")
-    assert 'sheet="label_3"' in text and "York" not in text
+    assert 'sheet="label_2"' in text and "York" not in text
 
 
 def test_a_label_counts_as_in_the_text_in_any_script_and_in_the_plural(tmp_path):
@@ -140,6 +164,8 @@ def test_code_and_citations_stay_readable_whatever_the_cells_say(tmp_path):
     line = "[3] The text says: min(sum(x[k] for k in ks), 40) #2-4"
     assert context.data_text(pair).mask.applied(line) == line
     assert context.data_text(pair).mask.applied('x["sum"] <= 60') == 'x["label_1"] <= …'
+    error = "'int' object is not subscriptable"
+    assert context.data_text(pair).mask.applied(error) == error
     make_public(pair, "An hour has 60 minutes.")
     assert context.data_text(pair).mask.applied("x <= 60") == "x <= 60"
 
@@ -198,6 +224,38 @@ async def test_a_rewording_does_not_carry_a_hidden_label_into_the_text(tmp_path)
     llm = ScriptedLlm({"passage": "Fire each up to the load of label_1."})
     with pytest.raises(OptmdError, match="write it yourself: Fire each up to the load of Birch"):
         await actions.reword(edited, session(tmp_path, llm), "room")
+
+
+async def test_a_label_in_the_code_stays_hidden_once_it_has_left_the_file(tmp_path):
+    pair = pair_with(tmp_path, PROBLEM, a_csv=KILNS)
+    script = (await sync(pair, session(tmp_path, answers(MODEL), debug_tries=0))).script
+    script = script.replace("<= load[k]", '<= load["Birch"]')
+    later = pair_with(tmp_path, PROBLEM, script, a_csv=KILNS.replace("Birch", "Damson"))
+    llm = answers(MODEL)
+    await actions.regenerate(later, session(tmp_path, llm, debug_tries=0), "room")
+    assert "load[" in llm.prompts[0] and "Birch" not in "".join(llm.prompts)
+
+
+@pytest.mark.parametrize(
+    "reading", ["json.load(open('a.json'))", "dict(csv.reader(open(HERE / 'b.csv', 'r')))"]
+)
+def test_a_file_that_only_the_script_names_is_masked_however_it_is_read(tmp_path, reading):
+    script = f"import csv, json\nload = {reading}\n# opt: cap\ncap = load['Birch']\n"
+    loads = {"Alder": 4, "Birch": 5}
+    pair = pair_with(tmp_path, "See c.csv.", script, a_json=loads, b_csv=KILNS, c_csv="a\n1")
+    assert context.data_text(pair).mask.applied("load['Birch']") == "load['label_1']"
+
+
+def test_a_file_that_the_script_writes_masks_nothing(tmp_path):
+    pair = pair_with(tmp_path, "See c.csv.", "open('a.csv', 'w')", a_csv=KILNS, c_csv="a\n1")
+    assert context.data_text(pair).mask.applied("Birch") == "Birch"
+
+
+async def test_the_problem_is_sent_as_it_is_written_whatever_the_cells_say(tmp_path):
+    pair = pair_with(tmp_path, PROBLEM, a_csv=KILNS.replace("Alder", "1 The kilns"))
+    llm = answers(MODEL)
+    await sync(pair, session(tmp_path, llm, debug_tries=0))
+    assert "[1] The kilns are in a.csv." in llm.prompts[0]
 
 
 async def test_the_local_llm_is_shown_labels_since_nothing_leaves_the_machine(tmp_path):

@@ -14,7 +14,7 @@ import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from optmd.agents.data import ShownData
-from optmd.agents.public import make_public
+from optmd.agents.public import OwnText, make_public
 from optmd.llm.interface import Llm, LlmError, Message, Request
 
 _ON_ALIASES = "(Each label_N stands for a label of a data file that is hidden from you.)"
@@ -50,7 +50,8 @@ def _templates() -> jinja2.Environment:
 @jinja2.pass_context
 def _printed(context: jinja2.runtime.Context, value: object) -> str:
     data: ShownData = context["data"]
-    return data.mask.applied(str(value)) if data.mask and value is not data else str(value)
+    is_public = value is data or isinstance(value, OwnText)
+    return data.mask.applied(str(value)) if data.mask and not is_public else str(value)
 
 
 @cache

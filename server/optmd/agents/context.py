@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from optmd.agents.data import ShownData
 from optmd.agents.items import item_line
+from optmd.agents.public import OwnText
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.meaning import meaning_of
@@ -17,7 +18,7 @@ NEIGHBOURS = 2
 LONGEST_VALUE = 200
 
 
-def numbered_text(pair: Pair, about: Iterable[int]) -> str:
+def numbered_text(pair: Pair, about: Iterable[int]) -> OwnText:
     """The problem, a number before each sentence. Of a long one, what surrounds those numbered."""
     sentences = pair.problem.sentences
     if sum(len(sentence.text) for sentence in sentences) > WHOLE_PROBLEM_CHARACTERS:
@@ -32,7 +33,7 @@ def numbered_text(pair: Pair, about: Iterable[int]) -> str:
             lines[-1] += f" [{sentence.number}] {sentence.text}"
         else:
             lines.append(f"[{sentence.number}] {sentence.text}")
-    return "\n".join(lines)
+    return OwnText("\n".join(lines))
 
 
 def data_text(pair: Pair) -> ShownData:

@@ -5,6 +5,7 @@ that uses it. A number becomes "…" unless it is known to be public: a message 
 ratio of a file's numbers, which no list of those numbers would catch.
 """
 
+import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,10 +16,13 @@ from typing import Any
 from optmd.agents.public import NUMBER, Public
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
+from optmd.algebra.figures import Figures
 from optmd.algebra.functions import LOADERS
 from optmd.link.anchors import Pair
 from optmd.problem.disclosure import CHOICES, WORD, Disclosure, phrase, texts_within, words_in
 from optmd.problem.files import DataFiles
+from optmd.script.parse import parse_python
+from optmd.script.vocabulary import called_name
 
 _ALIAS = re.compile(r"label_\d+")
 # The ways in which prompts cite sentences: "#2,5-9", "[4]", or a list that is a whole value.
@@ -31,6 +35,8 @@ _BREAK = re.compile(r"[\[\n]| #")
 _QUOTES = "\"'“”‘’"
 _OPENING = re.compile(rf"(?<!\w)[{_QUOTES}]\Z")
 _CLOSING = re.compile(rf"[{_QUOTES}](?!\w)")
+_WRITING = re.compile(r"[wax][bt+]*")
+_READ_AS_TEXT = (".csv", ".tsv", ".json")
 _STEM = 5
 _MOST_WORDS_OF_A_LABEL = 12
 
@@ -42,7 +48,7 @@ class Mask:
 
     def __init__(self, pair: Pair, files: DataFiles) -> None:
         self.seen = Disclosure(pair.problem, files)
-        self._pair, self._public = pair, Public(pair)
+        self._pair, self._files, self._public = pair, files, Public(pair)
         self._aliases: dict[str, str] = {}  # By the text that each stands for.
         taken = set(_ALIAS.findall(f"{pair.problem.text} {pair.script.text}"))
         self._unused = (alias for n in count(1) if (alias := f"label_{n}") not in taken)
@@ -144,7 +150,9 @@ class Mask:
     @cached_property
     def _labels(self) -> set[str]:
         """Also of files that only the script names, or that it reads in a layout of its own."""
-        labels = self.seen.labels
+        labels = self.seen.labels | set(_looked_up(self._pair))
+        if opened := opened_files(self._pair):
+            labels |= Disclosure(self._pair.problem, self._files, opened).labels
         for value in _loaded(self._pair):
             if hasattr(value, "columns"):
                 labels |= _texts_of_frame(value)
@@ -172,11 +180,42 @@ class Mask:
 
 
 def loading_calls(pair: Pair) -> set[tree.Call]:
+    return {n for n in _nodes(pair) if isinstance(n, tree.Call) and n.function in LOADERS}
+
+
+def opened_files(pair: Pair) -> list[str]:
+    """The data files that the script reads with `open`, as for the `csv` and `json` modules."""
+    try:
+        nodes = ast.walk(parse_python(pair.script.text))
+    except SyntaxError:
+        return []
+    paths = []
+    for node in nodes:
+        if isinstance(node, ast.Call) and called_name(node) == "open":
+            texts = [str(part.value) for part in ast.walk(node) if isinstance(part, ast.Constant)]
+            if not any(map(_WRITING.fullmatch, texts)):
+                paths += [text for text in texts if text.lower().endswith(_READ_AS_TEXT)]
+    return paths
+
+
+def _nodes(pair: Pair) -> Iterator[tree.Node]:
     script = pair.script
     statements: list[tree.Node] = [symbol.statement for symbol in script.symbols.values()]
     statements += [*script.unmarked, *(s for block in script.blocks for s in block.statements)]
-    nodes = (node for statement in statements for node in tree.walk(statement))
-    return {node for node in nodes if isinstance(node, tree.Call) and node.function in LOADERS}
+    return (node for statement in statements for node in tree.walk(statement))
+
+
+def _looked_up(pair: Pair) -> Iterator[str]:
+    """The keys in `order["Acme"]`, which stay in the code after they have left the file."""
+    symbols = pair.script.symbols
+    figures = Figures(symbols, pair.evaluator, file_values=False)
+    for node in _nodes(pair):
+        match node:
+            case tree.Index(tree.Name(name) as base, keys) if (
+                name in symbols and symbols[name].role == "parameter" and figures.is_private(base)
+            ):
+                values = (key.value for key in keys if isinstance(key, tree.Const))
+                yield from (value for value in values if isinstance(value, str))
 
 
 def _loaded(pair: Pair) -> Iterator[Any]:

@@ -17,7 +17,14 @@ from optmd.script.markers import STRING_OR_COMMENT
 
 NUMBER = re.compile(r"(?<!\w)(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?\d+)?")
 
+# As Python's errors quote them: "'int' object is not subscriptable".
+_TYPES = "bool dict float int list NoneType set str tuple tupledict LinExpr QuadExpr Var"
+
 _said: WeakKeyDictionary[Problem, set[str]] = WeakKeyDictionary()
+
+
+class OwnText(str):
+    """The problem's own sentences, which a prompt holds as they are."""
 
 
 def make_public(pair: Pair, text: str) -> None:
@@ -60,6 +67,7 @@ class Public:
         return {
             *_template_words(),
             *keyword.kwlist,
+            *_TYPES.split(),
             *WORD.findall(self._said),
             *(word for word in maths if phrase(word) not in chosen),
             *re.findall(r"\w+(?=\()", code),

@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from itertools import groupby, islice
 from typing import Any
 
+from optmd.algebra.units import measure
 from optmd.errors import OptmdError
 from optmd.problem.disclosure import Disclosure, words_in
 from optmd.problem.document import Problem
@@ -25,6 +26,8 @@ _MOST_PATHS = 30
 _SAMPLE_ROWS = 3
 _CELLS_OF_A_SHORT_TABLE = 80
 _QUOTED = re.compile(r"""(?<!\w)["'`“‘]([^"'`“”‘’\n]{1,40}?)[.,]?["'`”’]""")
+# As in the heading "Orders (41,000 in all)". Not a year, nor the 100 of "per 100 g".
+_AMOUNT = re.compile(r"(?<![\w.,])(?!(?:19|20)\d\d\b|1[0,]*(?![\d.,]))\d[\d.,]+\d(?![\w.,]\d|\w)")
 _LEGEND = "The files' values are hidden. In the pattern of a label, x is a letter and # a digit."
 
 
@@ -152,7 +155,13 @@ class ShapeView(LabelView):
         self._shared = SharedLabels()
 
     def names(self, names: Sequence[str], most: int = _MOST_COLUMNS) -> str:
-        return few((n if self._seen.is_public(n) else self._alias(n) for n in names), most)
+        return few(map(self._name, names), most)
+
+    def _name(self, name: str) -> str:
+        def amount(found: re.Match[str]) -> str:
+            return found[0] if self._seen.is_in_text(found[0]) else self._alias(found[0])
+
+        return _AMOUNT.sub(amount, name) if self._seen.is_public(name) else self._alias(name)
 
     def labels(self, place: str, labels: Sequence[str]) -> str:
         return label_shape(labels, self._seen.is_public) + self._shared.note(place, labels)
@@ -215,10 +224,16 @@ class ShapeView(LabelView):
         return label_shape(texts, self._seen.is_public) + order + self._shared.note(place, texts)
 
     def _numbers(self, column: Column) -> str:
-        # Words beside one number alone may be anything, such as the street of an address.
-        is_a_unit = len(set(column.values) - {None}) > 1 or self._seen.is_in_text(column.unit)
-        unit = f", in {column.unit}" if column.unit and is_a_unit else ""
+        unit = f", in {column.unit}" if column.unit and self._has_a_unit(column) else ""
         return number_shape(column.values) + unit
+
+    def _has_a_unit(self, column: Column) -> bool:
+        """Words beside a number may be anything, such as the street of an address."""
+        if self._seen.is_in_text(column.unit):
+            return True
+        is_needed = not column.name or self._seen.speaks_of(column.name)
+        is_known = any(map(measure, words_in(column.unit)))
+        return len(set(column.values) - {None}) > 1 and (is_needed or is_known)
 
     def _note_on_numbers(self, place: str, column: Column, is_first: bool) -> str:
         slips = list(dict.fromkeys(column.texts[row] for row in column.slips))

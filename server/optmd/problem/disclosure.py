@@ -18,7 +18,7 @@ from optmd.algebra.nouns import singular
 from optmd.errors import OptmdError
 from optmd.problem.document import Problem
 from optmd.problem.files import DataFiles
-from optmd.problem.grid import Grid
+from optmd.problem.grid import Column, Grid
 from optmd.problem.records import KEY
 
 SHARE_SAMPLES = "OPTMD_SHARE_SAMPLES"
@@ -29,6 +29,7 @@ WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
 CHOICES = re.compile(r'(?:(?<=\. It has )|(?<=, only ))("(?:[^"]|", (?:\.\.\., )?")*")')
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SNAKE_CASE = re.compile(r"[a-z]+(?:_[a-z]+)+")
+_FIELD = re.compile(r"[a-z][a-z_]*")
 _LONGEST_PATTERN = 24
 _CELLS_COMPARED = 200
 _FEWEST_IN_A_MATRIX = 3
@@ -90,10 +91,12 @@ class Headings(NamedTuple):
     cells: Mapping[str, Sequence[Any]]  # Some of what stands under each.
     is_nested: bool = False  # An object inside another is most often keyed by labels.
     first: str | None = None  # The column of a table that labels its rows.
+    is_json: bool = False
 
 
 class Disclosure:
-    def __init__(self, problem: Problem, files: DataFiles) -> None:
+    def __init__(self, problem: Problem, files: DataFiles, paths: Sequence[str] = ()) -> None:
+        """Of the files that the problem names, unless `paths` gives others."""
         words = words_in(problem.visible)
         singulars = list(map(singular, words))
         self.words = {*words, *singulars}
@@ -101,10 +104,10 @@ class Disclosure:
         self._grids: list[Grid] = []
         self._contents: list[Any] = []
         self._workbooks: list[dict[str, Grid]] = []
-        for name in dict.fromkeys(mention.path for mention in problem.files):
+        for path in paths or dict.fromkeys(files.from_problem(m.path) for m in problem.files):
             # Nothing is known of a file that cannot be read, so nothing of it can be told.
             with suppress(OptmdError):
-                self._read(files, files.from_problem(name))
+                self._read(files, path)
 
     def _read(self, files: DataFiles, path: str) -> None:
         if path.lower().endswith(".json"):
@@ -157,10 +160,14 @@ class Disclosure:
             )
             for grid in self._grids
         ]
+        judged = [
+            (group, self._labels_among(group) | self._first_cells(grid))
+            for group, grid in zip(groups, self._grids, strict=True)
+        ]
         for sheets in self._workbooks:
-            layouts = {title: [c.name for c in grid.columns] for title, grid in sheets.items()}
-            groups.append(Headings({title: [repr(names)] for title, names in layouts.items()}))
-        judged = [(group, self._labels_among(group)) for group in groups]
+            layouts = {t: repr([c.name for c in grid.columns]) for t, grid in sheets.items()}
+            group = Headings({title: [layout] for title, layout in layouts.items()})
+            judged.append((group, self._labels_among(group) | self._one_for_each(layouts)))
         for content in self._contents:
             judged += self._objects([content], is_nested=False)
         labels = frozenset(label for _, found in judged for label in found)
@@ -176,8 +183,10 @@ class Disclosure:
             for key, member in value.items() if isinstance(value, dict) else ():
                 members[key].append(member)
         if members:
-            group = Headings({k: own[:_CELLS_COMPARED] for k, own in members.items()}, is_nested)
-            labels = self._labels_among(group)
+            cells = {key: own[:_CELLS_COMPARED] for key, own in members.items()}
+            group = Headings(cells, is_nested, is_json=True)
+            layouts = {k: repr(sorted(own[0])) for k, own in cells.items() if type(own[0]) is dict}
+            labels = self._labels_among(group) | self._one_for_each(layouts)
             judged.append((group, labels))
             pooled = [member for key in members if key in labels for member in members[key]]
             judged += self._objects(pooled, is_nested=False)
@@ -193,6 +202,7 @@ class Disclosure:
         labels = listed if len(listed) > 1 else listed & unknown
         labels |= {heading for heading, cells in group.cells.items() if _is_a_cell(heading, cells)}
         kinds = _alike(group)
+        labels |= self._proper_names(group, kinds)
         for alike in kinds:
             strange = [group.cells[heading] for heading in alike if heading in unknown]
             is_a_lookup = group.is_nested and len(kinds) == 1 and 2 * len(strange) >= len(alike)
@@ -207,7 +217,58 @@ class Disclosure:
             )
             if is_a_lookup or is_a_matrix or len(listed.intersection(alike)) > 1:
                 labels |= {heading for heading in alike if not self._is_all_spoken_of(heading)}
+            elif listed & unknown & set(alike):
+                labels |= unknown.intersection(alike)
         return labels
+
+    def _proper_names(self, group: Headings, kinds: list[list[str]]) -> set[str]:
+        """Capitals that the file does not give its names, as in "mill,Leeds,York"."""
+        capitalised = {heading for heading in group.cells if heading[:2].istitle()}
+        strange = {heading for heading in capitalised if not self._has_each_word(heading)}
+        if group.is_json:
+            stand_out = any(key[:1].islower() for key in group.cells)
+            return strange if stand_out or 2 * len(strange) > len(group.cells) else set()
+        if not (group.first or "")[:1].islower():
+            return set()
+        runs = (capitalised.intersection(alike) for alike in kinds)
+        rows = (
+            run for run in runs if len(run) > 1 and _are_of_one_size(group.cells[h] for h in run)
+        )
+        return strange & set[str]().union(*rows)
+
+    def _one_for_each(self, layouts: Mapping[str, str]) -> set[str]:
+        """Sheets or records of one layout, as for each customer, that the text has no word for."""
+        twins = defaultdict(list)
+        for title, layout in layouts.items():
+            twins[layout].append(title)
+        unknown = (own for own in twins.values() if own[1:] and not any(map(self.speaks_of, own)))
+        return {title for own in unknown for title in own}
+
+    def _first_cells(self, grid: Grid) -> set[str]:
+        """With no numbers below it, a first row may be no header: think of a sheet of notes.
+
+        A heading over labels that recur would recur too, if it were one of them.
+        """
+        if any(column.numeric or _heads_a_choice(column) for column in grid.columns):
+            return set()
+        return {
+            column.name
+            for column in grid.columns
+            if not (_FIELD.fullmatch(column.name) or self._has_each_word(column.name))
+            and all(self._counts[text] == 1 for text in column.texts if text)
+        }
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        columns = (column for grid in self._grids for column in grid.columns if not column.numeric)
+        return Counter(text for column in columns for text in column.texts)
+
+    def speaks_of(self, heading: str) -> bool:
+        return self._is_spoken_of(heading, set())
+
+    def _has_each_word(self, heading: str) -> bool:
+        words = [word for word in _parts(heading) if len(word) > 3]
+        return all(map(self._has_stem, words)) if words else self.speaks_of(heading)
 
     def _is_spoken_of(self, heading: str, shared: set[str]) -> bool:
         """Whether the text has a word, or its long form, that tells this heading from the rest."""
@@ -246,6 +307,12 @@ def _is_a_cell(heading: str, cells: Sequence[Any]) -> bool:
     pattern = pattern_of(heading)
     alike = sum(isinstance(cell, str) and pattern_of(cell) == pattern for cell in cells)
     return "#" in pattern and 2 * alike > len(cells)
+
+
+def _heads_a_choice(column: Column) -> bool:
+    """As "Grade" does, over "senior", "junior" and "senior"."""
+    texts = list(filter(None, column.texts))
+    return len(set(texts)) < len(texts) and column.name not in texts
 
 
 def _alike(group: Headings) -> list[list[str]]:
