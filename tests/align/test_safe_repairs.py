@@ -61,6 +61,25 @@ def test_an_edit_is_undone_only_where_a_check_objects_and_comments_stay(tmp_path
     )
 
 
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [('"bench_hours": 240', '"bench_hours": 14400'), ("bench_hours * 60", "bench_hours")],
+        [
+            (
+                '>= min_desks, name="school_order")',
+                '<= min_desks)\n    m.addConstr(build["shelf"] <= 9)',
+            )
+        ],
+    ],
+)
+def test_fix_undoes_neither_half_of_an_edit_nor_a_rule_that_the_user_added(tmp_path, edits):
+    pair = example("workshop", tmp_path)
+    for edit in edits:
+        pair = edited(pair, code=edit)
+    assert fixed(pair).script.text == pair.script.text
+
+
 def test_a_deleted_block_is_put_back_where_it_was(tmp_path):
     pair = example("workshop", tmp_path)
     for name in ("bench_limit", "min_desks"):

@@ -104,6 +104,35 @@ def test_the_sentence_of_a_parameter_that_goes_is_read_again():
     assert {"earning", "total_earnings"}.isdisjoint(after.by_id) and warnings_of(after) == []
 
 
+def test_a_new_goal_takes_its_own_name_and_unit_and_keeps_comments():
+    pair = edited(example("workshop"), text=("earn the most", "use the least oak"))
+    pair = edited(pair, code=("GRB.MAXIMIZE)", "GRB.MAXIMIZE)  # agreed"))
+    after, _ = run(sync, pair, "oak_used: minimize(oak_use@build) #3", verdict())
+    goal = after.by_id["oak_used"].block
+    assert "total_margin" not in after.script.text and "unit" not in goal.marker.attributes
+    assert "# agreed" in goal.code and warnings_of(after) == []
+
+
+def test_no_verdict_overrules_a_value_that_was_copied_from_the_text():
+    pair = edited(example("workshop"), text=("We have 170", "There are only 90"))
+    reply = 'margin={"stool":18,"shelf":53,"desk":140} #4'
+    after, _ = run(sync, pair, reply, verdict(), "none")
+    assert {("wrong-value", "margin"), ("wrong-value", "oak_stock")} <= set(warnings_of(after))
+
+
+def test_blocks_that_the_llm_leaves_as_they_are_follow_a_sentence_in_wholly_new_words():
+    pair = edited(example("workshop"), text=(SCHOOL, "- Desk output: 10 minimum.\n"))
+    again = 'school_order: build["desk"]>=min_desks #8'
+    assert warnings_of(run(sync, pair, again, verdict())[0]) == []
+    after, _ = run(sync, pair, "none", verdict(), again, verdict())
+    assert warnings_of(after) == []
+
+
+def test_a_sentence_that_is_set_aside_is_named():
+    pair = edited(example("workshop"), text=(SCHOOL, f"- Thanks for the help.\n{SCHOOL}"))
+    assert "Thanks for the help." in " ".join(run(sync, pair, "none", verdict())[1])
+
+
 def test_numbers_move_into_a_file_in_one_sync(tmp_path):
     (tmp_path / "stock.csv").write_text("oak\n150\n")
     old = "We have 170 m² of oak in stock, and no more arrives before the month is out."

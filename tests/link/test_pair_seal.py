@@ -97,7 +97,7 @@ def test_harmless_edits_raise_nothing(path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("- A school", "\n## Winter\n\n- A school", "checked before this stood over it"),
+        ("- A school", "\n## Winter\n\n- A school", "the rules under it mean"),
         ("| 120 |", "| 120% |", "Most we can sell was 120 and is now 120%"),
         ("| shelf |", "| shelf (ended) |", "“shelf (ended)” is new"),
         ("we can sell |\n|", "we can sell | Least |\n|---|", 'gained "Least"'),
@@ -125,10 +125,53 @@ def test_numbers_and_rows_are_followed_with_no_llm(old, new, code):
     assert code in pair.script.text and warnings_of(pair) == []
 
 
-def test_a_number_that_is_also_typed_elsewhere_is_not_resealed():
-    pair = edited(example("workshop"), code=("<= max_sales[p]", "<= min(170, max_sales[p])"))
-    pair = rejoin(pair, accept(pair, ["sales_limit"]).script)
-    assert ("stale-passage", "oak_stock") in warnings_of(synced(edited(pair, text=("170", "180"))))
+@pytest.mark.parametrize("constant", ["170", "68"])
+def test_a_constant_that_may_come_from_a_patched_number_loses_its_tick(constant):
+    pair = edited(
+        example("workshop"), code=("max_stool_percent / 100 *", f"{constant} * max_stool_percent *")
+    )
+    pair = rejoin(pair, accept(pair, ["stool_share"]).script)
+    after = synced(edited(pair, text=("170", "180")))
+    (finding,) = (finding for finding in check(after) if finding.serious)
+    assert '"oak_stock": 180' in after.script.text and finding.change.anchors == ("stool_share",)
+    assert warnings_of(rejoin(after, accept(after, ["stool_share"]).script)) == []
+
+
+def test_a_row_that_is_gone_is_not_settled_while_the_text_still_names_it():
+    pair = accepted(edited(example("workshop"), text=("three pieces", "the shelf, three pieces")))
+    assert warnings_of(synced(edited(pair, text=("| shelf |", "| ~~shelf~~ |"))))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'BOTH = {"base": DATA}\nBOTH["base"]["oak_stock"] = 60',
+        'both = []\nboth.append(DATA)\nboth[0]["oak_stock"] = 60',
+    ],
+)
+def test_data_that_is_changed_through_another_container_is_reported(code):
+    pair = edited(example("workshop"), code=("def build_model", f"{code}\n\n\ndef build_model"))
+    assert ("stray-change", None) in warnings_of(pair)
+
+
+@pytest.mark.parametrize(
+    ("line", "warns"), [("row.Lazy = 1", False), ("row.Lazy = -1", True), ("m._b = build", False)]
+)
+def test_a_hint_is_harmless_unless_it_lets_the_solver_drop_the_row(line, warns):
+    old = 'm.addConstr(build["desk"] >= min_desks, name="school_order")'
+    pair = edited(example("workshop"), code=(old, f"row = {old}\n    {line}"))
+    assert bool(warnings_of(pair)) == warns
+
+
+def test_a_rule_that_is_gone_from_both_sides_raises_nothing():
+    pair = example("workshop")
+    for name in ("school_order", "min_desks"):
+        pair = edited(pair, code=(pair.by_id[name].block.span.of(pair.script.text), ""))
+    pair = edited(pair, code=('    min_desks = data["min_desks"]\n', ""))
+    pair = edited(
+        pair, text=("- A school has ordered desks, so we must build at least 10 desks.\n", "")
+    )
+    assert warnings_of(pair) == [] and "school_order" not in synced(pair).script.text
 
 
 def test_a_range_that_a_table_also_gives_is_not_resealed():
@@ -162,6 +205,9 @@ def test_one_action_accepts_all_reworded_text_and_the_blocks_still_follow():
         ("- A school", "- Shelves go in pairs.\n- A school"),
         ("- A school has ordered desks, so we must build at least 10 desks.\n", ""),
         ("We have 170", "There are 190"),
+        ("| 140 |", "| 1.400 |"),
+        ("| 140 |", "| 140% |"),
+        ("We have 170", "As stock.csv says, we have 170"),
     ],
 )
 def test_that_action_takes_no_new_rule_no_deletion_and_no_wrong_number(old, new):
@@ -192,6 +238,40 @@ def test_an_accepted_call_into_another_file_warns_again_when_that_file_changes(t
     (tmp_path / "workshop_model.py").write_text(accepted(pair, everything=True).script.text)
     assert warnings_of(open_from_disk(path).pair) == []
     (tmp_path / "scenario.py").write_text("def tweak(data):\n    data['oak_stock'] = 7\n")
+    assert warnings_of(open_from_disk(path).pair) == [("stray-change", None)]
+
+
+@pytest.mark.parametrize(
+    ("before", "code", "files"),
+    [
+        (
+            "def build_model",
+            "from lib import more\n\n\n",
+            {"lib/__init__.py": "from .rules import more"},
+        ),
+        (
+            "def build_model",
+            'import sys\nsys.path.insert(0, "lib")\nfrom rules import more\n\n\n',
+            {},
+        ),
+        ('m.addConstr(build["desk"]', "from lib.rules import more\n    ", {}),
+    ],
+)
+def test_the_users_other_files_are_found_however_they_are_imported(tmp_path, before, code, files):
+    path = Path(shutil.copy(EXAMPLES / "workshop.opt.md", tmp_path))
+    script = example("workshop").script.text.replace(before, code + before)
+    files = {
+        **files,
+        "lib/rules.py": "more = 0",
+        "workshop_model.py": script.replace(">= min_desks", ">= min_desks + more"),
+    }
+    (tmp_path / "lib").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    pair = accepted(open_from_disk(path).pair, everything=True)
+    (tmp_path / "workshop_model.py").write_text(pair.script.text, "utf-8")
+    assert warnings_of(open_from_disk(path).pair) == []
+    (tmp_path / "lib/rules.py").write_text("more = 14")
     assert warnings_of(open_from_disk(path).pair) == [("stray-change", None)]
 
 

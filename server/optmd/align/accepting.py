@@ -18,6 +18,8 @@ from optmd.link.join import rejoin
 from optmd.link.records import Change, excerpt
 from optmd.link.seals import Verdict, unsealed
 from optmd.problem.document import Sentence
+from optmd.problem.quantities import quantities_in
+from optmd.problem.read import read_problem
 from optmd.script.edit import marker_edits
 from optmd.text import apply_edits
 
@@ -95,28 +97,61 @@ def accept_changes(pair: Pair, code: bool = True, everything: bool = False) -> P
             or (finding.anchor, token_of(finding)) not in seen
         )
     }
+    if not everything:
+        faulty |= {name for name in ids if _has_other_figures(pair.by_id[name])}
+        faulty |= {
+            name for c in changes_of(pair) if not _is_a_rewording(c, code) for name in c.anchors
+        }
     ids = [name for name in ids if name not in faulty]
     changes = [
         change
         for change in changes_of(pair)
         if everything
-        or (change.side == "text" and _is_a_rewording(change) and faulty.isdisjoint(change.anchors))
+        or (
+            change.side == "text"
+            and _is_a_rewording(change, code)
+            and faulty.isdisjoint(change.anchors)
+        )
         or (code and change.code == "stray-change")
     ]
     after = _accepted(pair, ids, changes)
     if everything:
         after = _with_strays(after, [f for f in check(after) if f.code == "stray-change"])
     notes = [f"Accepted {', '.join(ids)}."] * bool(ids)
-    notes += (f"Accepted: {change.what}" for change in changes)
+    notes += map(_told, changes)
     if after.script.text == start.script.text:
         return Proposal(notes=("There is nothing that can be accepted as it stands.",))
     return _proposal(after, notes)
 
 
-def _is_a_rewording(change: Change) -> bool:
-    return (
-        change.code != "uncovered-text" or bool(change.old) or change.sentences[0].kind == "heading"
-    )
+def _told(change: Change) -> str:
+    if change.code == "uncovered-text":
+        return f"Took “{excerpt(change.sentences[0].text)}” as background."
+    return f"Accepted this change: {change.what}"
+
+
+def _is_a_rewording(change: Change, with_columns: bool) -> bool:
+    if change.code == "uncovered-text":
+        return bool(change.old) or change.sentences[0].kind == "heading"
+    return not change.is_of_numbers and (with_columns or change.code != "changed-columns")
+
+
+def _has_other_figures(anchor: Anchor) -> bool:
+    """A changed number or file name is no rewording."""
+
+    def figures(text: str) -> set[object]:
+        problem = read_problem(text)
+        numbers = (
+            q.value for q in quantities_in(problem.visible) if q.form != "word" or q.value > 2
+        )
+        return {*numbers, *(file.path for file in problem.files)}
+
+    changed = [passage for passage in anchor.passages if passage.status == "reworded"]
+    old = figures(" ".join(passage.quote for passage in changed))
+    new = figures(" ".join(s.text for passage in changed for s in passage.sentences))
+    # The rest of a sentence that is quoted in part may always have had numbers of its own.
+    is_whole = all(p.quote[0].isupper() and p.quote[-1] in ".?!" for p in changed)
+    return bool(old - new) or any(is_whole or isinstance(each, str) for each in new - old)
 
 
 def _can_be_accepted(anchor: Anchor) -> bool:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from optmd.align.guards import anchor_named, require_writable
 from optmd.align.patch import patch
+from optmd.align.quoting import why_stale
 from optmd.align.repairs import repaired
 from optmd.align.rewording import with_problem_edits
 from optmd.align.sealing import with_pair_seal
 from optmd.align.session import FOLLOWED, Proposal, Session
-from optmd.align.sync import Backlog, backlog, is_reworded, why_stale
+from optmd.align.sync import Backlog, backlog, is_reworded
 from optmd.checks.overruling import can_be_overruled, subjects_of
 from optmd.checks.run import check
 from optmd.errors import OptmdError

@@ -10,10 +10,12 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.polynomial import Polynomial
 from optmd.align.compile import Compiled, Compiler, tidied
 from optmd.align.place import placed, without_unused
+from optmd.align.quoting import requoted
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import rejoin
-from optmd.link.seals import Verdict
+from optmd.link.seals import ASSUMED, Verdict
+from optmd.script.edit import marker_edits
 from optmd.script.places import Places
 from optmd.text import Edit, apply_edits
 
@@ -42,8 +44,9 @@ class Attempt:
         return wrong | dict(self.flagged) | {name: why for name, (_, why) in self.refused.items()}
 
     @property
-    def badness(self) -> tuple[int, int]:
-        return len(self.refused), len(self.objections) + len(self.missing)
+    def badness(self) -> tuple[int, int, int]:
+        unplaced = [n for n in self.scope - self.unwanted if self.pair.by_id[n].stale]
+        return len(self.refused), len(self.objections) + len(self.missing), len(unplaced)
 
 
 def with_drafts(
@@ -56,7 +59,7 @@ def with_drafts(
         return name in writable or name not in start.by_id
 
     drafts = tidied(extraction.drafts)
-    spoken_for = {draft.id for draft in drafts if draft.code.strip() or may_keep(draft.id)}
+    spoken_for = {draft.id for draft in drafts if draft.code.strip()}
     compiler = Compiler(pair, Places(pair.script).takes_entries, spoken_for)
     compiled = {
         each.marker.id: each
@@ -105,7 +108,7 @@ def with_drafts(
     redefined = {name for name in written if blocks[name].gives and name in pair.by_id}
     users = {anchor.id for anchor in after.users(redefined) if not anchor.stale}
     settled = {*compiled, *dropped, *gone}
-    return replace(
+    attempt = replace(
         attempt,
         pair=after,
         scope=frozenset({*attempt.scope, *compiled.keys() - idle, *users} & set(after.by_id)),
@@ -117,22 +120,71 @@ def with_drafts(
         doubts={name: why for name, why in attempt.doubts.items() if name not in settled}
         | {n: each.draft.doubt for n, each in blocks.items() if each.draft.doubt and n not in idle},
     )
+    for name in written & start.by_id.keys():
+        if blocks[name].kind == "objective" and may_keep(name) and start.by_id[name].stale:
+            attempt = _renamed(attempt, name, blocks[name])
+    return attempt
+
+
+def _renamed(attempt: Attempt, old: str, goal: Compiled) -> Attempt:
+    """A new goal keeps its block's comments, but not a name and a unit that would mislead."""
+    pair, new = attempt.pair, goal.asked_id
+    if new in ("", "objective", *pair.by_id):
+        return attempt
+    block = pair.by_id[old].block
+    attributes = {
+        k: v for k, v in block.marker.attributes.items() if k != "unit" or goal.draft.unit
+    }
+    edits = marker_edits(pair.script, block, replace(block.marker, id=new, attributes=attributes))
+    return replace(
+        attempt,
+        pair=rejoin(pair, apply_edits(pair.script.text, edits)),
+        scope=attempt.scope - {old} | {new},
+        written=attempt.written - {old} | {new},
+        doubts={new if name == old else name: why for name, why in attempt.doubts.items()},
+    )
+
+
+def with_orphans_tied(attempt: Attempt, start: Pair, writable: Collection[str]) -> Attempt:
+    """Data or variables that lost their sentence go with the new sentences of their users."""
+    pair, known = attempt.pair, {s for anchor in start.anchors for s in anchor.sentences}
+    found = {
+        anchor.id: list(
+            dict.fromkeys(s for user in users for s in user.sentences if s not in known)
+        )
+        for anchor in pair.anchors
+        if anchor.id in attempt.scope.intersection(writable) - attempt.unwanted
+        and anchor.stale
+        and anchor.kind not in RULES
+        and (users := pair.users({anchor.id}))
+    }
+    return replace(attempt, pair=requoted(pair, {n: own for n, own in found.items() if own}))
 
 
 def _is_replaced(pair: Pair, name: str, compiled: Iterable[Compiled]) -> bool:
     """A new block of the same kind answers for its sentence, so it was renamed and not deleted."""
     anchor = pair.by_id[name]
-    return anchor.kind in RULES and any(
-        each.marker.id not in pair.by_id
-        and not each.error
-        and each.kind == anchor.kind
-        and (
-            each.kind == "objective"
-            or any(
-                s.number in each.draft.sentences for s in anchor.sentences[-1:] if not anchor.stale
+    # Only if nothing of the user's, such as a comment, would go with it.
+    is_bare = "#" not in anchor.block.code and all(
+        c.startswith(ASSUMED) for c in anchor.block.marker.comments
+    )
+    return (
+        is_bare
+        and anchor.kind in RULES
+        and any(
+            each.marker.id not in pair.by_id
+            and not each.error
+            and each.kind == anchor.kind
+            and (
+                each.kind == "objective"
+                or any(
+                    s.number in each.draft.sentences
+                    for s in anchor.sentences[-1:]
+                    if not anchor.stale
+                )
             )
+            for each in compiled
         )
-        for each in compiled
     )
 
 

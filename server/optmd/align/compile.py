@@ -48,6 +48,7 @@ class Compiled:
     gives: frozenset[str] = frozenset()
     imports: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
+    asked_id: str = ""  # The LLM's name for it, where it has taken an older block's id.
     error: str | None = None  # Why the draft was refused. The code is then a placeholder.
 
 
@@ -156,7 +157,7 @@ class Compiler:
         gives = [tree.Name(statement.name).spelling for statement in exported]
         if (own := self._id(draft, kind, statements, gives)) in self.written:
             raise BadSnippet(f"It would take the place of `{own}`, which this reply also has.")
-        draft = replace(draft, id=own)
+        asked_id, draft = draft.id * (own != draft.id), replace(draft, id=own)
         is_entry = kind == "parameter" and self.takes_entries
         code = self._printed(draft, statements, is_entry, data)
         self._refuse_taken_names(draft.id, gives if is_entry else _assigned_in(code))
@@ -180,6 +181,7 @@ class Compiler:
             frozenset(gives),
             (*(IMPORTS[name] for name in sorted(needed)), *(data.imports if data else ())),
             data.setup if data else (),
+            asked_id,
         )
 
     def _resolved(self, call: ast.Call) -> Resolved:

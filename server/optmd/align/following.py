@@ -6,13 +6,13 @@ from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
-from optmd.align.patch_numbers import has_copy_of
 from optmd.checks.ambiguous_number import ambiguous_numbers
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.entries import entries_of, is_number
 from optmd.link.records import cells_in
 from optmd.link.table_changes import RowChange, TableChange, quoting, table_changes
 from optmd.link.tracing import traces_of, was_copied
+from optmd.problem.document import Table
 from optmd.problem.grid import DASHES, plain, quantity_of_cell
 from optmd.problem.labels import number_in, numbering
 from optmd.problem.words import words_of
@@ -116,7 +116,7 @@ def _is_plain(change: TableChange) -> bool:
 
 
 def is_followed(pair: Pair, change: TableChange) -> bool:
-    """Its blocks have all followed, each changed cell is in one, and none was typed into a rule."""
+    """Its blocks have all followed, and each changed cell is in one of them."""
     anchors = quoting(pair, change.table)
     is_doubtful = any(map(change.table.span.covers, ambiguous_numbers(pair)))
     if change.change.anchors or is_doubtful or not anchors or not _is_plain(change):
@@ -127,7 +127,8 @@ def is_followed(pair: Pair, change: TableChange) -> bool:
     if any(not {words_of(plain(c)), str(number_in(c))} & labels for c in change.gained):
         return False
     for row in change.rows:
-        if row.old and _is_typed_in(pair, row):
+        is_a_name = not quantity_of_cell(row.label)
+        if not row.new and is_a_name and _is_named_elsewhere(pair, row.label, change.table):
             return False
         for name in row.columns if row.new else ():
             cell = plain((row.new or {}).get(name, ""))
@@ -158,8 +159,16 @@ def _labels(pair: Pair, anchor: Anchor) -> Iterator[Any]:
         yield from (part for entry in entries_of(value, None) for part in (*entry.key, entry.value))
 
 
-def _is_typed_in(pair: Pair, row: RowChange) -> bool:
-    """A block that does not quote the table has the old number, and its own text does not."""
-    cells = (quantity_of_cell(plain((row.old or {}).get(name, ""))) for name in row.columns)
-    numbers = [quantity.value for quantity in cells if quantity and row.new]
-    return any(has_copy_of(pair, number) for number in numbers)
+def _is_named_elsewhere(pair: Pair, label: str, table: Table) -> bool:
+    """What the text still says of a row that is gone would be dropped without a word."""
+    text = pair.problem.visible
+    return (
+        f" {words_of(label)} " in f" {words_of(text[: table.span.start] + text[table.span.end :])} "
+    )
+
+
+def replaced_numbers(change: TableChange) -> Iterator[float]:
+    for row in change.rows:
+        for name in row.columns if row.old and row.new else ():
+            if quantity := quantity_of_cell(plain((row.old or {}).get(name, ""))):
+                yield quantity.value

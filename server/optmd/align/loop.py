@@ -10,10 +10,10 @@ from optmd.agents import context
 from optmd.agents.draft import Extraction
 from optmd.agents.public import make_public
 from optmd.agents.verify import Briefing
-from optmd.align.attempt import Attempt, with_drafts
+from optmd.align.attempt import Attempt, with_drafts, with_orphans_tied
 from optmd.align.methods import Order, method_for
 from optmd.align.outcome import Outcome, concluded
-from optmd.align.quoting import requoted
+from optmd.align.quoting import requoted, why_stale
 from optmd.align.session import Session
 from optmd.align.trial import run_time_error
 from optmd.checks.finding import Finding
@@ -23,7 +23,7 @@ from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.records import Change
 from optmd.link.seals import Verdict, seal_hash
-from optmd.link.tracing import fully_traced
+from optmd.link.tracing import fully_traced, was_copied
 from optmd.llm.interface import LlmError, TooLong
 from optmd.problem.document import Sentence
 from optmd.problem.locate import sentences_at
@@ -124,11 +124,21 @@ class Loop:
                 return attempt
 
     def _put(self, attempt: Attempt, extraction: Extraction) -> Attempt:
-        return with_drafts(attempt, extraction, self.start, self.writable)
+        attempt = with_drafts(attempt, extraction, self.start, self.writable)
+        return with_orphans_tied(attempt, self.start, self.writable)
 
     async def _corrected(self, attempt: Attempt, stage: str) -> Attempt:
         """The same attempt if there is nothing to correct, or the LLM changes nothing."""
-        redo = attempt.objections
+        # The LLM may have left a rule out as right, without saying which sentence states it now.
+        unplaced = {
+            anchor.id: why_stale(anchor)
+            for anchor in attempt.pair.anchors
+            if anchor.id in attempt.scope.intersection(self.writable) - attempt.unwanted
+            and anchor.kind == "constraint"
+            and anchor.stale
+            and attempt.background
+        }
+        redo = unplaced | attempt.objections
         if not redo and not attempt.missing:
             return attempt
         self.session.progress(f"Correcting {', '.join(redo) or 'what is missing'} ({stage})")
@@ -225,7 +235,7 @@ class Loop:
         for finding in check(pair):
             if not finding.serious or finding.topic != "code":
                 continue
-            is_doubt = asks and can_be_overruled(finding) and not finding.is_proved
+            is_doubt = asks and can_be_overruled(finding) and not self._is_certain(finding)
             is_new = asks and (finding.anchor, finding.code) not in self.standing
             if anchor := pair.by_id.get(finding.anchor or ""):
                 if (
@@ -259,6 +269,12 @@ class Loop:
                 ):
                     missing[sentence.number] = ""
         return replace(attempt, scope=frozenset(scope), flagged=flagged, missing=missing), doubts
+
+    def _is_certain(self, finding: Finding) -> bool:
+        """A value that was copied from the text is known to belong there, whoever retypes it."""
+        before = self.start.by_id.get(finding.anchor or "")
+        is_of_values = finding.code in ("wrong-value", "untraced-value", "missing-row")
+        return finding.is_proved or bool(is_of_values and before and was_copied(before))
 
     async def _debugged(self, attempt: Attempt) -> Attempt:
         if not attempt.written or attempt.refused or not self.session.debug_tries:

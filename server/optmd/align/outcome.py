@@ -90,7 +90,7 @@ def concluded(
     require_names(start.script, final.script)
     final.history.keep(final)
     written = attempt.written - theirs
-    notes = (*_notes(start, final, written), *_unmet(attempt))
+    notes = (*_notes(start, final, written), *_set_aside(final, answered), *_unmet(attempt))
     return Outcome(final, written, failures | attempt.objections, notes)
 
 
@@ -172,6 +172,15 @@ def _notes(start: Pair, final: Pair, written: Collection[str]) -> Iterator[str]:
         yield f"Also wrote {', '.join(anchor.id for anchor in rest)}."
     if gone := [name for name in start.by_id if name not in final.by_id]:
         yield f"Removed {', '.join(gone)}, which the model no longer needs."
+
+
+def _set_aside(final: Pair, answered: Sequence[Change]) -> Iterator[str]:
+    quoted = {sentence for anchor in final.anchors for sentence in anchor.sentences}
+    new = (s for c in answered if c.code == "uncovered-text" and not c.old for s in c.sentences)
+    aside = [f"“{excerpt(s.text)}”" for s in new if s.kind != "heading" and s not in quoted]
+    if aside:
+        more = f" and {len(aside) - MOST_CHANGES_TOLD} more" * (len(aside) > MOST_CHANGES_TOLD)
+        yield f"Read as background, with no rule: {', '.join(aside[:MOST_CHANGES_TOLD])}{more}."
 
 
 def _unmet(attempt: Attempt) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from optmd.align.following import followers, is_followed
+from optmd.align.derived import derived_from
+from optmd.align.following import followers, is_followed, replaced_numbers
 from optmd.align.patch_numbers import number_patches
 from optmd.align.patch_tables import header_quotes, table_edits
-from optmd.align.sealing import carried, following_tables, settled
+from optmd.align.sealing import carried, following_tables, settled, with_doubts
 from optmd.link.anchors import Pair
+from optmd.link.drift import deleted_rules
 from optmd.link.loads import all_uses
 from optmd.link.reloading import reloading
 from optmd.link.table_changes import table_changes
@@ -23,15 +25,27 @@ def patch(pair: Pair, also: Collection[str] = ()) -> Pair:
         return pair
     ours = {a.id for a in pair.anchors if a.machine_written or (a.sealed and a.id in also)}
     pair = carried(pair, list(_loading_edits(pair, ours)), {})
-    pair = carried(pair, *number_patches(pair, ours))
+    edits, quotes, replaced = number_patches(pair, ours)
+    pair = carried(pair, edits, quotes)
     pair = carried(pair, [], header_quotes(pair, ours))
     before, pair = pair, carried(pair, list(table_edits(pair, ours)), {})
-    if pair.script.seal is None or not table_changes(pair)[0]:
+    if pair.script.seal is None:
         return pair
-    patched = {a.id for a in pair.anchors if a.block.code != before.by_id[a.id].block.code}
-    pair = following_tables(pair, followers(pair, patched))
-    changed = table_changes(pair)[0]
-    return settled(pair, pair, changes=[each.change for each in changed if is_followed(pair, each)])
+    followed = []
+    if table_changes(pair)[0]:
+        patched = {a.id for a in pair.anchors if a.block.code != before.by_id[a.id].block.code}
+        pair = following_tables(pair, followers(pair, patched))
+        followed = [each for each in table_changes(pair)[0] if is_followed(pair, each)]
+    if changes := [*(each.change for each in followed), *deleted_rules(pair)]:
+        pair = settled(pair, pair, changes=changes)
+    replaced += (number for each in followed for number in replaced_numbers(each))
+    return with_doubts(pair, derived_from(pair, replaced))
+
+
+def has_followed(before: Pair, after: Pair) -> bool:
+    """Some code was patched, and not only quotes or the seal."""
+    old, new = ([block.syntax for block in each.script.blocks] for each in (before, after))
+    return old != new
 
 
 def _loading_edits(pair: Pair, ours: Collection[str]) -> Iterator[Edit]:

@@ -42,6 +42,12 @@ class Change(NamedTuple):
     place: int  # The same for every anchor that quotes it.
 
 
+class Patches(NamedTuple):
+    edits: list[Edit]
+    quotes: dict[str, tuple[str, ...]]  # The new ones of each anchor that is then up to date.
+    replaced: list[float]  # The old numbers.
+
+
 @dataclass
 class Plan:
     """What one stale anchor needs."""
@@ -54,13 +60,10 @@ class Plan:
     is_clear: bool = True
 
 
-def number_patches(
-    pair: Pair, ours: Collection[str]
-) -> tuple[list[Edit], dict[str, tuple[str, ...]]]:
-    """The edits to the code, and the new quotes of each anchor that is then up to date."""
+def number_patches(pair: Pair, ours: Collection[str]) -> Patches:
     stale = [anchor for anchor in pair.anchors if anchor.stale]
     if not stale:
-        return [], {}
+        return Patches([], {}, [])
     text = _Text(pair)
     plans = [plan for anchor in stale if (plan := _plan(text, anchor))]
     for plan in plans:
@@ -71,7 +74,6 @@ def number_patches(
         plan.is_clear &= plan.anchor.id in ours and not _is_also_a_parameter(pair, plan, plans)
         plan.is_clear &= not any(
             doubts.intersection(range(change.place, change.place + len(change.new.text)))
-            or (change.place in plan.applied and has_copy_of(pair, change.old.value))
             for change in plan.changes
         )
     while True:
@@ -88,21 +90,10 @@ def number_patches(
         for plan in waiting:
             plan.is_clear = False
     clear = [plan for plan in plans if plan.is_clear]
-    return [e for plan in clear for e in plan.edits], {p.anchor.id: p.quotes for p in clear}
-
-
-def has_copy_of(pair: Pair, number: float) -> bool:
-    """Some block has the number though its own passage does not, so it may be this very one."""
-    if number in (0, 1, 2, *_UNIT_FACTORS):
-        return False
-    return any(
-        isinstance(node, tree.Const) and is_number(node.value) and same(node.value, number)
-        for anchor in pair.anchors
-        if not (anchor.kind == "parameter" and tables_of(pair, anchor))
-        and not any(gives(q, number, "") for q in prose_of(anchor.block.marker.quotes).quantities)
-        and (anchor.kind != "parameter" or anchor.assumed)
-        for statement in anchor.block.statements
-        for node in tree.walk(statement)
+    return Patches(
+        [edit for plan in clear for edit in plan.edits],
+        {plan.anchor.id: plan.quotes for plan in clear},
+        [v for plan in clear for c in plan.changes for v in (c.old.value, *c.old.readings)],
     )
 
 
@@ -342,6 +333,10 @@ def _up_to(count: Quantity) -> list[int]:
 def _follow(pair: Pair, plan: Plan, entry: Entry, giving: list[Quantity], unit: str) -> None:
     """`giving` are the numbers that the literal may stand for. They must agree on its new value."""
     changes = {change.old: change for change in plan.changes}
+    # The 8 hours of "from 8 to 16" may be its start or its length.
+    for members, span in ranges_in(prose_of(plan.anchor.block.marker.quotes).text):
+        is_changed = any(span.overlaps(quantity.span) for quantity in changes)
+        plan.is_clear &= not (is_changed and entry.value in (len(members), len(members) - 1))
     values = {
         _new_value(changes[q], entry.value, unit) if q in changes else entry.value for q in giving
     }

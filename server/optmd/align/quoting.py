@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from optmd.link.anchors import Pair
+from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import rejoin
 from optmd.problem.document import Problem, Sentence
 from optmd.problem.locate import locate
@@ -34,3 +34,13 @@ def requoted(pair: Pair, sentences: Mapping[str, Sequence[Sentence]]) -> Pair:
         block = pair.by_id[name].block
         edits += marker_edits(pair.script, block, quoting(block.marker, pair.problem, own))
     return rejoin(pair, apply_edits(pair.script.text, edits)) if edits else pair
+
+
+def why_stale(anchor: Anchor) -> str:
+    changed = " ".join(passage.quote for passage in anchor.passages if passage.status != "exact")
+    if not anchor.sentences:
+        return (
+            f'Its sentence is gone: "{changed}" If the text still needs it, send it again, citing'
+            " the sentences that state it now."
+        )
+    return f'The text has changed. It used to read: "{changed}"'

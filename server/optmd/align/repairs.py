@@ -98,10 +98,28 @@ def _copies(pair: Pair, finding: Finding) -> bool:
     )
 
 
+def _is_part_of_more(pair: Pair, anchor: Anchor) -> bool:
+    """Its edit may go with an edit to an input or a user of it, which nothing objects to."""
+    edited = {each.id for each in pair.anchors if each.seal and not each.seal.holds}
+    related = edited & {*pair.inputs(anchor), *(user.id for user in pair.users({anchor.id}))}
+    return bool(related and related - {f.anchor for f in check(pair) if f.objects})
+
+
+def _has_grown(pair: Pair, name: str) -> bool:
+    """The user has added a rule to the block, which going back would delete."""
+
+    def count(anchor: Anchor) -> int:
+        return sum(not isinstance(each, tree.Define) for each in anchor.block.statements)
+
+    return count(pair.by_id[name]) > count(as_checked(pair).by_id[name])
+
+
 def is_safe(pair: Pair, finding: Finding) -> bool:
     """Its result matches a broken seal, or it copies from the place that a block is sealed to."""
     changed = changed_by(pair, finding)
     if not (is_fit(pair, finding) and changed and all(anchor.seal for anchor in changed)):
+        return False
+    if any(not anchor.sealed and _is_part_of_more(pair, anchor) for anchor in changed):
         return False
     if _copies(pair, finding):
         return True
@@ -149,10 +167,17 @@ def _gone_back(pair: Pair, ids: Collection[str]) -> tuple[Pair, list[str]]:
     }
     # A fault in a rule may lie in the edited parameter that it uses.
     objected = {a.id for a in wrong} | {name for a in wrong if a.sealed for name in pair.inputs(a)}
+    held = {
+        a.id
+        for a in pair.anchors
+        if a.id in objected
+        and can_restore(pair, a.id)
+        and (_has_grown(pair, a.id) or _is_part_of_more(pair, a))
+    }
     for name in ids:
         if name in pair.by_id and proposed_version(pair, name):
             step = take_proposal
-        elif can_restore(pair, name) and (name in objected or name not in pair.by_id):
+        elif can_restore(pair, name) and (name in objected - held or name not in pair.by_id):
             step = restore
         else:
             continue

@@ -145,6 +145,19 @@ def with_records(pair: Pair, added: Sequence[Record]) -> Pair:
     return _written(pair, [*pair.script.seal.records, *added])
 
 
+def with_doubts(pair: Pair, derived: Mapping[str, tuple[float, float]]) -> Pair:
+    """Records the constants that may not have followed a number, until their blocks are checked."""
+    assert pair.script.seal
+    doubts = {
+        name: f"{constant:.12g},{number:.12g}" for name, (constant, number) in derived.items()
+    }
+    listed = [
+        r.with_fields(derived=doubts[r.key]) if r.subject == "block" and r.key in doubts else r
+        for r in pair.script.seal.records
+    ]
+    return _written(pair, listed) if doubts else pair
+
+
 def following_tables(pair: Pair, ids: Collection[str]) -> Pair:
     """Records that these blocks hold their tables as they are now."""
     assert pair.script.seal

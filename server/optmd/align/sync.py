@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from optmd.align.guards import require_writable
-from optmd.align.patch import patch
+from optmd.align.patch import has_followed, patch
+from optmd.align.quoting import why_stale
 from optmd.align.sealing import with_pair_seal
 from optmd.align.session import FOLLOWED, Proposal, Session
 from optmd.checks.ambiguous_number import ambiguous_numbers
@@ -55,14 +56,15 @@ async def sync(pair: Pair, session: Session) -> Proposal:
     # A script that nobody has checked gets its seal with the first verdict, and not before.
     is_checked = pair.script.background is not None or any(a.seal for a in pair.anchors)
     notes = ("Upgraded to format 2.",) * (is_checked and sealed is not pair)
-    notes += (FOLLOWED,) * (patched.script.text != sealed.script.text)
+    notes += (FOLLOWED,) * has_followed(sealed, patched)
+    is_changed = bool(notes) or patched.script.text != sealed.script.text
     try:
         proposal = await _update(patched, session)
     except LlmError as error:
-        if not notes:
+        if not is_changed:
             raise
         proposal = Proposal(failure=str(error))
-    text = proposal.script or (patched if notes else pair).script.text
+    text = proposal.script or (patched if is_changed else pair).script.text
     pair.history.keep(patched)
     changed = None if text == pair.script.text else text
     return Proposal(changed, notes=notes + proposal.notes, failure=proposal.failure)
@@ -122,7 +124,7 @@ def backlog(pair: Pair, session: Session, writable: Collection[str]) -> Backlog:
         ):
             continue
         work.changes.append(change)
-        work.is_only_deletion &= not change.sentences
+        work.is_only_deletion &= not (change.sentences or change.anchors)
         told = change.what
         work.wanted |= {
             s.number: "" if is_a_sentence and not change.old else told for s in change.sentences
@@ -161,16 +163,6 @@ def _lives_on(pair: Pair, anchor: Anchor) -> bool:
     if anchor.kind == "objective":
         return bool(anchor.sentences)
     return any(not user.stale or _lives_on(pair, user) for user in pair.users({anchor.id}))
-
-
-def why_stale(anchor: Anchor) -> str:
-    changed = " ".join(passage.quote for passage in anchor.passages if passage.status != "exact")
-    if not anchor.sentences:
-        return (
-            f'Its sentence is gone: "{changed}" If the text still needs it, send it again, citing'
-            " the sentences that state it now."
-        )
-    return f'The text has changed. It used to read: "{changed}"'
 
 
 async def _restated(

@@ -1,5 +1,6 @@
 """What has become of the blocks, the code around them and the columns of the data files."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -30,7 +31,8 @@ def missing_blocks(pair: Pair, seal: PairSeal) -> Iterator[Change]:
             yield Change(
                 "missing-block",
                 f"The script has lost the block `{name}`"
-                + (", which implemented this." if sentences else " since it was checked."),
+                + (", which implemented this." if sentences else " since it was checked.")
+                + " Restore it, or accept that it is gone.",
                 "code",
                 sentences=sentences,
                 problem_span=(main or pair.problem.sentences)[0].span
@@ -57,13 +59,15 @@ def _modules(pair: Pair, names: Iterable[str]) -> Iterator[Record]:
     seen: set[str] = set()
     files, pending = pair.evaluator.load, list(names)
     while pending and isinstance(files, DataFiles):
-        stem = pending.pop().replace(".", "/")
+        stem = pending.pop()
         for path in {f"{stem}.py", f"{stem}/__init__.py"} - seen:
             seen.add(path)
             with suppress(OptmdError):
                 digest, imported = files.source(path, module_form)
                 yield Record("code", digest, note=f"the file {path}")
-                pending += imported
+                # An import counts from the script's folder, or from beside the file.
+                beside = (posixpath.normpath(f"{posixpath.dirname(path)}/{n}") for n in imported)
+                pending += [*imported, *(name.lstrip("/") for name in beside)]
 
 
 def code_changes(pair: Pair, seal: PairSeal) -> Iterator[Change]:
@@ -122,13 +126,23 @@ def _tables(pair: Pair) -> dict[str, _Columns]:
     for name, span in data_paths(pair).items():
         with suppress(OptmdError):
             if name.lower().endswith(".json"):
-                fields = dict.fromkeys(_fields(files("json.load", name, {})))
+                content = files("json.load", name, {})
+                # The keys at the top are fields, and not labels, if the script asks for one.
+                keys = list(content) if isinstance(content, dict) else []
+                is_asked = any(
+                    f'["{key}"]' in pair.script.text.replace("'", '"') for key in keys[:99]
+                )
+                fields = dict.fromkeys([*(keys if is_asked else ()), *_fields(content)])
                 found[name] = _Columns(list(fields), None, span)
                 continue
             for sheet in files.worksheets(name) if name.lower().endswith(".xlsx") else [""]:
                 with suppress(OptmdError):  # A sheet of notes or charts has no columns.
                     grid = files.sheet(name, {"sheet_name": sheet}).grid
-                    names = [c.name for c in grid.columns if not c.name.startswith("Unnamed: ")]
+                    names = [
+                        "(no heading)" if column.name.startswith("Unnamed: ") else column.name
+                        for column in grid.columns
+                        if not column.name.startswith("Unnamed: ") or any(column.texts)
+                    ]
                     found[f"{name}#{sheet}".rstrip("#")] = _Columns(names, grid, span)
     return dict(sorted(found.items()))
 
@@ -177,7 +191,9 @@ def file_changes(pair: Pair, seal: PairSeal) -> Iterator[Change]:
             heading
             for name, heading in now.items()
             if not (
-                name in was or _short(heading) in labels or _is_a_label(heading, tables.values())
+                name in was
+                or _short(heading) in labels
+                or (labels and _is_a_label(heading, tables.values()))
             )
         ]
         lost = [heading for name, heading in was.items() if name not in now]

@@ -7,6 +7,7 @@ from optmd.link.code_changes import code_changes, file_changes, missing_blocks
 from optmd.link.records import Change
 from optmd.link.table_changes import changes_to_tables
 from optmd.link.text_changes import text_changes
+from optmd.script.pair_seal import PairSeal
 
 
 @lru_cache(maxsize=4)
@@ -19,13 +20,21 @@ def changes_of(pair: Pair) -> tuple[Change, ...]:
         or (script.obstacle and not script.blocks)
     ):
         return ()
-    in_code = () if script.obstacle else (*missing_blocks(pair, seal), *code_changes(pair, seal))
-    return (
-        *text_changes(pair, seal),
-        *changes_to_tables(pair),
-        *file_changes(pair, seal),
-        *in_code,
-    )
+    found = [*text_changes(pair, seal), *changes_to_tables(pair), *file_changes(pair, seal)]
+    if not script.obstacle:
+        gone = deleted_rules(pair)
+        found += (change for change in missing_blocks(pair, seal) if change not in gone)
+        found += code_changes(pair, seal)
+    return tuple(found)
+
+
+def deleted_rules(pair: Pair) -> list[Change]:
+    """The blocks that are gone together with their sentences, which leaves the two sides agreed."""
+    seal = pair.script.seal or PairSeal()
+    gone = [c for c in missing_blocks(pair, seal) if c.old[0].get("text") and not c.sentences]
+    # Unless a sentence has only been reworded.
+    is_in_flux = gone and (any(a.stale for a in pair.anchors) or any(text_changes(pair, seal)))
+    return [] if is_in_flux else gone
 
 
 def outdated(pair: Pair) -> set[str]:

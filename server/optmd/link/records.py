@@ -34,11 +34,12 @@ class Change:
     # Settling the change puts the new records in place of the old.
     old: tuple[Record, ...] = ()
     new: tuple[Record, ...] = ()
+    is_of_numbers: bool = False  # And so is no mere rewording.
 
     @property
     def what(self) -> str:
         """The message without its advice."""
-        return re.sub(r" (?:Sync|Undo that), or .*", "", self.message)
+        return re.sub(r" (?:Sync|Undo that|Restore it), or .*", "", self.message)
 
     @property
     def is_of_values(self) -> bool:

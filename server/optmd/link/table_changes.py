@@ -1,5 +1,6 @@
 """Compares each Markdown table with its record, whatever the order of its rows and columns."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -172,6 +173,12 @@ def _compared(pair: Pair, seal: PairSeal, table: Table, old: list[Record]) -> Ta
         problem_span=span,
         old=tuple(old),
         new=tuple(new),
+        is_of_numbers=any(
+            re.search(r"\d", (cells or {}).get(name, ""))
+            for row in rows
+            for name in row.columns
+            for cells in (row.old, row.new)
+        ),
     )
     return TableChange(table, gained, lost, rows, reordered, change)
 

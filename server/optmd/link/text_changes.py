@@ -58,6 +58,20 @@ def text_changes(pair: Pair, seal: PairSeal) -> Iterator[Change]:
         )
         yield Change("stale-passage", message, problem_span=_where(pair, record), old=(record,))
     yield from _ranks(pair, seal)
+    for anchor in pair.anchors:
+        if anchor.record and len(numbers := anchor.record.listed("derived")) == 2:
+            message = (
+                f"The code for this has {numbers[0]}, which may have been worked out from a"
+                f" {numbers[1]} that the text has since changed. Sync, or accept it."
+            )
+            yield Change(
+                "stale-passage",
+                message,
+                anchors=(anchor.id,),
+                problem_span=anchor.span,
+                script_span=anchor.block.code_span,
+                is_of_numbers=True,
+            )
 
 
 def _identity(record: Record) -> tuple[str, str]:
@@ -113,7 +127,7 @@ def _moves(
         where = f"under “{excerpt(place[-1])}”" if place else "under no heading"
         message = f"This now stands {where}, which may change what it means."
         if renamed := [s for s in heads if digest_of(s.text) not in keys]:
-            message = "The text below was checked before this stood over it."
+            message = "This is new or has changed, and may change what the rules under it mean."
         yield Change(
             "stale-passage",
             f"{message} Sync, or accept the change.",

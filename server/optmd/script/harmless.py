@@ -22,12 +22,12 @@ _FUNCTIONS = """abs all any bool dict enumerate float format int isinstance len 
     pprint print range repr reversed round set sorted str sum tuple type zip perf_counter"""
 _METHODS = """setParam resetParams printAttr printStats printQuality display write flush getVars
     getConstrs getObjective getValue getAttr getVarByName getConstrByName format join center ljust
-    rjust strip title upper lower items keys values get head describe to_string sum setLevel"""
+    rjust strip title upper lower items keys values get head describe to_string sum setLevel
+    mean median min max count round unique nunique tolist to_dict tail info cpu_count getenv"""
 _MODULES = ("logging", "time", "datetime", "warnings", "pprint", "textwrap", "math", "json")
 FUNCTIONS, METHODS = frozenset(_FUNCTIONS.split()), frozenset(_METHODS.split()) | LOGGING_CALLS
 # Attributes that only steer the search, or name something.
 _STEERING = HINTS | {
-    "lazy",
     "varhintpri",
     "partition",
     "pstart",
@@ -67,11 +67,19 @@ def has_no_effect(node: ast.AST, is_safe: Callable[[ast.Call], bool] = only_look
     )
 
 
-def is_setting(target: ast.expr) -> bool:
-    """`m.Params.MIPGap` or `x.Start`."""
-    return isinstance(target, ast.Attribute) and (
-        target.attr.lower() in _STEERING or getattr(target.value, "attr", "").lower() == "params"
-    )
+def is_setting(statement: ast.stmt) -> bool:
+    """`m.Params.MIPGap = ...`, `x.Start = ...`, or `m._x = ...` for a callback to read."""
+
+    def steers(target: ast.expr) -> bool:
+        if not isinstance(target, ast.Attribute):
+            return False
+        name = target.attr.lower()
+        if name == "lazy":  # With -1, the solver may leave the row out.
+            return isinstance(getattr(statement, "value", None), ast.Constant)
+        is_parameter = getattr(target.value, "attr", "").lower() == "params"
+        return name in _STEERING or is_parameter or (name[0] == "_" and name[:2] != "__")
+
+    return isinstance(statement, ast.Assign) and all(map(steers, statement.targets))
 
 
 def is_harmless(statement: ast.AST) -> bool:
@@ -82,8 +90,8 @@ def is_harmless(statement: ast.AST) -> bool:
             return only_looks(call) and has_no_effect(call)
         case ast.Assert():
             return has_no_effect(statement)
-        case ast.Assign(targets):
-            return all(map(is_setting, targets)) and has_no_effect(statement)
+        case ast.Assign():
+            return is_setting(statement) and has_no_effect(statement)
         case ast.If(header, body, orelse) | ast.For(_, header, body, orelse):
             return all(map(is_harmless, body + orelse)) and has_no_effect(header)
     return False

@@ -23,15 +23,15 @@ def with_users_parts(old: str, new: str, block: str, elsewhere: str) -> str:
         before = parse_python(old).body
     except SyntaxError:
         return new
-    new, placed = _with_handle(old, before, _with_names(old, before, new, block))
+    read = (
+        undefined_names(elsewhere) if _is_python(elsewhere) else set(re.findall(r"\w+", elsewhere))
+    )
+    new, placed = _with_handle(old, before, _with_names(old, before, new, block), read)
     given = {
         name for each in _statements(parse_python(new).body) for name in effects.assigned(each)
     }
     present = set(map(ast.dump, parse_python(new).body))
     notes = [each for each in before if _is_a_note(each) and ast.dump(each) not in present]
-    read = (
-        undefined_names(elsewhere) if _is_python(elsewhere) else set(re.findall(r"\w+", elsewhere))
-    )
     read |= {name for each in (*notes, *placed) for name, _ in syntax.names_read(each)}
     helpers: list[ast.stmt] = []
     for statement in reversed(before):
@@ -114,7 +114,9 @@ def _with_names(old: str, before: list[ast.stmt], new: str, block: str) -> str:
     return apply_edits(new, edits)
 
 
-def _with_handle(old: str, before: list[ast.stmt], new: str) -> tuple[str, list[ast.stmt]]:
+def _with_handle(
+    old: str, before: list[ast.stmt], new: str, read: set[str]
+) -> tuple[str, list[ast.stmt]]:
     """Also gives the old lines that went with it into a loop."""
     held = [s for s in _statements(before) if _holds_rows(s)]
     after = parse_python(new).body
@@ -127,6 +129,10 @@ def _with_handle(old: str, before: list[ast.stmt], new: str) -> tuple[str, list[
         assert isinstance(call, ast.Call)
         match theirs:
             case ast.Assign([ast.Name(name)], value) if theirs in before and ours in after:
+                # Code that indexes many rows cannot be handed one, so the edit will be refused.
+                is_many = called_name(value) == "addConstrs" or isinstance(value, ast.DictComp)
+                if name in read and is_many and called_name(call) != "addConstrs":
+                    continue
                 if not isinstance(value, ast.ListComp):
                     edits.append(Edit(Span(span.start, span.start), f"{name} = "))
                     continue

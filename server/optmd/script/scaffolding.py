@@ -18,7 +18,6 @@ from optmd.text import Span
 
 _SOLVING = ("optimize", "optimizeAsync", "optimizeBatch")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_FRESH = (ast.Constant, ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.JoinedStr)
 
 
 @dataclass(eq=False)
@@ -45,7 +44,7 @@ def scaffolding_of(module: ast.Module, extents: Sequence[Extent], ledger: Ledger
     finder = _Finder(module, extents, ledger)
     finder.mark()
     digests: dict[_Step | None, str] = {None: ""}
-    found = []
+    found, folders = [], _search_folders(finder.steps)
     for step in finder.steps:
         code = syntax.canonical(harmless.essential(step.code))
         digests[step] = syntax.digest(f"{digests[step.parent]} {step.branch} {code}")[:8]
@@ -53,6 +52,7 @@ def scaffolding_of(module: ast.Module, extents: Sequence[Extent], ledger: Ledger
         start = ledger.lines.offset_of_byte(line, step.source.col_offset)
         span = Span(start, ledger.lines.start(line) + len(ledger.lines[line].rstrip()))
         function = getattr((step if step.inner else step.function or step).code, "name", "")
+        modules = tuple(folder + path for path in _imported(step.code) for folder in folders)
         makes_model = any(called_name(call) == "Model" for call in effects.calls_in(step.code))
         is_value = function in finder.harmless_functions or (
             isinstance(step.code, ast.Assign | ast.AnnAssign)
@@ -66,7 +66,7 @@ def scaffolding_of(module: ast.Module, extents: Sequence[Extent], ledger: Ledger
                 span,
                 step.counts,
                 is_value,
-                _imported(step.code),
+                modules,
             )
         )
     return found
@@ -78,8 +78,8 @@ def _described(code: ast.stmt) -> str:
     if isinstance(code, _DEFINITIONS):
         return f"the definition of {code.name}"
     if modules := _imported(code):
-        return f"the import of {modules[-1]}"
-    if names := sorted(_gives(code)):
+        return f"the import of {modules[-1].rpartition('/')[2]}"
+    if (names := sorted(_gives(code))) and not isinstance(code, ast.Expr):
         return f"the value of {', '.join(names)}"
     if calls and isinstance(code, ast.Expr):
         return f"the call of {calls[0]}"
@@ -89,21 +89,28 @@ def _described(code: ast.stmt) -> str:
 def module_form(source: bytes) -> tuple[str, list[str]]:
     """The digest of one of the user's other files, and the modules that it imports."""
     module = ast.parse(source)
-    statements = (
-        node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)
-    )
-    names = (n for s in statements for alias in s.names for n in _imported(_with(s, names=[alias])))
     digest = syntax.digest(syntax.canonical(harmless.essential(module)))[:8]
-    return digest, [name for name in names if not is_library(name)]
+    return digest, [path for node in ast.walk(module) for path in _imported(node)]
 
 
-def _imported(statement: ast.stmt) -> tuple[str, ...]:
-    match statement:
+def _imported(node: ast.AST) -> list[str]:
+    """The paths, without their ending, of the user's modules that it may import."""
+    match node:
         case ast.Import(names):
-            return (names[0].name,)
-        case ast.ImportFrom(module, names):
-            return tuple(filter(None, [module, ".".join(filter(None, [module, names[0].name]))]))
-    return ()
+            modules, up = [alias.name for alias in names], 0
+        case ast.ImportFrom(module, names, up):
+            modules = [".".join(filter(None, [module, alias.name])) for alias in names]
+        case _:
+            return []
+    parts = [name.split(".") for name in modules if up or not is_library(name)]
+    return ["../" * (up - 1) + "/".join(p[:end]) for p in parts for end in range(1, len(p) + 1)]
+
+
+def _search_folders(steps: Sequence[_Step]) -> list[str]:
+    """Those that the script adds to `sys.path`, as far as it spells them out."""
+    adding = (s.code for s in steps if s.counts and "sys.path" in ast.unparse(s.code))
+    texts = (n.value for code in adding for n in ast.walk(code) if isinstance(n, ast.Constant))
+    return ["", *(f"{text.rstrip('/')}/" for text in texts if isinstance(text, str))]
 
 
 class _Finder:
@@ -121,6 +128,14 @@ class _Finder:
         ]
         self.needed = {name for part in parts for name, _ in ledger.canonical(part)[1]}
         self._walk(module.body, None, 0, is_repeated=False)
+        # The files that a block imports are not in its own seal.
+        self.steps += (
+            _Step(each, each, None, 0, counts=True)
+            for extent in extents
+            for node in extent.nodes
+            for each in effects.within(node)
+            if _imported(each)
+        )
         self.harmless_functions: set[str] = set()
         for name, function in self.functions.items():
             if function not in self.holders and not any(map(self._acts, function.inner)):
@@ -200,9 +215,10 @@ class _Finder:
         return harmless.only_looks(call)
 
     def _is_fresh(self, name: str) -> bool:
-        """It starts as a literal, and so shares nothing with the model's data."""
+        """It starts as plain literals, and so shares nothing with the model's data."""
         giving = [step.code for step in self.steps if name in effects.assigned(step.code)]
-        return bool(giving) and all(isinstance(getattr(s, "value", None), _FRESH) for s in giving)
+        values = [getattr(statement, "value", None) for statement in giving]
+        return bool(values) and all(value and not syntax.names_read(value) for value in values)
 
     def _acts(self, step: _Step) -> bool:
         """It may do more than give a name a value."""
@@ -214,11 +230,16 @@ class _Finder:
         stored = [
             node
             for node in ast.walk(code)
-            if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+            if isinstance(node, ast.Attribute | ast.Subscript)
+            and not isinstance(node.ctx, ast.Load)
         ]
+        # What a fresh list holds may still be shared, so only its own entries may be set.
+        is_shallow = all(
+            isinstance(n, ast.Subscript) and isinstance(n.value, ast.Name) for n in stored
+        )
         return not (
             harmless.has_no_effect(code, self._is_safe)
-            and all(map(harmless.is_setting, stored))
+            and (is_shallow or harmless.is_setting(code))
             and all(map(self._is_fresh, effects.mutated(code)))
         )
 
