@@ -175,4 +175,4 @@ DATA = {
 
 def test_a_word_in_the_first_row_is_not_taken_for_the_header(opened):
     pair = opened(kilns=KILNS.replace("40,2.5", "tbd,ask"))
-    assert any("`cost[K1]` is text" in f.message for f in check(pair) if f.code == "bad-cell")
+    assert any('line 2, column "cost"' in f.message for f in check(pair) if f.code == "bad-cell")

@@ -188,6 +188,7 @@ def test_order_counts_for_ranked_goals_and_for_rows_that_are_stepped_through(fir
     assert warnings_of(pair) == []
     after = synced(edited(pair, text=(first + second, second + first)))
     assert warnings_of(after) == [("stale-passage", None)]
+    assert warnings_of(accepted(after)) == []
 
 
 def test_one_action_accepts_all_reworded_text_and_the_blocks_still_follow():

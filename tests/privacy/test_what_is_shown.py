@@ -242,7 +242,7 @@ async def test_a_label_in_the_code_stays_hidden_once_it_has_left_the_file(tmp_pa
 def test_a_file_that_only_the_script_names_is_masked_however_it_is_read(tmp_path, reading):
     script = f"import csv, json\nload = {reading}\n# opt: cap\ncap = load['Birch']\n"
     loads = {"Alder": 4, "Birch": 5}
-    pair = pair_with(tmp_path, "See c.csv.", script, a_json=loads, b_csv=KILNS, c_csv="a\n1")
+    pair = pair_with(tmp_path, "Fire them.", script, a_json=loads, b_csv=KILNS)
     assert context.data_text(pair).mask.applied("load['Birch']") == "load['label_1']"
 
 

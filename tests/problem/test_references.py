@@ -15,6 +15,7 @@ from optmd.link.join import join
 from optmd.link.seals import Verdict, with_seals
 from optmd.problem.describe import describe_data
 from optmd.problem.files import DataFiles
+from optmd.problem.layout import find_header
 from optmd.problem.read import read_problem
 from optmd.problem.reference import BadReference
 from optmd.problem.resolve import resolve
@@ -281,3 +282,8 @@ def test_a_file_is_read_once_for_each_version(tmp_path):
     (tmp_path / "a.csv").write_text("a\n22")
     assert files.version != version
     assert files("pandas.read_csv", "a.csv", {})["a"].tolist() == [22]
+
+
+def test_a_first_row_with_a_word_for_its_number_is_not_taken_for_the_header():
+    rows = [["farm", "yield"], ["Quenby", "tbc"], ["Xanten", "6422"], ["Ypres", "5233"]]
+    assert find_header(rows) == (0, 1)

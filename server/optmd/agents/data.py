@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from optmd.agents.masking import Mask, loading_calls
+from optmd.agents.masking import Mask, loading_calls, opened_files
 from optmd.link.anchors import Pair
 from optmd.problem.describe import LabelView, SampleView, ShapeView, describe_data
 from optmd.problem.disclosure import shares_samples
@@ -22,7 +22,8 @@ class ShownData:
         pair, files = self.pair, self.pair.evaluator.load
         if self._is_local or shares_samples() or not isinstance(files, DataFiles):
             return None
-        return Mask(pair, files) if pair.problem.files or loading_calls(pair) else None
+        has_files = pair.problem.files or loading_calls(pair) or opened_files(pair)
+        return Mask(pair, files) if has_files else None
 
     @cached_property
     def _description(self) -> str:

@@ -272,7 +272,8 @@ def _written(pair: Pair, listed: Sequence[Record]) -> Pair:
     for record in kept:
         places.append(order.get((record.subject, record.key), places[-1]))
     kept = [record for _, record in sorted(zip(places[1:], kept, strict=True), key=lambda e: e[0])]
-    if pair.script.seal is None or Counter(kept) != Counter(pair.script.seal.records):
+    seal, rows = pair.script.seal, [record for record in kept if record.subject == "row"]
+    if seal is None or Counter(kept) != Counter(seal.records) or rows != seal.by_subject["row"]:
         pair = rejoin(pair, apply_edits(pair.script.text, seal_edits(pair.script, kept)))
     if any(record.get("table") for record in kept) and not table_changes(pair)[0]:
         return _written(pair, [record.with_fields(table="") for record in kept])

@@ -1,7 +1,6 @@
 """The `optmd` command."""
 
 import gc
-import os
 import re
 import signal
 import sys
@@ -12,9 +11,6 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    # CI systems give an empty value for a secret that is not set.
-    if not os.environ.get("GRB_LICENSE_FILE", "").strip():
-        os.environ.pop("GRB_LICENSE_FILE", None)
     # The editor waits for the server, which needs none of the command line's imports. Nor does it
     # need the client's process id: its input closes when the client ends.
     if re.fullmatch(r"lsp( --stdio| --clientProcessId[= ]\d+)*", " ".join(sys.argv[1:])):

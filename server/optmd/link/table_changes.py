@@ -151,7 +151,7 @@ def _compared(pair: Pair, seal: PairSeal, table: Table, old: list[Record]) -> Ta
             *(_told(row, titles) for row in rows[:MOST_NAMED]),
             *[f"{more} more rows differ."] * (more > 0),
         ]
-        message = f"{' '.join(told)} The script has not followed."
+        message = f"{' '.join(told)} Not all of the script is known to have followed."
         span = next((r.spans[c] for r in rows for c in r.columns if c in r.spans), span)
     elif reordered:
         message = "The table is in another order, and the model steps through it in the old one."

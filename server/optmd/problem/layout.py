@@ -55,7 +55,9 @@ def find_header(rows: Sequence[Row]) -> tuple[int, int]:
         header = next((at for at, row in enumerate(sample) if any(row)), 0)
     # Export details and group names can be as wide as the header, which is then further down.
     for at in range(header + 1, len(top) - 1) if numeric else ():
-        follows_details = not any(top[at - 1]) or not any(map(has_numbers, top[header:at]))
+        # Straight under a row that could be the header, it is data with a word such as "tbc".
+        is_data_row = any(map(names_all, top[header:at])) or any(map(has_numbers, top[header:at]))
+        follows_details = not any(top[at - 1]) or not is_data_row
         labelled = all(top[at][column] for column in textual)
         if follows_details and labelled and names_all(top[at]) and has_numbers(top[at + 1]):
             header = at
