@@ -1,6 +1,5 @@
 """One version of a pair, with everything that is known about it."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,13 +12,11 @@ from optmd.checks.states import states_of
 from optmd.link.anchors import Anchor, Pair, State
 from optmd.link.join import join
 from optmd.lsp.documents import Document
+from optmd.lsp.notices import KINDS, Notice, for_modeller, for_planner
 from optmd.problem.files import DataFiles
 from optmd.solver.answer import Answer
 from optmd.text import Span
 from optmd.workspace.pairs import open_pair
-
-# What a sentence is most likely to be asked about comes first.
-_KINDS = ("constraint", "objective", "variable", "definition", "parameter")
 
 
 @dataclass(frozen=True)
@@ -56,12 +53,12 @@ class Analysis:
     def script(self) -> Document:
         return self.sources.script
 
+    def notices_in(self, document: Document) -> list[Notice]:
+        return self._for_planner if document is self.problem else for_modeller(self.findings)
+
     @cached_property
-    def findings_by_anchor(self) -> Mapping[str | None, list[Finding]]:
-        groups = defaultdict(list)
-        for finding in self.findings:
-            groups[finding.anchor].append(finding)
-        return groups
+    def _for_planner(self) -> list[Notice]:
+        return for_planner(self.pair, self.findings)
 
     @cached_property
     def states(self) -> Mapping[Anchor, State]:
@@ -84,7 +81,8 @@ class Analysis:
         if document is self.script:
             return finding.script_span
         # The planner must see a warning that has no sentence too, such as for one that is gone.
-        is_due = finding.serious and not self.pair.script.obstacle
+        is_being_typed = self.pair.script.obstacle and self.script.is_open
+        is_due = finding.serious and not is_being_typed
         if finding.problem_span or (finding.script_span and not is_due):
             return finding.problem_span
         return Span(0, len(document.lines[0]))
@@ -97,17 +95,26 @@ class Analysis:
         if document is self.script:
             return [a for a in self.pair.anchors if touches(span, _without_line_end(a.block.span))]
         # A table is quoted by its header, but any of its cells leads to the same anchors.
-        headers = [t.header.span for t in self.pair.problem.tables if touches(span, t.span)]
+        tables = [table for table in self.pair.problem.tables if touches(span, table.span)]
         found = {
             anchor: None
-            for part in (span, *headers)
+            for part in (span, *(table.header.span for table in tables))
             for anchor in self.pair.anchors
             for passage in anchor.passages
             if passage.span and touches(part, passage.span)
         }
-        return sorted(
-            found, key=lambda a: (not (a.span and touches(span, a.span)), _KINDS.index(a.kind))
-        )
+        headings = [
+            heading.span
+            for table in tables
+            for row in table.rows
+            for heading, cell in zip(table.columns, row, strict=False)
+            if touches(span, cell.span)
+        ]
+
+        def is_underlined(anchor: Anchor) -> bool:
+            return any(anchor.span and touches(part, anchor.span) for part in (span, *headings))
+
+        return sorted(found, key=lambda a: (not is_underlined(a), KINDS.index(a.kind)))
 
 
 @per_anchor

@@ -5,7 +5,7 @@ What they need of the lower layers is imported on the jobs' thread, where nobody
 """
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,15 +17,17 @@ from optmd.align.session import FOLLOWED, Proposal, Session
 from optmd.checks.finding import Finding
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
+from optmd.link.records import excerpt
 from optmd.llm.interface import LlmError
-from optmd.lsp.analysis import Analysis, Sources
+from optmd.lsp.analysis import Sources
 from optmd.lsp.documents import Document
 from optmd.lsp.editor import Editor
 from optmd.lsp.edits import changes_in, deliver
-from optmd.lsp.fixes import APPLY, offer_named
+from optmd.lsp.fixes import APPLY, offer_named, tell
 from optmd.lsp.following import Follower
 from optmd.lsp.jobs import Cancelled, Jobs
 from optmd.lsp.next_step import tell_what_is_left
+from optmd.lsp.notices import spaced
 from optmd.lsp.owners import problem_for
 from optmd.lsp.solving import Solver
 from optmd.lsp.work import Action, Work
@@ -35,6 +37,7 @@ from optmd.workspace import pairs
 
 SHOWN_NOTES = 4
 FIXING = "Fixing"
+NOTHING = "There was nothing to change."
 
 
 class Commands:
@@ -87,7 +90,12 @@ class Commands:
                     "llmFailed", message=str(error), command=command, args=arguments
                 )
             else:
-                editor.tell(str(error), types.MessageType.Error)
+                tell(
+                    editor,
+                    str(arguments[0]) if arguments else "",
+                    str(error),
+                    types.MessageType.Error,
+                )
         finally:
             self._follower.publish()
         return None
@@ -131,7 +139,7 @@ class Commands:
         if not sources.script.exists:
             self._editor.tell(f"Wrote {name}.")
         elif notes := [note for note in proposal.notes if note != FOLLOWED]:
-            self._editor.tell(wording.shortened(notes, SHOWN_NOTES, " "))
+            self._tell(sources.problem.uri, notes)
         return any(changes_in(proposal, sources))
 
     async def fix_all(self, uri: str) -> None:
@@ -139,26 +147,43 @@ class Commands:
         await self._fix(FIXING, uri, "fix")
 
     async def accept_all(self, uri: str) -> None:
-        analysis = self._editor.analysis(await problem_for(self._editor, uri))
-        await self._apply("Accepting", analysis, accept_changes(analysis.pair, code=False))
+        uri = await problem_for(self._editor, uri)
+        before = self._editor.analysis(uri)
+        proposal = accept_changes(before.pair, code=False)
+        changes = list(changes_in(proposal, before.sources))
+        await deliver(self._editor, changes, "Accepting", undoable=True)
+        after = self._editor.analysis(uri)
+        left = {notice.message for notice in after.notices_in(after.problem)}
+        taken = [
+            f"Accepted: {finding.change.what}"
+            if finding.change
+            else f"Accepted “{excerpt(finding.problem_span.of(before.problem.text))}”"
+            for finding, message, _ in before.notices_in(before.problem)
+            if finding.serious and finding.problem_span and message not in left
+        ]
+        if taken:
+            self._tell(uri, taken)
+        if not (tell_what_is_left(self._editor, uri, self.execute, "optmd.acceptAll") or changes):
+            self._editor.tell("No text has been reworded.")
 
     async def apply_fix(self, uri: str, key: str) -> None:
         """For a client whose code actions cannot carry an edit, and for a message's button."""
         analysis = self._editor.analysis(uri)
         offer = offer_named(analysis, key)
-        await self._apply(offer.title, analysis, offer.change() if offer.change else Proposal())
-
-    async def _apply(self, title: str, analysis: Analysis, proposal: Proposal) -> None:
+        proposal = offer.change() if offer.change else Proposal()
         if changes := list(changes_in(proposal, analysis.sources)):
-            await deliver(self._editor, changes, title, undoable=True)
+            await deliver(self._editor, changes, offer.title, undoable=True)
         else:
-            self._editor.tell(" ".join(proposal.notes) or "There was nothing to change.")
+            self._tell(uri, proposal.notes or [NOTHING])
+
+    def _tell(self, uri: str, notes: Sequence[str]) -> None:
+        tell(self._editor, uri, wording.shortened(notes, SHOWN_NOTES, " "))
 
     async def regenerate(self, uri: str, anchor: str, hint: str = "") -> None:
-        await self._fix(f"Regenerating {anchor}", uri, "regenerate", anchor, hint)
+        await self._fix(f"Regenerating {spaced(anchor)}", uri, "regenerate", anchor, hint)
 
-    async def verify(self, uri: str, anchor: str = "") -> None:
-        await self._fix("Verifying", uri, "verify", [anchor] if anchor else None)
+    async def verify(self, uri: str, *anchors: str) -> None:
+        await self._fix("Verifying", uri, "verify", list(filter(None, anchors)) or None)
 
     async def reword(self, uri: str, anchor: str) -> None:
         await self._fix("Rewording the sentence", uri, "reword", anchor)
@@ -167,7 +192,9 @@ class Commands:
         answer = self._editor.analysis(uri).answer
         if not (answer and answer.failure):
             raise OptmdError("The files have changed since the script failed. Solve again.")
-        await self._fix(f"Debugging {anchor}", uri, "debug", anchor, answer.failure.redacted)
+        await self._fix(
+            f"Debugging {spaced(anchor)}", uri, "debug", anchor, answer.failure.redacted
+        )
 
     async def add_missing(self, uri: str, digest: str) -> None:
         async def action(pair: Pair, session: Session) -> Proposal:
@@ -193,11 +220,14 @@ class Commands:
         async with self._work.turn(uri):
             sources = self._editor.analysis(uri).sources
             proposal = await self._work.change(title, sources, action, undoable=True)
-        is_fix_all = title == FIXING
-        if is_fix_all and tell_what_is_left(self._editor, uri, self.execute, "optmd.fixAll"):
+        has_changed = any(changes_in(proposal, sources))
+        # The script may be out of sight, and a fix may have undone an edit of the user's.
+        if has_changed and proposal.notes:
+            self._tell(uri, proposal.notes)
+        if title == FIXING and tell_what_is_left(self._editor, uri, self.execute, "optmd.fixAll"):
             return
-        if not (proposal.failure or any(changes_in(proposal, sources))):
-            self._editor.tell(" ".join(proposal.notes) or "There was nothing to change.")
+        if not (proposal.failure or has_changed):
+            self._tell(uri, proposal.notes or [NOTHING])
 
     async def second_opinion(self, uri: str, anchor: str) -> None:
         async def action(pair: Pair, session: Session) -> tuple[list[Finding], dict[str, str]]:
@@ -210,12 +240,12 @@ class Commands:
             return await second_opinion(pair, [anchor], session), {}
 
         analysis = self._editor.analysis(uri)
-        title = f"Getting a second opinion on {anchor}"
+        title = f"Getting a second opinion on {spaced(anchor)}"
         findings, readings = await self._work.run(title, analysis.sources, action)
         self._editor.pairs.record_opinion(analysis, anchor, findings, readings)
         said = [*(f"The LLM reads it as: {each}" for each in readings.values())]
         said += [finding.message for finding in findings]
-        self._editor.tell(" ".join(said) or f"No second opinion on {anchor} could be had.")
+        tell(self._editor, uri, " ".join(said) or "No second opinion could be had.")
 
     async def link(self, script_uri: str, problem_uri: str = "") -> None:
         """With no problem named, the one beside the script is used, or drafted."""

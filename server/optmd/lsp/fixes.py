@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from optmd.checks.finding import Finding
 from optmd.errors import OptmdError
 from optmd.lsp.analysis import Analysis, touches
 from optmd.lsp.diagnostics import diagnostic_of
 from optmd.lsp.documents import Document
 from optmd.lsp.editor import Editor
 from optmd.lsp.edits import changes_in, workspace_edit
-from optmd.lsp.offers import ASK_FOR_HINT, Offer, for_anchor, for_finding
+from optmd.lsp.notices import Notice, in_words, rank_of, spaced
+from optmd.lsp.offers import ASK_FOR_HINT, Offer, for_anchor, for_notices
 from optmd.text import Span
 
 QUICK_FIX, REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
@@ -28,21 +28,22 @@ def code_actions(
     if not found or found[0].sources.trouble:
         return None
     analysis, document = found
-    offers: dict[str, tuple[Offer, list[Finding]]] = {}
-    for offer, finding in _offers_at(analysis, document, document.span(params.range)):
+    offers: dict[str, tuple[Offer, list[Notice]]] = {}
+    for offer, notice in _offers_at(analysis, document, document.span(params.range)):
         if _is_possible(ls, offer):
-            offers.setdefault(offer.key, (offer, []))[1].extend([finding] if finding else [])
+            offers.setdefault(offer.key, (offer, []))[1].extend([notice] if notice else [])
     titles = Counter(offer.title for offer, _ in offers.values())
     resolves = "edit" in ls.supports("text_document.code_action.resolve_support.properties", ())
     takes_edits = ls.supports("text_document.code_action.code_action_literal_support")
     actions: list[types.CodeAction | types.Command] = []
-    for offer, findings in sorted(offers.values(), key=lambda each: not each[0].preferred):
-        kind = QUICK_FIX if findings else REWRITE
+    for offer, notices in offers.values():
+        kind = QUICK_FIX if notices else REWRITE
         if not any(map(kind.startswith, params.context.only or [""])):
             continue
-        action = _action(analysis, document, offer, findings)
-        if titles[offer.title] > 1 and offer.subject in analysis.pair.by_id:
-            action.title += f" ({offer.subject})"
+        action = _action(analysis, document, offer, notices)
+        name = offer.subject.partition(" ")[0]
+        if titles[offer.title] > 1 and name in analysis.pair.by_id:
+            action.title += f" ({name if document is analysis.script else spaced(name)})"
         if not takes_edits:
             actions.append(command_for(document.uri, offer))
             actions[-1].title = action.title
@@ -51,6 +52,8 @@ def code_actions(
             action.edit = None if resolves else _edit(ls, analysis, offer)
         except OptmdError:
             continue
+        # With two, an editor's "apply the preferred fix" would have to ask which.
+        action.is_preferred = None if actions else action.is_preferred
         actions.append(action)
     return actions
 
@@ -58,7 +61,7 @@ def code_actions(
 def command_for(uri: str, offer: Offer) -> types.Command:
     if offer.command is None:
         return types.Command(title=offer.title, command=APPLY, arguments=[uri, offer.key])
-    arguments = [uri, offer.subject] if offer.subject else [uri]
+    arguments = [uri, *offer.subject.split()]
     return types.Command(title=offer.title, command=offer.command, arguments=arguments)
 
 
@@ -77,38 +80,55 @@ def resolve(ls: Editor, action: types.CodeAction) -> types.CodeAction:
         analysis = ls.analysis(action.data["uri"])
         action.edit = _edit(ls, analysis, offer_named(analysis, action.data["offer"]))
     except OptmdError as error:
-        ls.tell(str(error), types.MessageType.Error)
+        tell(ls, action.data["uri"], str(error), types.MessageType.Error)
     return action
+
+
+def tell(
+    ls: Editor, uri: str, message: str, kind: types.MessageType = types.MessageType.Info
+) -> None:
+    """In the planner's words, unless the request came from the script."""
+    found = ls.find(uri)
+    is_for_planner = found and found[1] is found[0].problem
+    ls.tell(in_words(found[0].pair, message) if found and is_for_planner else message, kind)
 
 
 def _offers_at(
     analysis: Analysis, document: Document, selection: Span
-) -> Iterator[tuple[Offer, Finding | None]]:
+) -> Iterator[tuple[Offer, Notice | None]]:
     pair, anchors = analysis.pair, analysis.anchors_at(document, selection)
     here = {anchor.id for anchor in anchors}
-    findings = [
-        finding
-        for finding in analysis.findings
-        for span in [analysis.span_in(document, finding)]
-        if finding.anchor in here
-        or (finding.change and here.intersection(finding.change.anchors))
-        or (span and touches(span, selection))
+
+    def is_underlined(notice: Notice) -> bool:
+        span = analysis.span_in(document, notice.finding)
+        return bool(span and touches(span, selection))
+
+    notices = [
+        notice
+        for notice in analysis.notices_in(document)
+        if here.intersection(notice.ids)
+        or (notice.finding.change and here.intersection(notice.finding.change.anchors))
+        or is_underlined(notice)
     ]
-    for finding in findings[:MOST_SUBJECTS]:
-        yield from ((offer, finding) for offer in for_finding(pair, finding))
+    # In a table, the cell under the cursor comes before the other columns.
+    notices.sort(key=lambda n: (not is_underlined(n), *rank_of(pair, n)))
+    yield from for_notices(pair, notices[:MOST_SUBJECTS])
     misaligned = {finding.anchor for finding in analysis.findings if finding.objects} - {None}
     if len(misaligned) > 1:
         fix_all = Offer("Fix all", command="optmd.fixAll")
-        yield from ((fix_all, finding) for finding in findings if finding.objects)
+        yield from ((fix_all, notice) for notice in notices if notice.finding.objects)
+    if pair.script.obstacle or any(notice.finding.serious for notice in notices):
+        return
     # In a sentence, its parameters would only crowd out the rule that it states.
     for anchor in anchors[:MOST_SUBJECTS]:
-        if anchor.kind == anchors[0].kind and not any(f.serious for f in findings):
+        if anchor.kind == anchors[0].kind:
             yield from ((offer, None) for offer in for_anchor(pair, anchor))
 
 
 def _all_offers(analysis: Analysis, key: str) -> Iterator[Offer]:
-    for finding in sorted(analysis.findings, key=lambda f: not key.startswith(f"{f.anchor} ")):
-        yield from for_finding(analysis.pair, finding)
+    notices = [*analysis.notices_in(analysis.problem), *analysis.notices_in(analysis.script)]
+    for notice in sorted(notices, key=lambda n: not key.startswith(f"{n.finding.anchor} ")):
+        yield from (offer for offer, _ in for_notices(analysis.pair, [notice]))
     for anchor in analysis.pair.anchors:
         yield from for_anchor(analysis.pair, anchor)
 
@@ -120,12 +140,12 @@ def _is_possible(ls: Editor, offer: Offer) -> bool:
 
 
 def _action(
-    analysis: Analysis, document: Document, offer: Offer, findings: list[Finding]
+    analysis: Analysis, document: Document, offer: Offer, notices: list[Notice]
 ) -> types.CodeAction:
-    diagnostics = (diagnostic_of(analysis, document, finding) for finding in findings)
+    diagnostics = (diagnostic_of(analysis, document, notice) for notice in notices)
     action = types.CodeAction(
         title=offer.title,
-        kind=QUICK_FIX if findings else REWRITE,
+        kind=QUICK_FIX if notices else REWRITE,
         diagnostics=[diagnostic for diagnostic in diagnostics if diagnostic] or None,
         is_preferred=offer.preferred or None,
     )
@@ -139,4 +159,7 @@ def _action(
 def _edit(ls: Editor, analysis: Analysis, offer: Offer) -> types.WorkspaceEdit | None:
     if offer.change is None:
         return None
-    return workspace_edit(ls, list(changes_in(offer.change(), analysis.sources)))
+    proposal = offer.change()
+    if changes := list(changes_in(proposal, analysis.sources)):
+        return workspace_edit(ls, changes)
+    raise OptmdError(" ".join(proposal.notes) or "There was nothing to change.")

@@ -8,9 +8,11 @@ from optmd.checks.broken_seal import what_changed
 from optmd.checks.states import troubled
 from optmd.link.anchors import Anchor
 from optmd.link.seals import reason_for
-from optmd.lsp.analysis import Analysis
+from optmd.lsp.analysis import Analysis, touches
 from optmd.lsp.editor import Editor
 from optmd.lsp.markup import plain, plain_lines, python, table
+from optmd.lsp.notices import spaced
+from optmd.problem.locate import sentences_at
 from optmd.solver import wording
 from optmd.solver.answer import Answer
 from optmd.solver.tables import tables_of
@@ -27,22 +29,44 @@ def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
     analysis, document = found
     offset = document.offset(params.position)
     anchors = analysis.anchors_at(document, Span(offset, offset))
-    if not anchors:
-        return None
     quoting = document is analysis.script
     cards = ["\n\n".join(_card(analysis, anchor, quoting)) for anchor in anchors[:MOST_CARDS]]
     if rest := anchors[MOST_CARDS:]:
-        cards.append(plain(f"Also here: {wording.shortened([a.id for a in rest], 10)}."))
+        # The worst first, so that the cut never hides them.
+        rest.sort(key=lambda anchor: analysis.state(anchor) == "aligned")
+        named = [f"{spaced(anchor.id)} ({analysis.state(anchor)})" for anchor in rest]
+        cards.append(plain(f"Also here: {wording.shortened(named, 10)}."))
+    if not (cards or quoting) and _lacks_code(analysis, offset):
+        cards.append("**Not in the script**, so the plan takes no account of it.")
+    if not cards:
+        return None
     formats = ls.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
     kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else formats[0]
     return types.Hover(contents=types.MarkupContent(kind, "\n\n---\n\n".join(cards)))
+
+
+def _lacks_code(analysis: Analysis, offset: int) -> bool:
+    return any(
+        finding.code in ("uncovered-text", "missing-block", "missing-constraint")
+        and finding.problem_span
+        and touches(finding.problem_span, Span(offset, offset))
+        # A reworded title, or the title standing in for a sentence that is gone, lacks nothing.
+        and all(
+            s.kind != "heading" for s in sentences_at(analysis.pair.problem, finding.problem_span)
+        )
+        for finding in analysis.findings
+    )
 
 
 def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
     meaning = analysis.meaning(anchor)
     yield f"**{plain(anchor.id)}** · {anchor.kind} · {_standing(analysis, anchor)}"
     if changed := what_changed(analysis.pair, anchor):
-        yield plain(changed)
+        yield plain(f"The code has been edited. {changed}")
+    # Its warning may stand far away, on a heading or a table.
+    for finding in analysis.findings:
+        if finding.change and anchor.id in finding.change.anchors and not anchor.stale:
+            yield plain(finding.change.what)
     if quoting and anchor.sentences:
         yield "> " + plain(" ".join(sentence.text for sentence in anchor.sentences))
     yield plain(meaning.english)
@@ -61,7 +85,7 @@ def _standing(analysis: Analysis, anchor: Anchor) -> str:
     if seal and anchor.sealed and state in ("aligned", "unreadable"):
         return f"{state}, {_CHECKERS.get(seal.who) or f'checked by {plain(seal.who)}'}"
     if state == "unverified" and anchor.sealed:
-        names = sorted(troubled(analysis.states) & analysis.pair.inputs(anchor))
+        names = map(spaced, sorted(troubled(analysis.states) & analysis.pair.inputs(anchor)))
         return (
             f"**unverified**, since it uses {plain(', '.join(names))}, which must be settled first"
         )

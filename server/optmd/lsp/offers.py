@@ -1,17 +1,22 @@
 """Which actions go with a finding, and with an anchor that has none."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from optmd.align import accepting, repairs, rewording
+from optmd.align.patch import patch
 from optmd.align.removing import remove
+from optmd.align.sealing import with_pair_seal
 from optmd.align.session import Proposal
+from optmd.align.sync import is_reworded
 from optmd.checks.ambiguous_number import readings_of
 from optmd.checks.finding import Finding
 from optmd.checks.overruling import can_be_overruled
 from optmd.link.anchors import Anchor, Pair
+from optmd.link.drift import outdated
 from optmd.link.records import Change
+from optmd.lsp.notices import RULES, Notice
 from optmd.problem.locate import sentences_at
 
 REWORD = "Change the sentence to match the code"
@@ -25,25 +30,41 @@ class Offer:
     """Either a change that needs no LLM, or a command."""
 
     title: str
-    subject: str = (
-        ""  # An anchor's id, a sentence's digest, or what tells one finding from another.
-    )
+    subject: str = ""  # Anchors' ids, a sentence's digest, or what tells one finding from another.
     change: Callable[[], Proposal] | None = None
     command: str | None = None
     preferred: bool = False  # Only for what is safe to apply unread.
+    is_repair: bool = False
 
     @property
     def key(self) -> str:
         return f"{self.subject} {self.title}"
 
 
-def for_finding(pair: Pair, finding: Finding) -> Iterator[Offer]:
+SYNC = Offer("Sync the script", command="optmd.sync")
+
+
+def for_notices(pair: Pair, notices: Iterable[Notice]) -> list[tuple[Offer, Notice]]:
+    """What is safe comes first, then the other repairs."""
+    # Nothing can be written into a script that does not parse.
+    if pair.script.obstacle:
+        return []
+    offers = [(offer, notice) for notice in notices for offer in _for_notice(pair, notice)]
+    return sorted(offers, key=lambda each: (not each[0].preferred, not each[0].is_repair))
+
+
+def _for_notice(pair: Pair, notice: Notice) -> Iterator[Offer]:
+    finding = notice.finding
     name = finding.anchor or ""
     anchor = pair.by_id.get(name)
+    if anchor and anchor.stale and (following := _following(pair, notice.ids)):
+        # Only a number has changed, so accepting or rewriting the old code would be a mistake.
+        yield following
+        return
     is_safe = repairs.is_safe(pair, finding)
     if repairs.is_fit(pair, finding):
         repair = partial(repairs.apply_repair, pair, finding)
-        yield Offer(repairs.title_of(finding), name, repair, preferred=is_safe)
+        yield Offer(repairs.title_of(finding), name, repair, preferred=is_safe, is_repair=True)
     if anchor and finding.serious and finding.topic != "solver":
         yield from _ways_back(pair, anchor, is_preferred=not is_safe)
     if finding.change:
@@ -56,35 +77,51 @@ def for_finding(pair: Pair, finding: Finding) -> Iterator[Offer]:
             yield Offer(f"Write it as {number}", str(span.start), write)
     elif finding.code in ("no-script", "old-format"):
         title = "Write the script" if finding.code == "no-script" else "Upgrade the script"
-        yield Offer(title, command="optmd.sync")
+        yield replace(SYNC, title=title)
     elif finding.code == "unverified" or (finding.code == "broken-seal" and not anchor):
         yield Offer("Verify with the LLM", command="optmd.verify")
         yield Offer("Accept every block", "", partial(accepting.accept_changes, pair))
     elif anchor and finding.code == "run-time-error":
         yield Offer(f"Debug this {anchor.kind}", name, command="optmd.debug")
     elif anchor and (finding.topic != "solver" or finding.code == "plan-breaks-rule"):
-        yield from _remedies(pair, anchor, finding)
+        yield from _remedies(pair, anchor, finding, notice.ids)
     elif finding.serious and can_be_overruled(finding) and finding.topic == "code":
         yield _acceptance(pair, finding, ACCEPT)
-    is_of_the_text = finding.code in ("stale-passage", "changed-columns") or (
-        finding.change and finding.change.side == "text" and finding.change.old
-    )
-    if is_of_the_text and (anchor is None or rewording_stands(anchor)):
+    if _is_a_rewording(finding, anchor):
         accept = partial(accepting.accept_changes, pair, code=False)
         yield Offer("Accept all reworded text", "", accept)
 
 
-def rewording_stands(anchor: Anchor) -> bool:
-    return anchor.sealed and all(passage.status != "gone" for passage in anchor.passages)
+def _is_a_rewording(finding: Finding, anchor: Anchor | None) -> bool:
+    """Words have taken the place of others. A new heading, column or row is more than that."""
+    if change := finding.change:
+        return bool(change.old and change.new) and change.old[0].subject == "text"
+    return finding.code == "stale-passage" and bool(
+        anchor and anchor.sealed and is_reworded(anchor)
+    )
+
+
+@lru_cache(maxsize=4)
+def _following(pair: Pair, ids: tuple[str, ...]) -> Offer | None:
+    """If copying the text's numbers settles these blocks, be they optmd's or the user's."""
+    waiting = outdated(pair)
+    anchors = [pair.by_id[name] for name in ids]
+    if not (anchors and all(a.sealed and (a.stale or a.id in waiting) for a in anchors)):
+        return None
+    after = patch(with_pair_seal(pair), ids)
+    if any(after.by_id[name].stale for name in ids) or outdated(after).intersection(ids):
+        return None
+    proposal = Proposal(after.script.text)
+    return Offer("Use the text's new numbers", " ".join(ids), lambda: proposal, preferred=True)
 
 
 def _ways_back(pair: Pair, anchor: Anchor, is_preferred: bool) -> Iterator[Offer]:
     name = anchor.id
     if repairs.proposed_version(pair, name):
-        yield Offer(
-            "Take the change", name, partial(repairs.take_proposal, pair, name), preferred=True
-        )
-    if repairs.can_restore(pair, name):
+        take = partial(repairs.take_proposal, pair, name)
+        yield Offer("Take the change", name, take, preferred=True)
+    # The checked code was written for words that have since changed.
+    if repairs.can_restore(pair, name) and not anchor.stale:
         yield Offer(RESTORE, name, partial(repairs.restore, pair, name), preferred=is_preferred)
 
 
@@ -101,16 +138,19 @@ def _for_change(pair: Pair, finding: Finding, change: Change) -> Iterator[Offer]
         for sentence in change.sentences[-1:]:
             yield Offer("Write it again", sentence.digest, command="optmd.addMissing")
         yield Offer("Leave it out", name, partial(remove, pair, [name]))
-    elif change.code == "uncovered-text" and not change.anchors:
+    elif change.code == "uncovered-text" and _is_a_new_sentence(change):
         yield from _for_sentence(pair, finding)
     else:
         if change.side == "text":
-            yield Offer("Sync the script", command="optmd.sync")
-        for name in change.anchors:
-            if repairs.can_follow(pair, name):
-                follow = partial(repairs.follow, pair, name)
-                yield Offer("Use the text's new numbers", name, follow, preferred=True)
-        yield _acceptance(pair, finding, "Accept the change")
+            yield SYNC
+        if following := _following(pair, change.anchors):
+            yield following
+        keeps = ", and keep the code as it is" * (change.side == "text")
+        yield _acceptance(pair, finding, f"Accept the change{keeps}")
+
+
+def _is_a_new_sentence(change: Change) -> bool:
+    return not (change.anchors or change.old) and change.sentences[0].kind != "heading"
 
 
 def _for_sentence(pair: Pair, finding: Finding) -> Iterator[Offer]:
@@ -124,37 +164,45 @@ def _for_sentence(pair: Pair, finding: Finding) -> Iterator[Offer]:
             yield _acceptance(pair, finding, ACCEPT)
 
 
-def _remedies(pair: Pair, anchor: Anchor, finding: Finding) -> Iterator[Offer]:
-    name = anchor.id
-    if repairs.can_follow(pair, name):
-        yield Offer(
-            "Use the text's new numbers", name, partial(repairs.follow, pair, name), preferred=True
-        )
+def _remedies(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) -> Iterator[Offer]:
+    name, subject = anchor.id, " ".join(ids)
+    if not repairs.is_safe(pair, finding) and (following := _following(pair, (name,))):
+        yield following
     proposal = pair.script.seal.proposals.get(name) if pair.script.seal else None
     is_to_go = any(passage.status == "gone" for passage in anchor.passages) or not anchor.sentences
-    removal = Offer(f"Remove this {anchor.kind}", name, partial(remove, pair, [name]))
-    if (is_to_go and not anchor.assumed) or (proposal and proposal.get("remove")):
+    # Remove finds for itself which of the sentence's parameters nothing else uses.
+    rules = [each for each in ids if pair.by_id[each].kind in RULES] or [name]
+    is_free = all(user.id in rules for user in pair.users(set(rules)))
+    removal = Offer(f"Remove this {anchor.kind}", subject, partial(remove, pair, rules))
+    if is_free and ((is_to_go and not anchor.assumed) or (proposal and proposal.get("remove"))):
         yield removal
+    if is_reworded(anchor) and anchor.machine_written and not proposal:
+        yield SYNC
     yield from _rewrites(anchor)
     is_prose = any(sentence.kind == "prose" for sentence in anchor.sentences)
     if rewording.rewording_for(pair, finding):
         yield Offer(REWORD, name, partial(rewording.apply_rewording, pair, finding))
-    elif finding.serious and is_prose and not (anchor.stale or anchor.block.unreadable):
+    elif finding.serious and is_prose and not (anchor.stale or anchor.block.unreadable or proposal):
         yield Offer(REWORD, name, command="optmd.reword")
     is_doubt = finding.objects and can_be_overruled(finding) and finding.kind == "guess"
     if anchor.sentences and (
         is_doubt or finding.code in ("broken-seal", "stale-passage", "unreadable")
     ):
-        yield Offer("Verify with the LLM", name, command="optmd.verify")
-    if is_to_go:
+        yield Offer("Verify with the LLM", subject, command="optmd.verify")
+    if is_free and is_to_go:
         yield removal
     if (
         not finding.objects
         or can_be_overruled(finding)
         or finding.code in ("failed-check", "unrequested-code")
     ):
-        yield Offer(ACCEPT, name, partial(accepting.accept, pair, [name]))
-    yield from _inquiries(pair, anchor)
+        # Beside Remove or an offered change, "accept" alone would sound like agreeing to it.
+        title = ACCEPT + f", and keep this {anchor.kind}" * bool(
+            proposal or (is_to_go and anchor.stale)
+        )
+        yield Offer(title, subject, partial(accepting.accept, pair, ids))
+    if not anchor.stale:
+        yield from _inquiries(pair, anchor)
 
 
 def for_anchor(pair: Pair, anchor: Anchor) -> Iterator[Offer]:
@@ -171,7 +219,7 @@ def _rewrites(anchor: Anchor) -> Iterator[Offer]:
 
 
 def _inquiries(pair: Pair, anchor: Anchor) -> Iterator[Offer]:
-    can_compare = anchor.kind in ("constraint", "objective") and anchor.is_stated
+    can_compare = anchor.kind in RULES and anchor.is_stated
     if can_compare or anchor.block.unreadable:
         yield Offer("Get a second opinion", anchor.id, command="optmd.secondOpinion")
     if anchor.assumed:

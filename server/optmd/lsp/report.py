@@ -15,6 +15,7 @@ from optmd.solver.tables import tables_of
 from optmd.text import Span
 
 Json = dict[str, Any]
+Home = tuple[Sentence, ...] | Anchor  # An anchor with no sentence stands by itself.
 
 
 def report(ls: Editor, params: Any) -> Json | None:
@@ -33,26 +34,29 @@ def report(ls: Editor, params: Any) -> Json | None:
 
 
 def _passages(analysis: Analysis) -> list[Json]:
-    """Each anchor stands once, under its passage; so does each sentence that lacks an anchor."""
-    anchors: dict[tuple[Sentence, ...], list[Anchor]] = defaultdict(list)
-    for anchor in analysis.pair.anchors:
-        anchors[_home(anchor)].append(anchor)
-    loose: dict[tuple[Sentence, ...], list[str]] = defaultdict(list)
-    for finding in analysis.findings_by_anchor.get(None, ()):
-        if finding.serious and finding.problem_span:
-            loose[sentences_at(analysis.pair.problem, finding.problem_span)].append(finding.message)
-    passages = []
-    for home in sorted({*anchors, *loose} - {()}, key=lambda home: [s.number for s in home]):
-        place = analysis.problem.location(Span(home[0].span.start, home[-1].span.end))
-        text = " ".join(map(_shown, home))
-        passages.append(_passage(analysis, text, place, anchors[home], loose[home]))
-    for anchor in anchors[()]:
-        text = (
-            f"Assumed: {reason_for(anchor.block.marker)}" if anchor.assumed else "Not in the text:"
-        )
-        place = analysis.script.location(anchor.block.code_span)
-        passages.append(_passage(analysis, text, place, [anchor], []))
-    return passages
+    """Each anchor and each warning stands once, under its passage. Those with none come first."""
+    pair = analysis.pair
+    homes = {anchor: _home(anchor) for anchor in pair.anchors}
+    anchors: dict[Home, list[Anchor]] = defaultdict(list)
+    for anchor, home in homes.items():
+        anchors[home or anchor].append(anchor)
+    messages: dict[Home, list[str]] = defaultdict(list)
+    for finding, message, _ in analysis.notices_in(analysis.problem):
+        if finding.serious and (owner := pair.by_id.get(finding.anchor or "")):
+            messages[homes[owner] or owner].append(message)
+        elif finding.serious:
+            span = finding.problem_span
+            messages[sentences_at(pair.problem, span) if span else ()].append(message)
+
+    def order(home: Home) -> tuple[int, list[int]]:
+        if isinstance(home, Anchor):
+            return (0 if home in messages else 2), []
+        return int(bool(home)), [sentence.number for sentence in home]
+
+    return [
+        _passage(analysis, home, anchors[home], messages.get(home, []))
+        for home in sorted({**anchors, **messages}, key=order)
+    ]
 
 
 def _home(anchor: Anchor) -> tuple[Sentence, ...]:
@@ -70,14 +74,19 @@ def _shown(sentence: Sentence) -> str:
     return sentence.text
 
 
-def _passage(
-    analysis: Analysis, text: str, location: object, anchors: list[Anchor], messages: list[str]
-) -> Json:
-    findings = [f for anchor in anchors for f in analysis.findings_by_anchor.get(anchor.id, ())]
+def _passage(analysis: Analysis, home: Home, anchors: list[Anchor], messages: list[str]) -> Json:
+    if isinstance(home, Anchor):
+        text = f"Assumed: {reason_for(home.block.marker)}" if home.assumed else "Not in the text:"
+        location = analysis.script.location(home.block.code_span)
+    elif home:
+        text = " ".join(map(_shown, home))
+        location = analysis.problem.location(Span(home[0].span.start, home[-1].span.end))
+    else:
+        text, location = "The problem as a whole:", analysis.problem.location(Span(0, 0))
     return {
         "text": text,
         "location": location,
-        "findings": [*messages, *(finding.message for finding in findings if finding.serious)],
+        "findings": messages,
         "anchors": [
             {
                 "id": anchor.id,
