@@ -41,9 +41,9 @@ function maths(latex: string): HTMLElement {
 }
 
 function anchorView({ id, state, english, latex, location }: Anchor): HTMLElement {
-  const label = element("span", "label", element("code", "", id), element("span", state, state));
+  const label = element("span", `label ${state}`, state);
   const view = link(location, "anchor", latex ? maths(latex) : element("span", "", english), label);
-  view.title = english;
+  view.title = `${english} (${id})`;
   return view;
 }
 
@@ -94,6 +94,19 @@ function answerView(answer: Answer): HTMLElement {
   );
 }
 
+/** The warnings may all be below the fold, under a screen of green. */
+function warningsView(passages: Passage[]): Child {
+  const button = element(
+    "button",
+    "notice warnings",
+    "Not all is settled. Show the first warning.",
+  );
+  button.addEventListener("click", () =>
+    document.querySelector(".finding")?.scrollIntoView({ block: "center" }),
+  );
+  return passages.some(({ findings }) => findings.length > 0) && button;
+}
+
 // Views are kept while their passages are unchanged, so that typing causes no flicker.
 let shown = { problem: "", views: new Map<string, HTMLElement>() };
 
@@ -111,6 +124,7 @@ function show(problem: string, { title, obstacle, passages, answer }: Report): v
     "main",
     "",
     element("h1", "", title),
+    !obstacle && warningsView(passages),
     answer && answerView(answer),
     element(
       "section",

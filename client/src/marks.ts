@@ -63,7 +63,7 @@ export class Marks implements vscode.Disposable {
   private summarise({ counts, findings, unsettled = 0 }: States): void {
     const present = STATES.filter((state) => counts[state]);
     const parts = present.map((state) => `${counts[state]} ${state}`);
-    if (unsettled > 0) parts.push(`${unsettled} to settle`);
+    if (unsettled > 0) parts.unshift(`${unsettled} to settle`);
     const settled = present.length === 1 && present[0] === "aligned";
     const icon = findings || unsettled ? "warning" : settled ? "check" : "circle-large-outline";
     this.status.name = "optmd";
