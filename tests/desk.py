@@ -208,6 +208,9 @@ class File:
         """Runs the action with this title, or else the preferred one."""
         actions = await self.actions(words)
         action = actions[title] if title else next(a for a in actions.values() if a.is_preferred)
+        if isinstance(action, types.Command):
+            await self.desk.execute(action.command, *action.arguments)
+            return action
         if self.client.capabilities is RICH:
             action = await self.client.code_action_resolve_async(action)
         if action.edit:

@@ -257,6 +257,61 @@ def test_nothing_runs_before_trust_and_then_the_editors_own_llm_does(window, end
     until(lambda: "Count loaves alone." in "".join(endpoint.prompts))
 
 
+def test_the_editor_is_never_greener_than_the_pair(window, endpoint):
+    page, folder, panel = window.page, window.folder, window.panel
+    text, script = (
+        Path(shutil.copy(EXAMPLES / f"workshop{end}", folder)).read_text()
+        for end in (".opt.md", "_model.py")
+    )
+    marks = window.editor.locator(".glyph-margin-widgets .cgmr")
+    window.start(trust=True, problem="workshop.opt.md")
+    expect(window.status).to_contain_text("16 aligned")
+    expect(marks).to_have_count(7)
+
+    # A new rule, not yet synced.
+    window.replace(text, "Stools", "We must build 5 shelves. Stools")
+    expect(window.status).to_contain_text("1 to settle")
+    window.run("File: Revert File")
+    expect(window.status).not_to_contain_text("to settle")
+
+    # A deleted sentence puts its mark on the title. Sync offers the one step.
+    window.select(text, "- A school has ordered desks, so we must build at least 10 desks.\n")
+    page.keyboard.press("Delete")
+    expect(window.status).to_contain_text("2 stale")
+    expect(marks).to_have_count(7)
+    window.run("optmd: Sync Script")
+    toasts = page.locator(".notifications-toasts")
+    expect(toasts).to_contain_text("no longer says “A school")
+    expect(toasts).not_to_contain_text("school_order")
+    toasts.get_by_role("button", name="Remove this constraint").click()
+    expect(window.status).to_contain_text("optmd: 14 aligned")
+
+    # One undo in the script brings the rule back, and one in the problem its sentence.
+    window.open("workshop_model.py")
+    page.keyboard.press("Control+z")
+    expect(window.status).to_contain_text("2 stale")
+    window.open("workshop.opt.md")
+    page.keyboard.press("Control+z")
+    expect(window.status).to_contain_text("16 aligned")
+
+    # A broken parameter takes the tick from its rule, and the first quick fix mends it.
+    window.open("workshop_model.py")
+    window.replace(script, "170,", "17,")
+    expect(window.status).to_contain_text("1 misaligned, 1 unverified")
+    window.open("workshop.opt.md")
+    window.run("optmd: Show Panel")
+    expect(panel.locator(".warnings")).to_be_visible()
+    expect(panel.locator(".finding")).to_contain_text("The text says 170")
+    expect(panel.locator(".aligned")).to_have_count(14)
+    window.select(text, "no more")
+    page.keyboard.press("Control+.")
+    expect(page.get_by_role("option", name="Restore the checked code")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(window.status).to_contain_text("16 aligned")
+    expect(panel.locator(".warnings")).to_have_count(0)
+    assert not endpoint.prompts
+
+
 def test_the_plan_shown_is_the_plan_for_what_is_on_screen(window):
     page, folder, panel = window.page, window.folder, window.panel
     headline, stale = panel.locator(".headline"), panel.locator(".answer.outdated")
