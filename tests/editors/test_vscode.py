@@ -222,7 +222,7 @@ def test_write_save_break_hover_fix_and_solve(window, endpoint):
     panel.locator(".tightness", has_text="order").click()
     expect(page.locator(".statusbar")).to_contain_text("(32 selected)")
     page.keyboard.type("<b>No</b> order.")
-    expect(panel.locator(".notice")).to_contain_text("Stale")
+    expect(panel.locator(".answer .notice")).to_contain_text("Stale")
     expect(panel.locator(".headline")).to_contain_text("388")
     expect(panel.locator(".sentence", has_text="<b>No</b> order.")).to_be_attached()
 

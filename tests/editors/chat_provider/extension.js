@@ -11,8 +11,10 @@ exports.activate = () => {
     async provideLanguageModelChatResponse(_model, turns, _options, progress) {
       const messages = turns.map((turn) => ({ content: turn.content[0].value }));
       const request = { method: "POST", body: JSON.stringify({ messages }) };
-      const reply = await (await fetch(process.env.TEST_ENDPOINT, request)).json();
-      progress.report(new vscode.LanguageModelTextPart(reply.choices[0].message.content));
+      const events = await (await fetch(process.env.TEST_ENDPOINT, request)).text();
+      // The endpoint streams, with the whole reply in its first event.
+      const first = JSON.parse(events.match(/^data: (.*)/)[1]);
+      progress.report(new vscode.LanguageModelTextPart(first.choices[0].delta.content));
     },
   });
 };
