@@ -298,7 +298,7 @@ async def test_a_new_heading_shows_on_the_rules_below_it(problem):
     problem.type("- We have", "## Only in winter\n\n- We have")
     await warns(problem, "stale-passage")
     assert mark_at(problem, "The benches") == "stale"
-    assert "before this stood over it" in await problem.hover("The benches")
+    assert "Only in winter" in await problem.hover("The benches")
     await problem.pick("The benches", "Accept the change, and keep the code as it is")
     await is_green(problem)
 

@@ -7,6 +7,7 @@ from lsprotocol import types
 from optmd.checks.broken_seal import what_changed
 from optmd.checks.states import troubled
 from optmd.link.anchors import Anchor
+from optmd.link.records import excerpt
 from optmd.link.seals import reason_for
 from optmd.lsp.analysis import Analysis, touches
 from optmd.lsp.editor import Editor
@@ -66,7 +67,8 @@ def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
     # Its warning may stand far away, on a heading or a table.
     for finding in analysis.findings:
         if finding.change and anchor.id in finding.change.anchors and not anchor.stale:
-            yield plain(finding.change.what)
+            place = finding.problem_span.of(analysis.problem.text) if finding.problem_span else ""
+            yield plain(f"At “{excerpt(place)}”: " * bool(place) + finding.change.what)
     if quoting and anchor.sentences:
         yield "> " + plain(" ".join(sentence.text for sentence in anchor.sentences))
     yield plain(meaning.english)
