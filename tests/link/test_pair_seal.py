@@ -193,7 +193,6 @@ def test_order_counts_for_ranked_goals_and_for_rows_that_are_stepped_through(fir
 
 def test_one_action_accepts_all_reworded_text_and_the_blocks_still_follow():
     pair = edited(example("workshop"), text=("We have 170", "There are 170"))
-    pair = edited(pair, text=("- The benches", "\n## Time\n\n- The benches"))
     pair = accepted(edited(pair, text=("next month's plan", "the plan")), code=False)
     assert warnings_of(pair) == []
     after = synced(edited(pair, text=("170", "180")))
@@ -276,10 +275,35 @@ def test_the_users_other_files_are_found_however_they_are_imported(tmp_path, bef
     assert warnings_of(open_from_disk(path).pair) == [("stray-change", None)]
 
 
+def test_a_new_heading_is_no_rewording_but_can_be_accepted():
+    pair = edited(example("workshop"), text=("- The benches", "\n## Winter\n\n- The benches"))
+    assert warnings_of(accepted(pair, code=False)) and not warnings_of(accepted(pair))
+
+
+def test_accepting_new_text_does_not_overrule_a_finding_that_nobody_has_seen():
+    pair = edited(example("workshop"), text=("at least 10", "at most 10"))
+    after = rejoin(pair, accept(pair, ["school_order", "min_desks"]).script)
+    assert warnings_of(after) == [("wrong-direction", "school_order")]
+
+
+def test_the_users_rule_follows_a_number_that_it_reads_from_a_parameter():
+    pair = edited(example("workshop"), code=(">= min_desks", ">= min_desks + 0"))
+    pair = rejoin(pair, accept(pair, ["school_order"]).script)
+    assert warnings_of(synced(edited(pair, text=("10 desks", "12 desks")))) == []
+
+
+def test_handing_the_model_other_data_is_one_stray_change():
+    pair = edited(
+        example("workshop"), code=("build_model()", 'build_model(DATA | {"oak_stock": 9})')
+    )
+    assert warnings_of(pair).count(("stray-change", None)) == 1
+
+
 def test_deleting_the_seal_is_one_warning_that_sync_does_not_settle():
     pair = example("workshop")
     pair = rejoin(pair, pair.script.text.partition("# optmd: sealed")[0])
     assert warnings_of(synced(pair)) == [("broken-seal", None)]
+    assert warnings_of(accepted(pair)) == []
 
 
 def test_two_branches_that_add_different_rules_merge_cleanly(tmp_path):

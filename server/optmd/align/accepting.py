@@ -114,7 +114,7 @@ def accept_changes(pair: Pair, code: bool = True, everything: bool = False) -> P
         )
         or (code and change.code == "stray-change")
     ]
-    after = _accepted(pair, ids, changes)
+    after = _accepted(pair, ids, changes, unseen=everything)
     if everything:
         after = _with_strays(after, [f for f in check(after) if f.code == "stray-change"])
     notes = [f"Accepted {', '.join(ids)}."] * bool(ids)
@@ -130,10 +130,14 @@ def _told(change: Change) -> str:
     return f"Accepted this change: {change.what}"
 
 
-def _is_a_rewording(change: Change, with_columns: bool) -> bool:
-    if change.code == "uncovered-text":
-        return bool(change.old) or change.sentences[0].kind == "heading"
-    return not change.is_of_numbers and (with_columns or change.code != "changed-columns")
+def _is_a_rewording(change: Change, with_layout: bool) -> bool:
+    """`with_layout`, so are new headings, moves, columns, and a table that blocks quote."""
+    if change.is_of_numbers:
+        return False
+    if not with_layout:
+        return bool(change.old) and change.code != "changed-columns"
+    is_new = change.code == "uncovered-text" and not (change.old or change.anchors)
+    return not is_new or change.sentences[0].kind == "heading"
 
 
 def _has_other_figures(anchor: Anchor) -> bool:
@@ -193,9 +197,16 @@ def _with_strays(pair: Pair, findings: Iterable[Finding]) -> Pair:
 
 
 def _accepted(
-    pair: Pair, ids: Collection[str], changes: Sequence[Change] = (), claims: bool = False
+    pair: Pair,
+    ids: Collection[str],
+    changes: Sequence[Change] = (),
+    claims: bool = False,
+    unseen: bool = False,
 ) -> Pair:
-    """With `claims`, the user takes over a block unless it is only its text that has changed."""
+    """With `claims`, the user takes over a block unless it is only its text that has changed.
+
+    A finding that was not on show before is overruled only with `unseen`.
+    """
     start, waiting = pair, outdated(pair)
     pair = requoted(pair, {n: pair.by_id[n].sentences for n in ids if pair.by_id[n].stale})
     objected = {finding.anchor for finding in check(pair) if finding.objects} if ids else set()
@@ -215,7 +226,8 @@ def _accepted(
         verdicts[name] = Verdict("user", edited=before.seal is None or not before.seal.holds)
     pair = rejoin(pair, apply_edits(pair.script.text, edits))
     findings = [f for f in all_findings(pair) if f.serious and can_be_overruled(f)] if ids else []
-    for finding in findings:
+    seen = {(f.anchor, token_of(f)) for f in all_findings(start)} if findings else set()
+    for finding in (f for f in findings if unseen or (f.anchor, token_of(f)) in seen):
         for anchor in subjects_of(pair, finding):
             if verdict := verdicts.get(anchor.id):
                 verdicts[anchor.id] = verdict._replace(

@@ -71,7 +71,9 @@ def number_patches(pair: Pair, ours: Collection[str]) -> Patches:
     # A block that holds a number is the one to change it. The others only quote it.
     doubts = {span.start for span in ambiguous_numbers(pair)}
     for plan in plans:
-        plan.is_clear &= plan.anchor.id in ours and not _is_also_a_parameter(pair, plan, plans)
+        # Of a block of the user's that reads the number from a parameter, only the quote changes.
+        is_free = plan.anchor.id in ours or (plan.anchor.sealed and not plan.applied)
+        plan.is_clear &= is_free and not _is_also_a_parameter(pair, plan, plans)
         plan.is_clear &= not any(
             doubts.intersection(range(change.place, change.place + len(change.new.text)))
             for change in plan.changes

@@ -15,9 +15,7 @@ from optmd.checks.finding import Finding
 from optmd.checks.run import check, check_anchors
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair, Version
-from optmd.link.drift import outdated
 from optmd.link.join import rejoin
-from optmd.link.records import excerpt
 from optmd.link.restoring import as_checked, candidates, with_versions
 from optmd.link.seals import ASSUMED, Verdict, recorded_hash, seal_hash, unsealed
 from optmd.script.edit import code_edit, marker_edits
@@ -26,7 +24,7 @@ from optmd.script.places import Places
 from optmd.text import Lines, apply_edits
 
 MOST_REPAIRS_A_BLOCK = 6
-LONGEST_SHOWN = 40
+MOST_SHOWN = 3
 
 
 def with_repair(pair: Pair, finding: Finding) -> Pair:
@@ -57,19 +55,21 @@ def title_of(finding: Finding) -> str:
     from optmd.script.rewrite import smallest_swaps
 
     assert finding.repair
-    swaps = smallest_swaps(finding.repair.swaps)
-    told = ", ".join(_told(old, new) for old, new in swaps[:2]) + ", ..." * bool(swaps[2:])
-    return f"{finding.repair.title} ({told})"
+    told = [_differing(old, new) for old, new in smallest_swaps(finding.repair.swaps)]
+    # A longer change is named by the title alone.
+    if not 0 < len(told) <= MOST_SHOWN or any(len(was + now) > MOST_SHOWN for was, now in told):
+        return finding.repair.title
+    changes = ", ".join(f"{''.join(was)} becomes {''.join(now)}" for was, now in told)
+    return f"{finding.repair.title} ({changes})"
 
 
-def _told(old: tree.Node, new: tree.Node) -> str:
-    """The words that differ, as in "<= becomes >="."""
+def _differing(old: tree.Node, new: tree.Node) -> tuple[list[str], list[str]]:
     was, now = (re.findall(r"[\w.]+|[<>=]=|\S", to_code(node)) for node in (old, new))
     while was[1:] and now[1:] and was[0] == now[0]:
         del was[0], now[0]
     while was[1:] and now[1:] and was[-1] == now[-1]:
         del was[-1], now[-1]
-    return " becomes ".join(excerpt(" ".join(words), LONGEST_SHOWN) for words in (was, now))
+    return was, now
 
 
 def changed_by(pair: Pair, finding: Finding) -> list[Anchor]:
@@ -105,13 +105,13 @@ def _is_part_of_more(pair: Pair, anchor: Anchor) -> bool:
     return bool(related and related - {f.anchor for f in check(pair) if f.objects})
 
 
-def _has_grown(pair: Pair, name: str) -> bool:
+def has_grown(pair: Pair, name: str) -> bool:
     """The user has added a rule to the block, which going back would delete."""
 
     def count(anchor: Anchor) -> int:
         return sum(not isinstance(each, tree.Define) for each in anchor.block.statements)
 
-    return count(pair.by_id[name]) > count(as_checked(pair).by_id[name])
+    return name in pair.by_id and count(pair.by_id[name]) > count(as_checked(pair).by_id[name])
 
 
 def is_safe(pair: Pair, finding: Finding) -> bool:
@@ -172,7 +172,7 @@ def _gone_back(pair: Pair, ids: Collection[str]) -> tuple[Pair, list[str]]:
         for a in pair.anchors
         if a.id in objected
         and can_restore(pair, a.id)
-        and (_has_grown(pair, a.id) or _is_part_of_more(pair, a))
+        and (has_grown(pair, a.id) or _is_part_of_more(pair, a))
     }
     for name in ids:
         if name in pair.by_id and proposed_version(pair, name):
@@ -188,19 +188,6 @@ def _gone_back(pair: Pair, ids: Collection[str]) -> tuple[Pair, list[str]]:
         pair = rejoin(pair, proposal.script or pair.script.text)
         notes += proposal.notes
     return pair, notes
-
-
-def can_follow(pair: Pair, name: str) -> bool:
-    """It is a block of the user's that sync leaves alone, though only its numbers have changed."""
-    anchor = pair.by_id[name]
-    if anchor.machine_written or not anchor.sealed or not (anchor.stale or name in outdated(pair)):
-        return False
-    return patch(pair, [name]).by_id[name].block.marker != anchor.block.marker
-
-
-def follow(pair: Pair, name: str) -> Proposal:
-    require_writable(pair)
-    return Proposal(patch(pair, [name]).script.text)
 
 
 def can_restore(pair: Pair, name: str) -> bool:

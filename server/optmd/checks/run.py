@@ -95,6 +95,7 @@ def _without_repeats(found: list[Finding]) -> Iterator[Finding]:
         for sentence in change.sentences
         if sentence.kind == "table"
     }
+    is_waiting = any(finding.code == "proposed-change" for finding in found)
     for finding in found:
         change, span = finding.change, finding.problem_span
         if finding.code == "broken-seal":
@@ -112,7 +113,8 @@ def _without_repeats(found: list[Finding]) -> Iterator[Finding]:
             is_of_rows = change and change.old and change.old[0].subject == "table"
             is_repeat |= bool(change and is_of_rows and objected.intersection(change.anchors))
         else:
-            is_repeat = False
+            # The change on offer may be what would use it.
+            is_repeat = is_waiting and finding.code in ("unused-parameter", "unused-variable")
         if not is_repeat:
             yield finding
 

@@ -122,7 +122,10 @@ def _ways_back(pair: Pair, anchor: Anchor, is_preferred: bool) -> Iterator[Offer
         yield Offer("Take the change", name, take, preferred=True)
     # The checked code was written for words that have since changed.
     if repairs.can_restore(pair, name) and not anchor.stale:
-        yield Offer(RESTORE, name, partial(repairs.restore, pair, name), preferred=is_preferred)
+        loses_a_rule = repairs.has_grown(pair, name)
+        title = f"{RESTORE}, without the added rule" if loses_a_rule else RESTORE
+        restore = partial(repairs.restore, pair, name)
+        yield Offer(title, name, restore, preferred=is_preferred and not loses_a_rule)
 
 
 def _acceptance(pair: Pair, finding: Finding, title: str) -> Offer:

@@ -313,9 +313,11 @@ class FlowReader(StatementReader):
             return False
         assert isinstance(call, ast.Call)
         account, trace = self.account, self.traces.pop()
+        outer, self.call_site = self.call_site, statement
         try:
             results = self.run(callee, call)
         finally:
+            self.call_site = outer
             self.enter(account)
             self.traces.append(trace)
         names = effects.assigned(statement)

@@ -25,6 +25,7 @@ class StrayReader(DeclarationReader):
         # Each model's first block since it was last solved, and the latest statement that solves.
         self.unsolved: dict[Model, ast.stmt] = {}
         self.solving: tuple[Model, ast.stmt | ast.expr] | None = None
+        self.call_site: ast.stmt | None = None  # Of the function that is being read.
         self.parts: dict[str, list[str]] = {}  # The names that each name holds a part of.
 
     def report_model_change(self, construct: str, node: ast.stmt | ast.expr) -> None:
@@ -103,8 +104,16 @@ class StrayReader(DeclarationReader):
                 continue
             is_ours = name in self.entries or (self.is_marked(name) and name in self.scope.maps[0])
             is_same = isinstance(new, Entries) or (new is not None and new is self.settled(name))
-            if is_ours and not is_same:
-                self.report_change(name, statement)
+            match source:
+                case ast.Subscript(ast.Name("data"), ast.Constant(key)) if (
+                    is_ours
+                    and key == name
+                    and self.call_site
+                    and not isinstance(self.scope.get("data"), Entries)
+                ):
+                    self.report_change("DATA", self.call_site)  # It was handed other data.
+                case _ if is_ours and not is_same:
+                    self.report_change(name, statement)
 
     def _is_copied_number(self, name: str) -> bool:
         """After `left = budget`, `left -= 1` leaves the budget as it was."""
