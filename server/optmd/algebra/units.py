@@ -10,6 +10,16 @@ from optmd.algebra.rounding import denoised
 
 # Numbers in code that are as likely to change units as to come from the text.
 UNIT_FACTORS = (7, 12, 24, 52, 60, 100, 365, 1000, 3600, 1e6)
+# How many of each shorter period a modeller reckons to a longer one.
+PERIODS: dict[str, dict[str, int]] = {
+    "minute": {"second": 60},
+    "hour": {"second": 3600, "minute": 60},
+    "day": {"minute": 1440, "hour": 24},
+    "week": {"hour": 168, "day": 7},
+    "month": {"day": 30, "week": 4},
+    "quarter": {"week": 13, "month": 3},
+    "year": {"hour": 8760, "day": 365, "week": 52, "month": 12, "quarter": 4},
+}
 _SIZES: dict[str, dict[str, float]] = {
     "time": {
         "s sec second": 1,
@@ -33,7 +43,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "m metre meter": 1,
         "km kilometre kilometer": 1000,
         "inch": 0.0254,
-        "ft foot": 0.3048,
+        "ft foot feet": 0.3048,
         "mi mile": 1609.344,
     },
     "volume": {"ml millilitre milliliter": 0.001, "l litre liter": 1, "m3 m³": 1000},

@@ -8,7 +8,8 @@ from optmd.algebra import tree
 from optmd.checks.finding import Finding
 from optmd.checks.lookups import declarations
 from optmd.checks.memo import per_anchor
-from optmd.checks.wording.amounts import among, readings
+from optmd.checks.structure.shape import axes_of
+from optmd.checks.wording.amounts import among, derived, readings
 from optmd.checks.wording.coded import coded_in, numbers_in, numbers_of
 from optmd.checks.wording.comparisons import Comparison, comparisons_of, rule_around
 from optmd.checks.wording.cues import Limit, limits_of
@@ -117,6 +118,11 @@ class _Model:
 
         if _is_a_rate(claim) or (isinstance(claim, Limit) and not claim.stated):
             pools.append(numbers_used(self.pair))
+        if isinstance(claim, Limit) and not any(anchor.kind == "constraint" for anchor in anchors):
+            axes = (axis for each in axes_of(self.pair).of_variables for axis in each)
+            pools.append(frozenset(len(axis.labels) for axis in axes if not claim.stated))
+        if _is_worked_in(self.pair, claim, anchors):
+            return True
         for anchor in anchors:
             if anchor.kind == "parameter":
                 is_open = self._is_used_elsewhere(anchor, anchors)
@@ -159,6 +165,16 @@ class _Model:
             bound for each in declarations(self.pair) for bound in (each.lb, each.ub) if bound
         )
         return numbers_of(self.pair, (*bounds, *self.pair.script.unmarked))
+
+
+def _is_worked_in(pair: Pair, claim: Limit | Comparison, anchors: Sequence[Anchor]) -> bool:
+    """A number with no words of its own, which gives one of the code's along with a share."""
+    if not isinstance(claim, Limit) or claim.at in (None, claim.cue and claim.cue.words.stop):
+        return False
+    amounts = (claim.phrase.amount(at) for at in claim.phrase.numbers if at != claim.at)
+    shares = [min(each.readings) for each in amounts if each.form == "share"]
+    results = [*derived(claim.quantity.readings, shares)]
+    return any(among(value, results) for anchor in anchors for value in numbers_in(pair, anchor))
 
 
 @per_anchor

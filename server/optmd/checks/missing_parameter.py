@@ -23,7 +23,15 @@ from optmd.checks.structure.passage import (
     surroundings,
 )
 from optmd.checks.structure.shape import axes_of, rules_of, shapes_of
-from optmd.checks.structure.uses import is_part_of_a_set, overlap, reached, unused, used_by
+from optmd.checks.structure.uses import (
+    is_a_table,
+    is_part_of_a_set,
+    overlap,
+    reached,
+    tables_read_by,
+    unused,
+    used_by,
+)
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 
@@ -34,7 +42,14 @@ def context(pair: Pair, anchor: Anchor) -> Hashable:
     stated = _stated_in(pair, anchor)
     homes = tuple(fingerprint(pair, home) for home in stated.values())
     excused = _used_without_a_quote(pair).intersection(stated)
-    return homes, excused, surroundings(pair, anchor), _names(pair), unused(pair)
+    return (
+        homes,
+        excused,
+        surroundings(pair, anchor),
+        _names(pair),
+        unused(pair),
+        _tables_read(pair),
+    )
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -43,7 +58,9 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
         return
     # What nothing uses has a finding of its own.
     elsewhere = unused(pair).union(*(used_by(pair, other) for other in others))
-    for name, reason in chain(*(find(pair, anchor) for find in (_stated, _named, _replaced))):
+    for name, reason in chain(
+        *(find(pair, anchor) for find in (_stated, _named, _replaced, _swapped))
+    ):
         if name not in elsewhere:
             message = f"{reason}, but the code does not use `{tree.Name(name).spelling}` here."
             yield Finding("missing-parameter", "warning", message)
@@ -110,9 +127,34 @@ def _replaced(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
     for name, words in _names_within(pair, said) if unnamed else ():
         declared = declaration_of(name, axes.symbols)
         if declared and declared.vtype != tree.Const("B") and not words <= taken:
-            is_alike = any(axes.of_symbol(other) == axes.of_symbol(name) for other in unnamed)
+            # By its comment, the one in the code may count the same things.
+            others = (n for n in unnamed if not words <= stems_of_name(axes.symbols[n].about))
+            is_alike = any(axes.of_symbol(other) == axes.of_symbol(name) for other in others)
             if is_alike and text.mentions(spelled(spoken(name))):
                 yield name, f"The text speaks of *{spoken(name)}*"
+
+
+def _swapped(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
+    """It names a table whose figures nothing uses, or the rule has just one like it, unnamed."""
+    axes, own = axes_of(pair), tables_read_by(pair, anchor)
+    said = frozenset().union(*(phrase.stems for phrase in around(anchor).phrases))
+    called = {name: stems_of_name(f"{name} {axes.symbols[name].about}") for name in own}
+    is_unnamed = len(own) == 1 and not any(w & said or is_symbolic(n) for n, w in called.items())
+    for name, words in () if anchor.assumed else _names_within(pair, said):
+        if not is_a_table(pair, name) or any(words <= each for each in called.values()):
+            continue
+        is_alike = all(len(axes.of_symbol(name)) == len(axes.of_symbol(other)) for other in own)
+        is_swapped = anchor.kind == "constraint" and is_unnamed and is_alike
+        is_missed = is_swapped or (name not in _tables_read(pair) and name in used_by(pair, anchor))
+        if is_missed and quoted(anchor).mentions(spelled(spoken(name))):
+            yield name, f"The text speaks of *{spoken(name)}*"
+
+
+@lru_cache(maxsize=2)
+def _tables_read(pair: Pair) -> frozenset[str]:
+    rules = (anchor for anchor in pair.anchors if anchor.kind not in ("parameter", "definition"))
+    unmarked = reached(pair.script.unmarked, pair.script.symbols)
+    return unmarked.union(*(tables_read_by(pair, rule) for rule in rules))
 
 
 def _is_a_grouping(value: object) -> bool:

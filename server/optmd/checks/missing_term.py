@@ -11,7 +11,8 @@ from optmd.checks.structure.columns import LeftOut, left_out
 from optmd.checks.wording.coded import Coded, coded_in
 from optmd.checks.wording.cues import Limit
 from optmd.checks.wording.judge import faults
-from optmd.checks.wording.telling import amount, claim_span, code_span, names, rate_of
+from optmd.checks.wording.leftovers import ledger_of
+from optmd.checks.wording.telling import amount, claim_span, code_span, names, place, rate_of
 from optmd.link.anchors import Anchor, Pair
 
 
@@ -28,6 +29,15 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
         where = claim_span(pair, anchor, verdict), code_span(pair, anchor, verdict.coded.source)
         yield Finding("missing-term", "warning", message, anchor.id, *where)
     told = {anchor for anchor, _ in worded}
+    for anchor, (phrase, at), stray in ledger_of(pair).leftovers:
+        if not stray:
+            told.add(anchor)
+            message = (
+                f"The text gives {amount(Limit(phrase, at, None))}, which never reaches the model."
+                " A term or a factor may be missing."
+            )
+            words = place(pair, anchor, phrase, range(at, at + 1))
+            yield Finding("missing-term", "warning", message, anchor.id, words)
     for anchor in pair.anchors:
         is_open = not (anchor.stale or anchor.block.unreadable or anchor in told)
         if anchor.kind in ("constraint", "objective") and is_open:

@@ -1,52 +1,75 @@
-"""A rule that can never bind, or that leaves a variable with no reason to be above zero."""
+"""A rule that can never bind, a variable that is pushed only one way, or a dwarfed cost."""
 
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from optmd.algebra import tree
+from optmd.algebra.figures import label
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Row
 from optmd.checks.finding import Finding
-from optmd.checks.lookups import all_statements, declarations
+from optmd.checks.lookups import declarations
 from optmd.checks.memo import fingerprint
-from optmd.checks.structure.bounds import Bounds, Model, columns_of, inequalities, linear_rows
+from optmd.checks.structure.bounds import Bounds, Inequality, Model, inequalities, linear_rows
+from optmd.checks.structure.locks import one_sided
+from optmd.checks.structure.magnitudes import out_of_scale
 from optmd.checks.structure.passage import around
 from optmd.checks.structure.trial import trials_of
+from optmd.checks.structure.uses import unused
 from optmd.checks.wording.comparisons import Comparison
 from optmd.checks.wording.judge import verdicts
+from optmd.checks.wording.leftovers import ledger_of
 from optmd.link.anchors import Anchor, Pair
 
 CODE = "no-effect"
 # A generous limit is common. One that is this far out of reach is in the wrong unit.
 OUT_OF_REACH = 50
 LOPSIDED = 8
-_found: dict[Hashable, dict[str, str]] = {}
+SLACK = "slack"  # Stands for a reason where no plan comes up against a rule.
+
+
+class _Doubt(NamedTuple):
+    anchor: str
+    message: str
+    is_of_its_limit: bool = False  # It blames the rule's limit or comparison.
+
+
+_found: dict[Hashable, list[_Doubt]] = {}
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     # Most keystrokes change no block, and bounds take long to work out.
-    key = (*(fingerprint(pair, anchor) for anchor in pair.anchors), *map(repr, declarations(pair)))
+    blocks = (fingerprint(pair, anchor) for anchor in pair.anchors)
+    key = (*blocks, *map(repr, declarations(pair)), unused(pair))
     if (model := linear_rows(pair)) and key not in _found:
         _found.clear()
-        _found[key] = dict(_idle(pair, model))
-    for name, message in _found.get(key, {}).items() if model else ():
-        if not _is_as_worded(pair, pair.by_id[name]):
+        _found[key] = list({doubt.anchor: doubt for doubt in _doubts(pair, model)}.values())
+    for name, message, is_of_its_limit in _found.get(key, ()) if model else ():
+        anchor = pair.by_id[name]
+        if anchor.stale or (is_of_its_limit and _is_as_worded(pair, anchor)):
+            continue
+        if message != SLACK:
+            yield Finding(CODE, "warning", message, name)
+        # Many a right rule is slack on today's data, so that alone shows nothing.
+        elif stray := ledger_of(pair).unsourced(anchor):
+            message = f"This rule can never bind, and its {label(stray)} is not in the text."
             yield Finding(CODE, "warning", message, name)
 
 
-def _idle(pair: Pair, model: Model) -> Iterator[tuple[str, str]]:
-    for name, anchor in _unwanted(pair, model):
-        message = (
-            f"The objective wants `{tree.Name(name).spelling}` low, and every rule only limits"
-            " it from above, so it will always be 0. A comparison may be the wrong way round."
-        )
-        if not anchor.stale:
-            yield anchor.id, message
+def _doubts(pair: Pair, model: Model) -> Iterator[_Doubt]:
+    """Of several on one block, the last is shown."""
     limits = _Limits(pair, [row for block in model.values() for rows in block for row in rows])
-    for anchor, statements in model.items():
-        if anchor.sentences and not (anchor.assumed or anchor.stale):
-            reasons = (limits.why_idle(anchor, at, rows) for at, rows in enumerate(statements))
-            if reason := next(filter(None, reasons), None):
-                yield anchor.id, f"This rule can never bind: {reason}"
+    stated = {a: rows for a, rows in model.items() if a.sentences and not (a.assumed or a.stale)}
+    for anchor, statements in stated.items():
+        if anchor.kind == "objective":
+            yield from (_Doubt(anchor.id, m) for m in out_of_scale(pair, anchor, limits.implied))
+        elif len(anchor.block.statements) == len(statements) == 1 and limits.is_slack(*statements):
+            yield _Doubt(anchor.id, SLACK)
+    yield from (_Doubt(anchor.id, why, flag) for anchor, why, flag in one_sided(pair, model))
+    for anchor, statements in stated.items():
+        reasons = (limits.why_idle(anchor, at, rows) for at, rows in enumerate(statements))
+        if reason := next(filter(None, reasons), None):
+            yield _Doubt(anchor.id, f"This rule can never bind: {reason}", True)
 
 
 def _is_as_worded(pair: Pair, anchor: Anchor) -> bool:
@@ -76,7 +99,12 @@ class _Limits:
                 f"its limit is over {OUT_OF_REACH} times what the other rules allow. It may be in"
                 " the wrong unit."
             )
-        if all(limit == 0 and _most(terms, self.declared) <= 0 for terms, limit in sides):
+        if all(_most(terms, self.implied) <= OUT_OF_REACH * limit < 0 for terms, limit in sides):
+            return (
+                f"the other rules already require over {OUT_OF_REACH} times its minimum. It may be"
+                " in the wrong unit."
+            )
+        if self._is_always_met(sides):
             is_far_off = self._is_lopsided(trials_of(self.pair, anchor)[at].statement)
             reason = "it holds for any amounts whatever. A number in it may be in the wrong unit."
             return reason if is_far_off else None
@@ -89,6 +117,14 @@ class _Limits:
             if is_named and not around(anchor).states(1):
                 return "a yes or no is never more than 1."
         return None
+
+    def is_slack(self, rows: tuple[Row, ...]) -> bool:
+        sides = list(inequalities(rows))
+        has_room = all(_most(terms, self.implied) < limit - 1e-6 for terms, limit in sides)
+        return bool(sides) and (has_room or self._is_always_met(sides))
+
+    def _is_always_met(self, sides: list[Inequality]) -> bool:
+        return all(limit == 0 and _most(terms, self.declared) <= 0 for terms, limit in sides)
 
     def _is_lopsided(self, statement: tree.Statement) -> bool:
         """Every ingredient may meet a specification, but hardly many times over."""
@@ -105,27 +141,3 @@ class _Limits:
 
 def _most(terms: dict[Var, float], bounds: Bounds) -> float:
     return sum(bounds.most(var, weight) for var, weight in terms.items())
-
-
-def _unwanted(pair: Pair, model: Model) -> Iterator[tuple[str, Anchor]]:
-    """Variables that only cost, each with the one block that limits it."""
-    objectives = [each for each in all_statements(pair) if isinstance(each, tree.Objective)]
-    value = pair.evaluator.value(objectives[0].value) if len(objectives) == 1 else None
-    if not (isinstance(value, Polynomial) and value.is_linear):
-        return
-    sign = 1 if objectives[0].sense == "min" else -1
-    costs = {var: sign * weight for var, weight in value.linear.items()}
-    wanted = {var.name for var, cost in costs.items() if cost < 0}
-    wanted |= {column.var.name for column in columns_of(pair) if column.lb}
-    holders: dict[str, set[Anchor]] = {}
-    for anchor, statements in model.items():
-        rows = [row for each in statements for row in each]
-        wanted |= {row.when[0].name for row in rows if row.when}
-        for terms, _ in inequalities(rows):
-            for var, weight in terms.items():
-                holders.setdefault(var.name, set()).add(anchor)
-                wanted |= {var.name} if weight < 0 else set()
-    # Where nothing is wanted, it is the objective's sense that is wrong.
-    for name in sorted({var.name for var in costs} - wanted) if wanted else ():
-        if len(holders.get(name, ())) == 1:
-            yield name, holders[name].pop()

@@ -11,10 +11,11 @@ from optmd.algebra.tree import Define, Name, names_in
 from optmd.algebra.units import measure
 from optmd.checks.finding import Finding, Severity
 from optmd.checks.structure.passage import gives, known, named_with, quoted
-from optmd.checks.structure.shape import axes_of
+from optmd.checks.structure.shape import axes_of, rules_of
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, unused
 from optmd.checks.wording.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
+from optmd.link.tracing import tables_of
 
 MOST_REPORTED = 20
 
@@ -73,6 +74,15 @@ def _matters(pair: Pair, name: str) -> bool:
     return isinstance(value, dict) and any(not isinstance(entry, str) for entry in value.values())
 
 
+def _is_a_balance(pair: Pair, rule: Anchor) -> bool:
+    """An equation that has one variable at two keys."""
+    for shape in rules_of(pair, rule):
+        names = [used.name for used in set(shape.references) if shape.is_variable(used.name)]
+        if len(set(names)) < len(names) and all(each.op == "==" for each in shape.comparisons()):
+            return True
+    return False
+
+
 def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
     """The one rule that quotes the figure, or names it; for a cost, the objective."""
     readable = (each for each in pair.anchors if each is not home and not each.block.unreadable)
@@ -90,7 +100,15 @@ def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
     # A price may share its sentence with a limit, and yet belongs in the objective.
     value = axes_of(pair).figures.peek(Name(name))
     units = [q.unit for q in quoted(home).quantities if is_number(value) and gives(q, value)]
+    headings = (cell.text for table in tables_of(pair, home) for cell in table.columns)
+    units += [
+        sign for h in headings if words and words <= stems_of_name(h) for sign in "$€£" if sign in h
+    ]
     is_a_price = any((measure(unit) or ("",))[0] == "money" for unit in units)
     priced = [rule for rule in rules if is_a_price and rule.kind == "objective"]
-    choices = (naming, [] if named_with(name, "limits") else priced, quoting, called, goals)
+    # An amount that no rule quotes, such as an opening stock, most often belongs in the balance.
+    is_an_amount = not (is_money or is_a_price or quoting or named_with(name, "limits"))
+    balances = [rule for rule in rules if is_an_amount and _is_a_balance(pair, rule)]
+    priced = [] if named_with(name, "limits") else priced
+    choices = (naming, priced, quoting, called, goals, balances)
     return next((found[0] for found in choices if len(found) == 1), None)

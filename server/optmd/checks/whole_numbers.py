@@ -8,6 +8,8 @@ from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.lookups import all_statements, declarations, home_of
 from optmd.checks.not_english import in_english
+from optmd.checks.structure.bounds import inequalities
+from optmd.checks.structure.trial import trials_of
 from optmd.checks.wording.scene import stage_of
 from optmd.checks.wording.telling import place
 from optmd.checks.wording.words import Phrase, stems_of_name
@@ -33,6 +35,15 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
             for finding in _of_variable(pair, anchor, declare):
                 reported = True
                 yield finding
+        elif anchor and anchor.kind == "constraint" and _is_a_loose_switch(pair, anchor, declare):
+            message = (
+                f"`{declare.name}` switches a limit on and off, but may be any fraction up to 1,"
+                " so it can be partly on."
+            )
+            repair = Repair(
+                "Use a yes or no", ((declare, replace(declare, vtype=tree.Const("B"))),)
+            )
+            yield Finding("whole-numbers", "warning", message, anchor.id, repair=repair)
     if reported or not declared or any(each.vtype not in _CONTINUOUS for each in declared):
         return
     # Nothing in the model is whole, so a sentence that asks for it is unmet whoever quotes it.
@@ -44,6 +55,19 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
             for owner in owners:
                 yield Finding("whole-numbers", "warning", message, owner, span)
             return
+
+
+def _is_a_loose_switch(pair: Pair, anchor: Anchor, declare: tree.Declare) -> bool:
+    """A rule's own variable from 0 to 1, which opens a limit on amounts as `x <= 500 * on` does."""
+    if declare.vtype not in _CONTINUOUS or declare.ub != tree.Const(1) or anchor.block.unreadable:
+        return False
+    rows = [row for trial in trials_of(pair, anchor) for row in trial.rows]
+    for terms, _ in inequalities(rows) if all(row.sense != "==" for row in rows) else ():
+        own = [abs(weight) for var, weight in terms.items() if var.name == declare.name]
+        others = [abs(weight) for var, weight in terms.items() if var.name != declare.name]
+        if len(own) == 1 and others and own[0] > max(others):
+            return True
+    return False
 
 
 def _of_variable(pair: Pair, anchor: Anchor, declare: tree.Declare) -> Iterator[Finding]:

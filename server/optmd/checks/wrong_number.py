@@ -7,8 +7,9 @@ from optmd.algebra.figures import label
 from optmd.checks.finding import Finding
 from optmd.checks.wording.amounts import among
 from optmd.checks.wording.cues import Limit
-from optmd.checks.wording.judge import faults, verdicts
-from optmd.checks.wording.mistyped import mistyped
+from optmd.checks.wording.doubts import Number
+from optmd.checks.wording.judge import faults
+from optmd.checks.wording.leftovers import ledger_of
 from optmd.checks.wording.telling import amount, claim_span, code_span, place, renumbering
 from optmd.link.anchors import Pair
 from optmd.problem.document import Quantity
@@ -17,12 +18,8 @@ from optmd.text import Edit
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
     yield from _limits(pair)
-    judged = verdicts(pair)
-    for anchor in pair.anchors:
-        # A row that was matched with its sentence may have been multiplied through.
-        is_told = any(v and (v.fault or v.scale != 1) for v in judged.get(anchor, ()))
-        if not is_told and (slip := mistyped(pair, anchor)):
-            literal, number = slip
+    for anchor, number, literal in ledger_of(pair).leftovers:
+        if literal:
             message = (
                 f"The code has {label(literal.value)}, which does not follow from the text, and"
                 f" nothing uses the text's {amount(Limit(number.phrase, number.at, None))}."
@@ -36,6 +33,16 @@ def _limits(pair: Pair) -> Iterator[Finding]:
     for anchor, verdict in faults(pair, "limit"):
         claim = verdict.claim
         assert claim is not None and claim.quantity is not None and claim.at is not None
+        given = Number(claim.phrase, claim.at)
+        typed = (
+            figure.values[0]
+            for figure in verdict.coded.figures
+            if figure.is_scalar and not figure.name
+        )
+        if isinstance(claim, Limit) and any(
+            ledger_of(pair).may_give(given, v, anchor) for v in typed
+        ):
+            continue
         said = amount(claim) if isinstance(claim, Limit) else claim.quantity.text
         found = _written_like(claim.quantity, verdict.found)
         figures = [figure for figure, _ in verdict.corrections] or [*verdict.coded.figures][-1:]

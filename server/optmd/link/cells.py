@@ -1,6 +1,7 @@
 """The ways in which a parameter's keys could pick cells out of a table."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -67,10 +68,13 @@ class Reading:
         return any(factor(a, b) not in (None, 1) for a, b in product(self.units[:8], repeat=2))
 
 
-def readings_of(grid: Grid, entries: Sequence[Entry]) -> Iterator[Reading]:
+def readings_of(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterator[Reading]:
     """Each key is matched with a column of labels or with the header; the rest is tried."""
     rows = range(len(grid.lines))
     axes = [list(_axes(grid, keys)) for keys in zip(*(e.key for e in entries), strict=True)]
+    for at, options in enumerate(axes if by_values else ()):
+        for named in (axis for axis in options if isinstance(axis, dict)):
+            named.update(_alike_columns(grid, named, entries, at))
     for choice in product(*axes):
         across = [axis for axis in choice if isinstance(axis, dict)]
         down = [axis.column for axis in choice if isinstance(axis, Down)]
@@ -88,6 +92,21 @@ def readings_of(grid: Grid, entries: Sequence[Entry]) -> Iterator[Reading]:
                 if len(cells) == len(places):
                     is_turned = is_square and isinstance(choice[0], dict)
                     yield Reading(cells, " ".join(title), 1, not (across and left), is_turned)
+
+
+def _alike_columns(grid: Grid, named: Across, entries: Sequence[Entry], at: int) -> Across:
+    """A key such as "watts" need not be its column's heading, if it has that column's figures."""
+    values: dict[Any, Counter[Any]] = defaultdict(Counter)
+    for entry in entries:
+        if entry.key[at] not in named.values() and isinstance(entry.key[at], str):
+            values[entry.key[at]][entry.value] += 1
+    found: Across = {}
+    for key, own in values.items():
+        free = (c for c in grid.columns[1:] if c.numeric and c not in named and c not in found)
+        shared = {column: (own & Counter(column.values)).total() for column in free}
+        if shared and 2 * max(shared.values()) > own.total():
+            found[max(shared, key=shared.__getitem__)] = key
+    return found
 
 
 def _key(axes: Sequence[Down | Across], place: Place) -> Key:

@@ -221,7 +221,8 @@ class TableTracer:
 
     def _reading(self) -> tuple[Reading, bool] | None:
         """The cells that it was taken from, and whether its name alone points to them."""
-        found = list(islice(cells.readings_of(self.grid, self.entries), _MOST_READINGS))
+        readings = cells.readings_of(self.grid, self.entries, by_values=not self.was_copied)
+        found = list(islice(readings, _MOST_READINGS))
         titles = [reading.title for reading in found if self._is_alike(reading)]
         stated = [r for r in found if r.title == self.attributes.get("column")]
         named = [r for r in found if r.title in titles and self._is_best(r.title, titles)]

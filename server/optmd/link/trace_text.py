@@ -10,6 +10,7 @@ from optmd.algebra import tree
 from optmd.algebra.nouns import stem
 from optmd.algebra.rounding import tidy
 from optmd.algebra.units import UNIT_FACTORS, factor, measure
+from optmd.algebra.working import THOUSANDS
 from optmd.link.entries import Entry, Position, Trace, Traced, is_number, likeness, same, stems
 from optmd.link.passage import Prose, ranges_in, readings
 from optmd.problem.document import Quantity
@@ -186,7 +187,8 @@ def _is_derived(value: float, quantities: Sequence[Quantity], is_loose: bool) ->
     results += [1 / n for n in numbers if n]
     results += [r for n in numbers for f in UNIT_FACTORS for r in (n * f, n / f)]
     for a, b in permutations(numbers, 2):
-        results += [a + b, a - b, a * b, a * (1 + b), a * (1 - b), a / (b or 1)]
+        paired = [a + b, a - b, a * b, a * (1 + b), a * (1 - b), a / (b or 1)]
+        results += [result * size for result in paired for size in THOUSANDS]
     for a, b, c in permutations(numbers, 3) if len(numbers) <= _MOST_FOR_TWO_STEPS else ():
         results += [a * b + c, a * b - c, c - a * b, (a - b) * c, a * b * c, a - b - c]
     return any(same(value, result) for result in [*results, sum(numbers)])

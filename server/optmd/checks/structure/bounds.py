@@ -8,7 +8,7 @@ from itertools import islice
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Column, Row
-from optmd.checks.lookups import declarations
+from optmd.checks.lookups import all_statements, declarations
 from optmd.checks.memo import per_anchor
 from optmd.checks.structure.trial import trials_of
 from optmd.link.anchors import Anchor, Pair
@@ -68,6 +68,16 @@ def is_pointless(pair: Pair, objective: tree.Objective | None) -> bool:
     if all(sign * gain < 0 for gain in gains.values()):
         return all(limit >= 0 for _, limit in inequalities(rows)) and not any(bounds.lower.values())
     return any(math.isinf(bounds.most(var, sign * gain)) for var, gain in gains.items())
+
+
+def costs_of(pair: Pair) -> dict[Var, float]:
+    """What a unit of each variable takes from the objective, if there is one and it is linear."""
+    objectives = [each for each in all_statements(pair) if isinstance(each, tree.Objective)]
+    value = pair.evaluator.value(objectives[0].value) if len(objectives) == 1 else None
+    if not (isinstance(value, Polynomial) and value.is_linear):
+        return {}
+    sign = 1 if objectives[0].sense == "min" else -1
+    return {var: sign * weight for var, weight in value.linear.items()}
 
 
 @lru_cache(maxsize=2)

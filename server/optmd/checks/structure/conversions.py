@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.figures import Figures
-from optmd.checks.structure.dimensions import measure_of
+from optmd.checks.structure.dimensions import COUNTED, measure_of
 from optmd.checks.structure.measures import Measured
 from optmd.checks.structure.passage import Text
 
@@ -54,7 +54,9 @@ def slip_between(first: Measured, second: Measured, text: Text, figures: Figures
     for power, const in literals:
         is_meant_to_convert = (power, const) in unstated and converts(const.value, factors)
         choices.append((_size(const) ** power,) + (1,) * (not is_meant_to_convert))
-    if any(_may_be_a_fraction(figures.glance(tree.Name(name))) for name in shares):
+    # A point may be one of a score, or of a percentage.
+    has_points = any(COUNTED + "point" in unit.dimensions for unit in units)
+    if has_points or any(_may_be_a_fraction(figures.glance(tree.Name(name))) for name in shares):
         choices.append((1, 100, 0.01))
     needed = first.measure.size / second.measure.size
     if any(isclose(prod(choice), needed, rel_tol=0.01) for choice in product(*choices)):

@@ -1,13 +1,15 @@
 """Which symbols each block rests on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.axes import Axes
+from optmd.algebra.figures import is_number
 from optmd.algebra.symbols import Symbols
 from optmd.checks.memo import per_anchor
+from optmd.checks.structure.shape import axes_of
 from optmd.link.anchors import Anchor, Pair
 from optmd.script.document import Script
 
@@ -28,6 +30,38 @@ def reached(nodes: Iterable[tree.Node], symbols: Symbols) -> frozenset[str]:
                 found.add(name)
                 pending.append(symbols[name].statement)
     return frozenset(found)
+
+
+@per_anchor
+def tables_read_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
+    """The tables whose figures the block rests on, and not only their keys as in `list(cost)`."""
+    symbols, found = pair.script.symbols, set()
+    pending: list[tree.Node] = [*anchor.block.statements]
+    while pending:
+        match node := pending.pop():
+            case tree.For(_, tree.Name(name)) | tree.Call("list" | "len", (tree.Name(name),)) if (
+                is_a_table(pair, name)
+            ):
+                pass
+            case tree.Name(name) if name in symbols and name not in found:
+                found.add(name)
+                pending.append(symbols[name].statement)
+            case _:
+                pending += tree.children(node)
+    return frozenset(name for name in found if is_a_table(pair, name))
+
+
+def is_a_table(pair: Pair, name: str) -> bool:
+    """A parameter with a figure for each of some things."""
+    symbol = pair.script.symbols.get(name)
+    is_given = symbol and symbol.role == "parameter"
+    value = axes_of(pair).figures.glance(tree.Name(name)) if is_given else None
+    if isinstance(value, list):
+        is_a_set = any(
+            axis.labels == tuple(value) for own in axes_of(pair).of_variables for axis in own
+        )
+        return bool(value) and is_number(value[0]) and not is_a_set
+    return isinstance(value, Mapping) and is_number(next(iter(value.values()), None))
 
 
 def _acting(statements: Iterable[tree.Statement]) -> list[tree.Node]:

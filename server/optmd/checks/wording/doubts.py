@@ -138,6 +138,8 @@ class Accounts:
 
     def doubts(self, anchor: Anchor, verdict: Verdict) -> bool:
         """Whether a number that the verdict calls wrong may be right."""
+        if verdict.fault in ("direction", "reversed") and verdict.claim and verdict.claim.quantity:
+            return self._is_alike_by_chance(anchor, verdict.claim.quantity, verdict.coded)
         claimed = verdict.rates[0] if verdict.fault == "coefficient" else verdict.claim
         if verdict.fault not in ("limit", "coefficient") or not claimed or claimed.at is None:
             return False
@@ -155,6 +157,15 @@ class Accounts:
             or may_give(number.quantity, [each.quantity for each in others], found)
             or any(each != number for each in self.unexplained(anchor, verdict.coded, number))
         )
+
+    def _is_alike_by_chance(self, anchor: Anchor, quantity: Quantity, coded: Coded) -> bool:
+        """A factor of 20 may be 4 / 20%, from a row that was divided through, and not the 20%."""
+        passage = [*map(self.stage.phrase, anchor.sentences)]
+        own = (n for n in self.numbers if n.phrase in passage and n.quantity is not quantity)
+        spare = (n for n in own if self.taken[n.phrase].isdisjoint(n.quantity.readings))
+        others = [value for number in spare for value in number.quantity.readings]
+        results = [*derived(quantity.readings, others), *derived(others, quantity.readings)]
+        return any(f.weighs and f.is_scalar and among(f.values[0], results) for f in coded.figures)
 
     def within_reach(self, anchor: Anchor, family: Family = ()) -> list[Number]:
         """The spare numbers that no other block answers for, and that are in no name."""

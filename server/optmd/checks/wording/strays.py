@@ -35,6 +35,14 @@ def _is_in_its_place(coded: Coded, figure: Figure, limit: Limit, scene: Scene) -
     if not figure.is_scalar or coded.may_be_scaled(figure, scene.spoken):
         return False
     value, quantity, is_alone = figure.values[0], limit.quantity, len(coded.figures) == 1
+    # A share that stands alone has been multiplied by its whole.
+    if (
+        quantity.form in ("share", "multiple")
+        and is_alone
+        and not figure.weighs
+        and not figure.name
+    ):
+        return False
     if figure.weighs and not limit.is_factor and not (figure.switched and is_alone):
         return False
     if value in PLAIN_FACTORS and (not is_alone or (value == 1 and coded.is_two_sided)):

@@ -48,8 +48,14 @@ def stem_set(name: str) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def stems_of_name(name: str) -> frozenset[str]:
     """The words of an identifier, label or comment. A lone letter may tell two names apart."""
-    parts = [part.lower() for part in _NAME_PART.findall(_SUBSCRIPT.sub("", name))]
-    return frozenset(stem(p) for p in parts if len(p) == 1 or p not in word_set("empty"))
+    parts = _NAME_PART.findall(_SUBSCRIPT.sub("", name))
+    # The US of "US equity" is not "us".
+    kept = (
+        p
+        for p in parts
+        if len(p) == 1 or p.lower() not in word_set("empty") or (p.isupper() and not name.isupper())
+    )
+    return frozenset(stem(part.lower()) for part in kept)
 
 
 @dataclass(frozen=True, eq=False)
