@@ -159,9 +159,7 @@ m.setObjective(0.4 * make.sum() + 2 * stock.sum() - 3 * glaze.sum())
         ("(1 - making[q])", "making[q]", "no-effect", "one_job"),
         ("500 * making[q]", "500 * (1 - making[q])", "no-effect", "one_job"),
         ("vtype=GRB.BINARY", "ub=1", "whole-numbers", "one_job"),
-        ("stock[3]", "stock[2]", "wrong-label", "spare"),
         ("else opening", "else 0", "unused-parameter", "balance"),
-        ("glaze[q] <= orders[q]", "glaze[q] <= places[q]", "missing-parameter", "cover"),
         ("0.4 * make", "4000 * make", "no-effect", "cost"),
     ],
 )

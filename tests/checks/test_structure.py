@@ -62,7 +62,8 @@ def findings(sentence, code, setting=TABLES):
 
 
 def warned(code, *arguments):
-    return [found for found in findings(*arguments) if found.code == code and found.serious]
+    found = (each for each in findings(*arguments) if each.code == code)
+    return [each for each in found if each.serious or code == "missing-parameter"]
 
 
 @pytest.fixture(autouse=True)

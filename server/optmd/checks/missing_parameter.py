@@ -63,7 +63,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     ):
         if name not in elsewhere:
             message = f"{reason}, but the code does not use `{tree.Name(name).spelling}` here."
-            yield Finding("missing-parameter", "warning", message)
+            yield Finding("missing-parameter", "information", message)
             return
 
 

@@ -1,8 +1,6 @@
 """The code names one item and the text another, or the code leaves one of the text's items out."""
 
-import re
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.figures import is_number, is_scalar, label
@@ -25,15 +23,10 @@ from optmd.link.anchors import Anchor, Pair
 KINDS = ("constraint",)
 MOST_LABELS_SOUGHT = 60
 FEW_NUMBERS = 2
-# Not `calendar.month_name`, which follows the locale.
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
-    *("October", "November", "December"),
-)
 
 
 def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return surroundings(pair, anchor), _series_in(pair.problem.visible)
+    return surroundings(pair, anchor)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -58,9 +51,6 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
         else:
             is_plain = is_number(value) and not shape.figures.is_private(shape.statement)
             message = _numbered(anchor, place, value, taken) if is_plain else None
-            message = message or (
-                _renamed(pair, anchor, place, value, taken) if is_number(value) else None
-            )
         if message:
             yield finding_at(pair, place.key, "wrong-label", message, repair)
             return
@@ -117,33 +107,6 @@ def _named(
             if hit := text.find("joined", first=spelled(first), second=spelled(second)):
                 return f"The text says *{hit.quote}*; the code leaves out {other}.", None
     return None, None
-
-
-def _renamed(
-    pair: Pair, anchor: Anchor, place: Place, value: float, taken: set[object]
-) -> str | None:
-    """The text calls the periods March or Q3, and the code numbers them."""
-    text = around(anchor)
-    for series in _series_in(pair.problem.visible):
-        labels = place.axis.labels
-        if len(series) != len(labels) or value not in labels or text.find("delay"):
-            continue
-        said = [key for key, name in zip(labels, series, strict=True) if text.has_label(name)]
-        if said and taken.isdisjoint(said) and not text.find("opening"):
-            named, coded = (series[labels.index(key)] for key in (said[0], value))
-            return f"The text speaks of *{named}*; the code has {label(value)}, which is {coded}."
-    return None
-
-
-@lru_cache(maxsize=2)
-def _series_in(text: str) -> tuple[tuple[str, ...], ...]:
-    """The months from the first to the last that the text names, and the same for Q1 to Q6."""
-    named = [at for at, name in enumerate(MONTHS) if re.search(rf"\b(?:{name}|{name[:3]})\b", text)]
-    # Months that run over the new year do not start with the earliest.
-    in_order = named and min(named, key=lambda at: text.find(MONTHS[at][:3])) == named[0]
-    found = [MONTHS[named[0] : named[-1] + 1]] if in_order else []
-    quarters = [int(number) for number in re.findall(r"\bQ(\d\d?)\b", text)]
-    return (*found, tuple(f"Q{number}" for number in range(1, max(quarters, default=0) + 1)))
 
 
 def _numbered(anchor: Anchor, place: Place, value: float, taken: set[object]) -> str | None:
