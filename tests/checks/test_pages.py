@@ -19,6 +19,16 @@ def test_every_code_has_a_page_headed_by_it():
         assert path.read_text("utf-8").startswith(f"# {code}\n")
 
 
-def test_the_manual_has_the_current_pages():
+def test_the_manual_has_the_current_index_and_pages():
     script = runpy.run_path(str(ROOT / "docs" / "update_findings.py"))
     assert script["MANUAL"].read_text("utf-8") == script["current"](), "Run docs/update_findings.py"
+
+
+def test_the_manuals_index_lists_each_code_once_under_its_kind():
+    manual = (ROOT / "docs" / "findings.md").read_text("utf-8")
+    listed = [
+        (code, kind.lower())
+        for kind, row in re.findall(r"^\| (Exact|Guess) \|(.*)$", manual, re.MULTILINE)
+        for code in re.findall(r"\[([a-z-]+)\]\(#\1\)", row)
+    ]
+    assert sorted(listed) == sorted((name, code.kind) for name, code in CODES.items())
