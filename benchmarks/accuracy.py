@@ -20,9 +20,9 @@ from math import isclose, sqrt
 from pathlib import Path
 from statistics import mean, median
 
-from optmd.align.session import CORRECTION_ROUNDS, DEBUG_TRIES, Session
 from optmd.cli.solving import Request, solved
 from optmd.cli.work import session_for
+from optmd.drafting.session import CORRECTION_ROUNDS, DEBUG_TRIES, Session
 from optmd.errors import OptmdError
 from optmd.llm.choose import open_llm
 from optmd.workspace.pairs import open_from_disk

@@ -11,9 +11,9 @@ import asyncio
 from collections import Counter
 from pathlib import Path
 
-from optmd.align.compact import Compact
-from optmd.align.methods import Standard
-from optmd.align.session import Session
+from optmd.drafting.large.method import Standard
+from optmd.drafting.local.method import Compact
+from optmd.drafting.session import Session
 from optmd.link.join import rejoin
 from optmd.llm.choose import open_llm
 from optmd.text import Edit, apply_edits

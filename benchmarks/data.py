@@ -11,18 +11,19 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from optmd.align.patch import patch
-from optmd.align.sealing import settled, with_pair_seal
+from optmd.actions.editing.patch import patch
+from optmd.actions.editing.sealing import settled, with_pair_seal
 from optmd.checks.run import check
+from optmd.data.files import DataFiles
+from optmd.language.quantities import quantities_in
 from optmd.link.anchors import Pair
-from optmd.link.drift import changes_of
+from optmd.link.drift.changes import changes_of
 from optmd.link.join import join
 from optmd.link.seals import Verdict
-from optmd.link.tracing import fully_traced
-from optmd.problem.files import DataFiles
-from optmd.problem.quantities import quantities_in, quantities_of
+from optmd.link.tracing.values import fully_traced
+from optmd.problem.locate import quantities_of
 from optmd.problem.read import read_problem
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.text import Edit, Span, apply_edits
 
 CODES = ("wrong-value", "untraced-value", "missing-row")

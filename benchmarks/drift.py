@@ -15,15 +15,15 @@ from contextlib import suppress
 from difflib import unified_diff
 from pathlib import Path
 
-from optmd.align.accepting import accept_changes
-from optmd.align.session import Session
-from optmd.align.sync import sync
+from optmd.actions.accepting import accept_changes
+from optmd.actions.sync import sync
 from optmd.checks.run import check
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.join import join, rejoin
 from optmd.problem.read import read_problem
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.workspace.pairs import open_from_disk, problems_under
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

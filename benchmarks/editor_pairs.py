@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 from textwrap import indent
 
-from optmd.align.sealing import settled, with_pair_seal
+from optmd.actions.editing.sealing import settled, with_pair_seal
 from optmd.link.seals import Verdict
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.workspace.pairs import open_from_disk
 
 SYLLABLES = ("ba", "do", "fi", "ku", "le", "mo", "na", "pi", "ru", "so", "ti", "ve", "zo")

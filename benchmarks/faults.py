@@ -14,16 +14,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import planting
+from optmd.actions.deep_check import deep_findings
+from optmd.actions.repairs import with_repair
+from optmd.actions.revise import fix
 from optmd.algebra import tree
-from optmd.algebra.meaning import meaning_of
-from optmd.align.actions import fix
-from optmd.align.deep import deep_findings
-from optmd.align.paper import SIMILAR_ENOUGH
-from optmd.align.repairs import with_repair
-from optmd.align.session import Session
+from optmd.baseline.method import SIMILAR_ENOUGH
 from optmd.checks.finding import Finding
 from optmd.checks.run import check
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
+from optmd.explain.meaning import meaning_of
 from optmd.llm.choose import open_llm
 from optmd.llm.embeddings import similarities
 from optmd.llm.interface import LlmError

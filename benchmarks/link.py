@@ -12,8 +12,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from optmd.align.adopt import adopt
-from optmd.align.session import Session
+from optmd.actions.adoption.adopt import adopt
+from optmd.drafting.session import Session
 from optmd.link.join import rejoin
 from optmd.llm.choose import open_llm
 from optmd.text import Span

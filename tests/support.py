@@ -4,13 +4,13 @@ import json
 import textwrap
 from pathlib import Path
 
-from optmd.agents.items import item_line
 from optmd.checks.run import check
+from optmd.data.files import DataFiles
+from optmd.drafting.items import item_line
 from optmd.link.join import join, rejoin, with_problem
 from optmd.llm.interface import Reply
-from optmd.problem.files import DataFiles
 from optmd.problem.read import read_problem
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.workspace.pairs import open_pair
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

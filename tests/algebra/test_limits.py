@@ -1,7 +1,7 @@
 import pytest
 from optmd.algebra.evaluate import EvaluationError, Evaluator
-from optmd.algebra.meaning import meaning_of
 from optmd.checks.run import check
+from optmd.explain.meaning import meaning_of
 from support import PREAMBLE, pair_of, script_of
 
 

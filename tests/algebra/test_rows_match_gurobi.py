@@ -9,7 +9,7 @@ from optmd.algebra import tree
 from optmd.algebra.code import block_code
 from optmd.algebra.evaluate import Evaluator
 from optmd.algebra.normal import normal_form
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from support import PREAMBLE
 
 DATA = """

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from optmd.algebra.meaning import meaning_of
 from optmd.checks.run import check
+from optmd.explain.meaning import meaning_of
 from support import pair_of
 
 FOLDERS = sorted(Path(__file__).with_name("problems").iterdir())

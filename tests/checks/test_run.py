@@ -3,9 +3,9 @@
 import logging
 
 import pytest
-from optmd.checks import wrong_number
 from optmd.checks.run import check, check_anchors
-from optmd.checks.uncovered_text import uncovered
+from optmd.checks.wording import wrong_number
+from optmd.checks.wording.uncovered_text import uncovered
 from optmd.link.seals import Verdict, with_seals
 from support import PREAMBLE, pair_of
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from optmd.algebra.code import to_code
 from optmd.checks.run import check
-from optmd.checks.structure.trial import trials_of
+from optmd.checks.structure.expansion import expansions_of
 from support import PREAMBLE, pair_of
 
 SETTING = """
@@ -571,7 +571,7 @@ def test_large_sets_that_depend_on_an_index_are_sampled_at_their_ends(week, coun
     code = f"m.addConstrs({row} for s in sites for t in weeks)"
     assert len(warned("would-raise", "Fill few orders.", code, setting)) == count
     pair = pair_of("", f"{PREAMBLE}{SETTING}{setting}\n# opt: it\n{code}\n")
-    (trial,) = trials_of(pair, pair.by_id["it"])
+    (trial,) = expansions_of(pair, pair.by_id["it"])
     assert sum(len(row.body.terms) for row in trial.rows) < 1000
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from optmd.checks.run import check
-from optmd.script.rewrite import swap_edits
+from optmd.script.edit.rewrite import swap_edits
 from optmd.text import apply_edits
 from support import PREAMBLE, pair_of
 
@@ -19,7 +19,7 @@ each_script = pytest.mark.parametrize("script", [SEALED, UNSEALED], ids=["sealed
 
 def objections(pair):
     return [
-        finding for finding in check(pair) if finding.objects and finding.code != "no-objective"
+        finding for finding in check(pair) if finding.is_mismatch and finding.code != "no-objective"
     ]
 
 

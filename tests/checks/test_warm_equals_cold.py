@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 from optmd.checks.run import check
+from optmd.data.files import DataFiles
 from optmd.link.join import join
-from optmd.problem.files import DataFiles
 from optmd.problem.read import read_problem
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 
 ROOT = Path(__file__).parents[2]
 PAIRS = [

@@ -45,7 +45,7 @@ def stall(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OPTMD_LLM", "none")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr("optmd.align.adopt.find_spec", lambda name: None)
+    monkeypatch.setattr("optmd.actions.adoption.adopt.find_spec", lambda name: None)
     Path("stall.opt.md").write_text(PROBLEM)
     Path("stall_model.py").write_text(SCRIPT)
 

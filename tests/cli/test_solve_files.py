@@ -106,7 +106,7 @@ def test_the_plan_is_still_printed_when_an_export_turns_out_to_be_an_input():
 def test_a_workbook_past_the_limit_once_unpacked_is_refused_before_the_script_runs(monkeypatch):
     book = openpyxl.Workbook()
     book.save("big.xlsx")
-    monkeypatch.setattr("optmd.problem.files.MAX_DATA_FILE_BYTES", os.path.getsize("big.xlsx") + 1)
+    monkeypatch.setattr("optmd.data.files.MAX_DATA_FILE_BYTES", os.path.getsize("big.xlsx") + 1)
     code = "open('ran', 'w')\nimport pandas\nrows = pandas.read_excel('big.xlsx')\nm.addVar()"
     Path("big.opt.md").write_text("The rows are in `big.xlsx`.")
     Path("big_model.py").write_text(PREAMBLE + code)
@@ -119,7 +119,7 @@ def test_what_sync_refuses_is_not_solved(monkeypatch):
     async def refuse(pair, session):
         raise OptmdError("This is the script of another problem.")
 
-    monkeypatch.setattr("optmd.solving.sync", refuse)
+    monkeypatch.setattr("optmd.actions.solving.sync", refuse)
     code, report = solve()
     assert code == 2 and "objective" not in report
 

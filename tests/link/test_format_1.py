@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from optmd.align.session import Session
-from optmd.align.sync import sync
+from optmd.actions.sync import sync
 from optmd.checks.run import check
 from optmd.checks.states import states_of
+from optmd.drafting.session import Session
 from optmd.link.join import rejoin
 from optmd.workspace.pairs import open_from_disk
 from support import edited, warnings_of

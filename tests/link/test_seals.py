@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from optmd.link.seals import Verdict, seal_hash, with_seals
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from support import pair_of
 
 PROBLEM = "We run on three days. Each day allows at most 8 hours.\n\nA shift is half of that.\n"

@@ -1,8 +1,8 @@
 from hashlib import sha1
 
 import pytest
-from optmd.align.adopt import adopt
-from optmd.align.session import Session
+from optmd.actions.adoption.adopt import adopt
+from optmd.drafting.session import Session
 from optmd.llm import embeddings
 from optmd.llm.choose import open_llm
 from optmd.llm.interface import LlmError, Request

@@ -6,8 +6,8 @@ import pytest
 import pytest_asyncio
 from desk import PLAIN, RICH, Desk
 from endpoint import Endpoint
-from optmd.align.session import Session
-from optmd.align.sync import sync
+from optmd.actions.sync import sync
+from optmd.drafting.session import Session
 from support import BAKERY, ScriptedLlm, bakery_reply, pair_of, verdict
 
 

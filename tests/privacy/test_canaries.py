@@ -9,13 +9,13 @@ from importlib import resources
 
 import pytest
 from openpyxl import Workbook
-from optmd.agents import ask
-from optmd.align import actions
-from optmd.align.adopt import adopt
-from optmd.align.deep import deep_findings
-from optmd.align.opinion import second_opinion
-from optmd.align.session import Session
-from optmd.align.sync import sync
+from optmd.actions import revise
+from optmd.actions.adoption.adopt import adopt
+from optmd.actions.deep_check import deep_findings
+from optmd.actions.second_opinion import second_opinion
+from optmd.actions.sync import sync
+from optmd.drafting import ask
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.llm.interface import Reply
 from optmd.workspace.pairs import open_pair
@@ -160,17 +160,17 @@ async def run_every_action(folder, shops):
     paper = replace(session, method="paper", rounds=1)
     jobs = [
         lambda: sync(pair(labelled, PROBLEM.replace("must get", "has to be given")), session),
-        lambda: actions.fix(pair(by_hand), session, hint="Mind the stock."),
-        lambda: actions.verify(pair(unreadable), session),
-        lambda: actions.debug(pair(labelled), session, "supply", f"KeyError: {shops[2]!r}"),
-        lambda: actions.add_missing(pair(labelled), session, [4]),
-        lambda: actions.reword(pair(labelled), session, "supply"),
+        lambda: revise.fix(pair(by_hand), session, hint="Mind the stock."),
+        lambda: revise.verify(pair(unreadable), session),
+        lambda: revise.debug(pair(labelled), session, "supply", f"KeyError: {shops[2]!r}"),
+        lambda: revise.add_missing(pair(labelled), session, [4]),
+        lambda: revise.reword(pair(labelled), session, "supply"),
         lambda: adopt(pair(bare), session),
         lambda: deep_findings(pair(labelled), session),
         lambda: second_opinion(pair(labelled), ["orders"], session),
         lambda: sync(pair(""), paper),
         lambda: deep_findings(pair(labelled), paper),
-        lambda: actions.regenerate(pair(labelled), paper, "supply"),
+        lambda: revise.regenerate(pair(labelled), paper, "supply"),
     ]
     for job in jobs:
         asked = len(llm.prompts)
@@ -182,7 +182,7 @@ async def run_every_action(folder, shops):
         name = re.match(r"\w+", fault)[0]
         tries = replace(session, rounds=1, debug_tries=int("!=" in fault))
         with suppress(OptmdError):
-            await actions.regenerate(pair(labelled), tries, name)
+            await revise.regenerate(pair(labelled), tries, name)
     return "\n".join(llm.prompts)
 
 

@@ -8,12 +8,12 @@ from endpoint import Endpoint
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
-from optmd.agents import context
-from optmd.agents.public import make_public
-from optmd.align import actions
-from optmd.align.session import Session
-from optmd.align.sync import sync
+from optmd.actions import revise
+from optmd.actions.sync import sync
 from optmd.checks.run import check
+from optmd.drafting import context
+from optmd.drafting.public import make_public
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.workspace.pairs import open_pair
 from support import ScriptedLlm, verdict
@@ -223,7 +223,7 @@ async def test_a_rewording_does_not_carry_a_hidden_label_into_the_text(tmp_path)
     edited = pair_with(tmp_path, PROBLEM, script.replace("<= load[k]", '<= load["Birch"]'))
     llm = ScriptedLlm({"passage": "Fire each up to the load of label_1."})
     with pytest.raises(OptmdError, match="write it yourself: Fire each up to the load of Birch"):
-        await actions.reword(edited, session(tmp_path, llm), "room")
+        await revise.reword(edited, session(tmp_path, llm), "room")
 
 
 async def test_a_label_in_the_code_stays_hidden_once_it_has_left_the_file(tmp_path):
@@ -232,7 +232,7 @@ async def test_a_label_in_the_code_stays_hidden_once_it_has_left_the_file(tmp_pa
     script = script.replace("<= load[k]", '<= load["Birch"]')
     later = pair_with(tmp_path, PROBLEM, script, a_csv=KILNS.replace("Birch", "Damson"))
     llm = answers(MODEL)
-    await actions.regenerate(later, session(tmp_path, llm, debug_tries=0), "room")
+    await revise.regenerate(later, session(tmp_path, llm, debug_tries=0), "room")
     assert "load[" in llm.prompts[0] and "Birch" not in "".join(llm.prompts)
 
 

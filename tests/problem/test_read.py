@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from optmd.limits import MAX_PROBLEM_CHARACTERS
-from optmd.problem.locate import locate, sentences_at
-from optmd.problem.quantities import quantities_of
+from optmd.problem.locate import locate, quantities_of, sentences_at
 from optmd.problem.read import read_problem
 from optmd.text import fold
 

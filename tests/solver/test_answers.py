@@ -97,7 +97,7 @@ async def test_a_conflict_names_its_indices_and_bounds_and_the_smallest_change(s
         ("infeasible", "available"),
     ]
     assert findings[0].script_span.of(solved.pair.script.text).startswith("for d in days")
-    assert not any(finding.objects for finding in findings)
+    assert not any(finding.is_mismatch for finding in findings)
 
 
 async def test_an_assumption_is_the_last_thing_to_give_way(solved):

@@ -19,7 +19,7 @@ async def test_a_small_slack_on_a_large_limit_is_a_slack(solved, kind, limit, sl
         m.setObjective(x, GRB.MAXIMIZE)
         """)
     row, tight = answer.tightness
-    assert row.rows[0].room == pytest.approx(slack) and row.usage < 1
+    assert row.rows[0].slack == pytest.approx(slack) and row.usage < 1
     assert tight.binding
 
 

@@ -99,7 +99,7 @@ async def test_unsaved_text_that_a_library_cannot_be_given_is_told(solved, tmp_p
 async def test_a_data_file_past_the_limit_is_refused_however_it_is_read(
     solved, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("optmd.problem.files.MAX_DATA_FILE_BYTES", 5)
+    monkeypatch.setattr("optmd.data.files.MAX_DATA_FILE_BYTES", 5)
     (tmp_path / "floor.csv").write_text("3.000000")
     with pytest.raises(OptmdError, match=r"floor\.csv holds 8 bytes, and the limit is 5"):
         await solved(script(READERS["open"]))

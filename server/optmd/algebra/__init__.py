@@ -1,1 +1,1 @@
-"""The algebra tree, its normal form, its values and its printers."""
+"""The algebra tree, its normal form, its values, and its printing as code."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from optmd.algebra import tree
-from optmd.algebra.layout import INDENT, Brackets, Chain, Code, flat, wrapped
+from optmd.algebra.line_breaks import INDENT, Brackets, Chain, Code, flat, wrapped
 
 VTYPES = {"C": "CONTINUOUS", "I": "INTEGER", "B": "BINARY", "S": "SEMICONT", "N": "SEMIINT"}
 SENSES = {"min": "MINIMIZE", "max": "MAXIMIZE"}

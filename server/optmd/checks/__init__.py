@@ -1,1 +1,1 @@
-"""One file per finding. Pure functions that need no LLM."""
+"""Runs the rules: pure functions from a pair to findings, which need no LLM."""

@@ -1,6 +1,6 @@
 """The rules, and the page that explains each finding.
 
-A module of this package is a rule if it defines either of these:
+A module of `exact/`, `data/` or `wording/` is a rule if it defines either of these:
 
     check_anchor(pair, anchor) -> Iterable[Finding]   remembered: see `memo.fingerprint`
     check_pair(pair) -> Iterable[Finding]             runs at every keystroke
@@ -17,6 +17,7 @@ from pathlib import Path
 from types import ModuleType
 
 _HERE = Path(__file__).parent
+_FOLDERS = ("exact", "data", "wording")
 
 
 @cache
@@ -27,6 +28,11 @@ def pages() -> Mapping[str, Path]:
 
 @cache
 def rules_with(entry: str) -> tuple[ModuleType, ...]:
-    names = (module.name for module in pkgutil.iter_modules([str(_HERE)]))
-    modules = (import_module(f"{__package__}.{name}") for name in names)
+    """In the order of their names, whatever their folders."""
+    found = sorted(
+        (module.name, folder)
+        for folder in _FOLDERS
+        for module in pkgutil.iter_modules([str(_HERE / folder)])
+    )
+    modules = (import_module(f"{__package__}.{folder}.{name}") for name, folder in found)
     return tuple(module for module in modules if hasattr(module, entry))

@@ -6,7 +6,7 @@ from typing import Literal
 from optmd.algebra.tree import Node
 from optmd.findings import CODES, Kind, Topic
 from optmd.link.anchors import Pair
-from optmd.link.records import Change
+from optmd.link.drift.records import Change
 from optmd.text import Edit, Span
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -48,7 +48,7 @@ class Finding:
         return self.severity in ("error", "warning")
 
     @property
-    def objects(self) -> bool:
+    def is_mismatch(self) -> bool:
         """It says that code and text differ, and not merely that nobody has compared them."""
         return self.serious and self.topic in ("code", "data", "verdict")
 

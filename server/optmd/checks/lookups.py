@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from optmd.algebra.tree import Declare, Statement
 from optmd.link.anchors import Anchor, Pair
+from optmd.problem.foreign_text import foreign_sentences
 
 
 def home_of(pair: Pair, name: str) -> Anchor | None:
@@ -22,3 +23,9 @@ def all_statements(pair: Pair) -> Iterator[Statement]:
     yield from pair.script.unmarked
     for block in pair.script.blocks:
         yield from block.statements
+
+
+def in_english(pair: Pair, anchor: Anchor) -> bool:
+    """The rest of the problem bears on this, so it is part of the `context` of a rule that asks."""
+    foreign = foreign_sentences(pair.problem)
+    return not foreign or all(sentence.number not in foreign for sentence in anchor.sentences)

@@ -5,7 +5,7 @@ from optmd.findings import CODES
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import background_of
 from optmd.problem.locate import sentences_at
-from optmd.problem.words import digest_of
+from optmd.problem.tokens import digest_of
 
 
 def can_be_overruled(finding: Finding) -> bool:

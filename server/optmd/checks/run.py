@@ -85,7 +85,7 @@ def _rules_for(kind: str) -> tuple[list[ModuleType], list[ModuleType]]:
 
 def _without_repeats(found: list[Finding]) -> Iterator[Finding]:
     """Where something is known to be wrong, there is no need to say too that it has changed."""
-    wrong = [finding for finding in found if finding.objects and not finding.change]
+    wrong = [finding for finding in found if finding.is_mismatch and not finding.change]
     objected = {finding.anchor for finding in wrong}
     numbers = [f.problem_span for f in found if f.code == "ambiguous-number" and f.problem_span]
     of_columns = [f.change for f in found if f.change and f.code == "changed-columns"]

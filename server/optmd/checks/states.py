@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 
 from optmd.checks.finding import Finding
 from optmd.link.anchors import Anchor, Pair, State
-from optmd.link.drift import outdated
+from optmd.link.drift.changes import outdated
 
 
 def states_of(pair: Pair, findings: Iterable[Finding]) -> dict[Anchor, State]:
-    objected = {finding.anchor for finding in findings if finding.objects}
+    objected = {finding.anchor for finding in findings if finding.is_mismatch}
     waiting = outdated(pair) | set(pair.script.seal.proposals if pair.script.seal else ())
 
     def own(anchor: Anchor) -> State:

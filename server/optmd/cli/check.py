@@ -10,7 +10,6 @@ from typing import Annotated
 
 import typer
 
-from optmd.align.session import Session
 from optmd.checks.finding import Finding
 from optmd.checks.run import check as run_rules
 from optmd.cli import annotations, work
@@ -23,6 +22,7 @@ from optmd.cli.options import (
     VerifierOption,
 )
 from optmd.cli.report import Report, print_json
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.workspace.pairs import Opened, open_from_disk, problems_under
 
@@ -130,9 +130,9 @@ def _tracked_under(folder: Path) -> set[Path]:
 
 
 async def _deepened(report: Report, session: Session) -> Report:
-    from optmd.align.deep import deep_findings
-    from optmd.align.methods import together
-    from optmd.align.opinion import second_opinion
+    from optmd.actions.deep_check import deep_findings
+    from optmd.actions.second_opinion import second_opinion
+    from optmd.drafting.large.method import together
 
     pair = report.opened.pair
     readings: dict[str, str] = {}

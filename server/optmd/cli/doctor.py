@@ -54,8 +54,8 @@ def _solver(python: str) -> str:
 
 
 def _llm(choice: str) -> str:
+    from optmd.data.disclosure import SHARE_SAMPLES, shares_samples
     from optmd.llm.choose import open_llm
-    from optmd.problem.disclosure import SHARE_SAMPLES, shares_samples
 
     llm = open_llm(choice, lambda message: None)
     if llm is None:

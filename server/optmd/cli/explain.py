@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from optmd.align.session import Session
 from optmd.checks.run import check
 from optmd.cli import work
 from optmd.cli.options import Format, FormatOption, ProblemArgument
 from optmd.cli.report import CONTROL, Report, print_json
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor
 from optmd.link.seals import reason_for
@@ -26,7 +26,7 @@ def explain(
     ] = "none",
 ) -> None:
     """Show what each block of code means, beside its passage."""
-    from optmd.align.guards import anchor_named
+    from optmd.actions.editing.guards import anchor_named
 
     def job(opened: Opened, session: Session) -> int:
         pair = opened.pair
@@ -54,8 +54,8 @@ def _readings(opened: Opened, anchors: list[Anchor], session: Session) -> dict[s
         return {}
     import asyncio
 
-    from optmd.agents.reconstruct import reconstruct
-    from optmd.align.methods import together
+    from optmd.drafting.large.method import together
+    from optmd.drafting.large.reconstruct import reconstruct
 
     calls = (reconstruct(session.need_llm(), opened.pair, anchor) for anchor in unreadable)
     return dict(

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from optmd.align.session import Session
 from optmd.checks.run import check
 from optmd.cli import work
 from optmd.cli.options import Format, FormatOption, LlmOption
 from optmd.cli.report import Report, say
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.problem.read import read_problem
 from optmd.workspace import pairs
@@ -30,7 +30,7 @@ def link(
     """Adopt an existing script by adding markers, which are comments."""
     import asyncio
 
-    from optmd.align.adopt import adopt
+    from optmd.actions.adoption.adopt import adopt
 
     def job(opened: Opened, session: Session) -> int:
         problem_text = opened.pair.problem.text if file.exists() else None

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from optmd.checks.wording.cues import cues_of
-from optmd.checks.wording.words import phrase_of
 from optmd.cli.report import CONTROL, Report, say
+from optmd.language.cues import cues_of
+from optmd.language.sentences import Sentence
+from optmd.language.words import phrase_of
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.seals import reason_for
-from optmd.problem.document import Sentence
 from optmd.solver import tables, wording
 from optmd.solver.answer import Answer, Place
 from optmd.solver.findings import findings_of

@@ -58,7 +58,7 @@ class Report:
 
     def meaning(self, anchor: Anchor) -> tuple[str, str]:
         """In English and in maths."""
-        from optmd.algebra.meaning import meaning_of
+        from optmd.explain.meaning import meaning_of
 
         pair = self.opened.pair
         if anchor.id in self.readings:

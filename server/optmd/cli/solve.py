@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from optmd.align.session import Session
 from optmd.cli import work
 from optmd.cli.options import (
     Format,
@@ -19,6 +18,7 @@ from optmd.cli.options import (
     Verifier,
     VerifierOption,
 )
+from optmd.drafting.session import Session
 from optmd.limits import SOLVE_SECONDS
 from optmd.workspace.pairs import Opened
 
@@ -72,8 +72,8 @@ def solve(
     """Sync if needed, solve, and print the plan."""
     import asyncio
 
+    from optmd.actions.solving import Request
     from optmd.cli.solving import solved
-    from optmd.solving import Request
 
     request = Request(settings or (), data or (), plan, time_limit)
 

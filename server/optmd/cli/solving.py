@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from optmd.align.session import Proposal, Session
+from optmd.actions.editing.proposal import Proposal
+from optmd.actions.solving import Request, solve
 from optmd.cli import work
 from optmd.cli.report import Report, print_json, say
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.solver import export, wording
 from optmd.solver.answer import Answer, Progress
 from optmd.solver.findings import findings_of
-from optmd.solving import Request, solve
 from optmd.workspace.files import write_bytes
 from optmd.workspace.outputs import (
     MODEL_FORMATS,

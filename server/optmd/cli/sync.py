@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from optmd.align.session import Proposal, Session
+from optmd.actions.editing.proposal import Proposal
 from optmd.cli import work
 from optmd.cli.options import (
     Format,
@@ -22,6 +22,7 @@ from optmd.cli.options import (
     VerifierOption,
 )
 from optmd.cli.report import say
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.workspace.pairs import Opened
@@ -43,7 +44,7 @@ def sync(
     """Create the script, or bring it up to date with the problem."""
     import asyncio
 
-    from optmd.align.sync import sync as propose
+    from optmd.actions.sync import sync as propose
 
     def job(opened: Opened, session: Session) -> int:
         report = work.report_after(opened, runner.run(propose(opened.pair, session)), session)
@@ -69,10 +70,10 @@ def fix(
     python: PythonOption = None,
 ) -> None:
     """Make the safe repairs, have the LLM mend the rest, and show the diff."""
-    from optmd.align import actions
+    from optmd.actions import revise
 
     choices = work.Choices(llm, method, verifier, python)
-    _change(file, choices, output, partial(actions.fix, ids=anchors, hint=hint, unsafe=unsafe))
+    _change(file, choices, output, partial(revise.fix, ids=anchors, hint=hint, unsafe=unsafe))
 
 
 def verify(
@@ -82,9 +83,9 @@ def verify(
     output: FormatOption = Format.text,
 ) -> None:
     """Check the blocks that have no valid seal with the LLM, and seal them. No code changes."""
-    from optmd.align import actions
+    from optmd.actions import revise
 
-    _change(file, work.Choices(llm), output, partial(actions.verify, ids=anchors))
+    _change(file, work.Choices(llm), output, partial(revise.verify, ids=anchors))
 
 
 def accept(
@@ -98,7 +99,7 @@ def accept(
     llm: UnusedLlm = "none",
 ) -> None:
     """Vouch for these blocks, or with no ID for all that was reworded or edited. Needs no LLM."""
-    from optmd.align import accepting
+    from optmd.actions import accepting
 
     async def action(pair: Pair, session: Session) -> Proposal:
         if ids and everything:
@@ -117,7 +118,7 @@ def remove(
     llm: UnusedLlm = "none",
 ) -> None:
     """Remove these blocks, and the parameters that only they used. Needs no LLM."""
-    from optmd.align import removing
+    from optmd.actions import removing
 
     async def action(pair: Pair, session: Session) -> Proposal:
         return removing.remove(pair, ids)

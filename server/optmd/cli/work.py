@@ -7,10 +7,11 @@ from pathlib import Path
 
 import typer
 
-from optmd.align.session import Proposal, Session
+from optmd.actions.editing.proposal import Proposal
 from optmd.checks.run import check
 from optmd.cli.options import Method, Verifier
 from optmd.cli.report import Report, print_failure, say
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.llm.interface import Llm, Usage
 from optmd.workspace.files import write_text

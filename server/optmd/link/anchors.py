@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple, Protocol
 from optmd.algebra.evaluate import Evaluator
 from optmd.algebra.normal import normal_form
 from optmd.algebra.tree import Statement, names_in
-from optmd.problem.document import Problem, Sentence
+from optmd.language.sentences import Sentence
+from optmd.problem.document import Problem
 from optmd.script.document import Block, Kind, Script
 from optmd.script.pair_seal import Record
 from optmd.text import Span

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from optmd.algebra.evaluate import Evaluator, Load, no_files
+from optmd.language.sentences import Sentence
 from optmd.link.anchors import NO_HISTORY, Anchor, History, Pair, Passage
 from optmd.link.seals import seal_of
-from optmd.problem.document import Problem, Sentence, Table
+from optmd.problem.document import Problem, Table
 from optmd.problem.locate import locate, sentences_at
-from optmd.problem.words import digest_of, words_of
+from optmd.problem.tokens import digest_of, words_of
 from optmd.script.document import Block, Marker, Script
 from optmd.script.pair_seal import Record
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.text import Span
 
 LEAST_LIKENESS = 62  # Of 100. Below it, a sentence is a new one and not a rewording.

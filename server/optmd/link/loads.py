@@ -8,12 +8,12 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.functions import LOADERS, Unopened
+from optmd.data.files import DataFiles
+from optmd.data.grid import Column, Grid
+from optmd.data.labels import bare
+from optmd.data.loading import PATTERNS
+from optmd.data.sheet import Sheet
 from optmd.link.anchors import Anchor, Pair
-from optmd.problem.files import DataFiles
-from optmd.problem.grid import Column, Grid
-from optmd.problem.labels import bare
-from optmd.problem.loading import PATTERNS
-from optmd.problem.sheet import Sheet
 
 # With these a script picks its own header or rows, so the file is not laid out as optmd reads it.
 _OWN_LAYOUT = frozenset({"header", "nrows", "skipfooter", "usecols", "comment", "delimiter"})

@@ -7,13 +7,13 @@ from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError, Evaluator
+from optmd.data.loading import loading_source
+from optmd.data.numerals import CURRENCY
+from optmd.data.sheet import Sheet
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.loads import Loading, all_uses, texts_in
-from optmd.problem.loading import loading_source
-from optmd.problem.numerals import CURRENCY
-from optmd.problem.sheet import Sheet
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.text import Edit, apply_edits
 
 _FROM_THE_FILE = (

@@ -9,7 +9,7 @@ from optmd.link.anchors import Pair, Version
 from optmd.link.join import rejoin
 from optmd.link.seals import recorded_hash, unsealed
 from optmd.script.document import Block, Script
-from optmd.script.edit import marker_edits, replacement
+from optmd.script.edit.blocks import marker_edits, replacement
 from optmd.text import LINE_END, Edit, apply_edits
 
 Rewrite = Callable[[Script, Block, str], Edit]

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from optmd.link.anchors import Seal
 from optmd.script.document import Block, Marker, Script
-from optmd.script.edit import marker_edits
-from optmd.script.read import read_script
-from optmd.script.syntax import digest
+from optmd.script.edit.blocks import marker_edits
+from optmd.script.reader.read import read_script
+from optmd.script.reader.syntax import digest
 from optmd.text import apply_edits, fold
 
 FAILED = "failed:"

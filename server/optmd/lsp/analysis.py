@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from optmd.algebra.meaning import Meaning, meaning_of
 from optmd.checks.finding import Finding
 from optmd.checks.memo import per_anchor
 from optmd.checks.states import states_of
+from optmd.data.files import DataFiles
+from optmd.explain.meaning import Meaning, meaning_of
 from optmd.link.anchors import Anchor, Pair, State
 from optmd.link.join import join
 from optmd.lsp.documents import Document
 from optmd.lsp.notices import KINDS, Notice, for_modeller, for_planner
-from optmd.problem.files import DataFiles
 from optmd.solver.answer import Answer
 from optmd.text import Span
 from optmd.workspace.pairs import open_pair

@@ -12,12 +12,13 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from optmd.align.accepting import accept_changes
-from optmd.align.session import FOLLOWED, Proposal, Session
+from optmd.actions.accepting import accept_changes
+from optmd.actions.editing.proposal import FOLLOWED, Proposal
 from optmd.checks.finding import Finding
+from optmd.drafting.session import Session
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
-from optmd.link.records import excerpt
+from optmd.link.drift.records import excerpt
 from optmd.llm.interface import LlmError
 from optmd.lsp.analysis import Sources
 from optmd.lsp.documents import Document
@@ -130,7 +131,7 @@ class Commands:
 
     async def _sync(self, sources: Sources) -> bool:
         async def action(pair: Pair, session: Session) -> Proposal:
-            from optmd.align.sync import sync
+            from optmd.actions.sync import sync
 
             return await sync(pair, session)
 
@@ -198,7 +199,7 @@ class Commands:
 
     async def add_missing(self, uri: str, digest: str) -> None:
         async def action(pair: Pair, session: Session) -> Proposal:
-            from optmd.align.actions import add_missing
+            from optmd.actions.revise import add_missing
 
             numbers = [each.number for each in pair.problem.sentences if each.digest == digest]
             if not numbers:
@@ -209,9 +210,9 @@ class Commands:
 
     async def _fix(self, title: str, uri: str, name: str, *arguments: object) -> None:
         async def action(pair: Pair, session: Session) -> Proposal:
-            from optmd.align import actions
+            from optmd.actions import revise
 
-            proposal: Proposal = await getattr(actions, name)(pair, session, *arguments)
+            proposal: Proposal = await getattr(revise, name)(pair, session, *arguments)
             return proposal
 
         await self._edit(title, uri, action)
@@ -231,9 +232,9 @@ class Commands:
 
     async def second_opinion(self, uri: str, anchor: str) -> None:
         async def action(pair: Pair, session: Session) -> tuple[list[Finding], dict[str, str]]:
-            from optmd.align.deep import deep_findings
-            from optmd.align.guards import anchor_named
-            from optmd.align.opinion import second_opinion
+            from optmd.actions.deep_check import deep_findings
+            from optmd.actions.editing.guards import anchor_named
+            from optmd.actions.second_opinion import second_opinion
 
             if anchor_named(pair, anchor).block.unreadable:
                 return await deep_findings(pair, session, [anchor])
@@ -251,7 +252,7 @@ class Commands:
         """With no problem named, the one beside the script is used, or drafted."""
 
         async def action(pair: Pair, session: Session) -> Proposal:
-            from optmd.align.adopt import adopt
+            from optmd.actions.adoption.adopt import adopt
 
             proposal = await adopt(pair, session)
             if proposal.problem is None:

@@ -52,7 +52,7 @@ def states_in(analysis: Analysis, document: Document) -> dict[str, Any]:
     # A line with a warning never has a tick, and a sentence with no code gets a mark too.
     for finding in analysis.findings:
         if finding.serious and finding.topic != "solver" and (in_problem or not finding.anchor):
-            is_wrong = finding.anchor and finding.objects
+            is_wrong = finding.anchor and finding.is_mismatch
             places += [(analysis.span_in(document, finding), "misaligned" if is_wrong else "stale")]
     marks = {
         document.lines.line_of(span.start): state

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls import uris
 
-from optmd.problem.files import WORKBOOK_SUFFIXES
+from optmd.data.files import WORKBOOK_SUFFIXES
 from optmd.solver.inputs import digest_of, digest_of_text
 from optmd.text import Lines, Span
 from optmd.workspace.files import read_text

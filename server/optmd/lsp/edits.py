@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from optmd.align.session import Proposal
+from optmd.actions.editing.proposal import Proposal
 from optmd.errors import OptmdError
 from optmd.lsp.analysis import Sources
 from optmd.lsp.documents import Document

@@ -7,13 +7,13 @@ from typing import Any
 
 from lsprotocol import types
 
+from optmd.data.disclosure import SHARE_SAMPLES
 from optmd.lsp import completion, fixes, hints, hover, lenses, navigation, report
 from optmd.lsp.commands import Commands
 from optmd.lsp.editor import Editor
 from optmd.lsp.following import Follower
 from optmd.lsp.jobs import Jobs
 from optmd.lsp.options import Options
-from optmd.problem.disclosure import SHARE_SAMPLES
 
 
 def register(editor: Editor, jobs: Jobs) -> None:

@@ -113,10 +113,10 @@ def _offers_at(
     # In a table, the cell under the cursor comes before the other columns.
     notices.sort(key=lambda n: (not is_underlined(n), *rank_of(pair, n)))
     yield from for_notices(pair, notices[:MOST_SUBJECTS])
-    misaligned = {finding.anchor for finding in analysis.findings if finding.objects} - {None}
+    misaligned = {finding.anchor for finding in analysis.findings if finding.is_mismatch} - {None}
     if len(misaligned) > 1:
         fix_all = Offer("Fix all", command="optmd.fixAll")
-        yield from ((fix_all, notice) for notice in notices if notice.finding.objects)
+        yield from ((fix_all, notice) for notice in notices if notice.finding.is_mismatch)
     if pair.script.obstacle or any(notice.finding.serious for notice in notices):
         return
     # In a sentence, its parameters would only crowd out the rule that it states.

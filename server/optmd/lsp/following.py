@@ -94,7 +94,7 @@ class Follower:
 @cache
 def _prepare_repairs() -> None:
     """libcst takes a moment to import, which can pass while the user reads the finding."""
-    Thread(target=import_module, args=("optmd.script.rewrite",), daemon=True).start()
+    Thread(target=import_module, args=("optmd.script.edit.rewrite",), daemon=True).start()
 
 
 def _answers(analyses: Iterable[Analysis]) -> set[int]:

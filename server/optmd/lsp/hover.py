@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from optmd.checks.broken_seal import what_changed
+from optmd.checks.exact.broken_seal import what_changed
 from optmd.checks.states import troubled
 from optmd.link.anchors import Anchor
-from optmd.link.records import excerpt
+from optmd.link.drift.records import excerpt
 from optmd.link.seals import reason_for
 from optmd.lsp.analysis import Analysis, touches
 from optmd.lsp.editor import Editor

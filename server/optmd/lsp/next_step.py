@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from optmd.link.records import excerpt
+from optmd.link.drift.records import excerpt
 from optmd.lsp.analysis import Analysis
 from optmd.lsp.editor import Editor
 from optmd.lsp.fixes import command_for

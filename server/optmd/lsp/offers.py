@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from optmd.align import accepting, repairs, rewording
-from optmd.align.patch import patch
-from optmd.align.removing import remove
-from optmd.align.sealing import with_pair_seal
-from optmd.align.session import Proposal
-from optmd.align.sync import is_reworded
-from optmd.checks.ambiguous_number import readings_of
+from optmd.actions import accepting, repairs, rewording
+from optmd.actions.editing.patch import patch
+from optmd.actions.editing.proposal import Proposal
+from optmd.actions.editing.sealing import with_pair_seal
+from optmd.actions.removing import remove
+from optmd.actions.sync import is_reworded
+from optmd.checks.exact.ambiguous_number import readings_of
 from optmd.checks.finding import Finding
 from optmd.checks.overruling import can_be_overruled
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.drift import outdated
-from optmd.link.records import Change
+from optmd.link.drift.changes import outdated
+from optmd.link.drift.records import Change
 from optmd.lsp.notices import RULES, Notice
 from optmd.problem.locate import sentences_at
 
@@ -187,7 +187,7 @@ def _remedies(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) 
         yield Offer(REWORD, name, partial(rewording.apply_rewording, pair, finding))
     elif finding.serious and is_prose and not (anchor.stale or anchor.block.unreadable or proposal):
         yield Offer(REWORD, name, command="optmd.reword")
-    is_doubt = finding.objects and can_be_overruled(finding) and finding.kind == "guess"
+    is_doubt = finding.is_mismatch and can_be_overruled(finding) and finding.kind == "guess"
     if anchor.sentences and (
         is_doubt or finding.code in ("broken-seal", "stale-passage", "unreadable")
     ):
@@ -195,7 +195,7 @@ def _remedies(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) 
     if is_free and is_to_go:
         yield removal
     if (
-        not finding.objects
+        not finding.is_mismatch
         or can_be_overruled(finding)
         or finding.code in ("failed-check", "unrequested-code")
     ):

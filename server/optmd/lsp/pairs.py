@@ -8,6 +8,7 @@ from typing import NamedTuple
 from optmd.checks.finding import Finding
 from optmd.checks.memo import fingerprint
 from optmd.checks.run import check
+from optmd.data.files import DATA_SUFFIXES
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.join import join
@@ -15,9 +16,8 @@ from optmd.lsp.analysis import Analysis, Sources
 from optmd.lsp.documents import Document, Documents, Stamp, identity, stamp_of
 from optmd.lsp.large_data import LargeData
 from optmd.lsp.plans import Plan, kept
-from optmd.problem.files import DATA_SUFFIXES
 from optmd.problem.read import read_problem
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.solver.findings import findings_of
 from optmd.text import Span
 from optmd.workspace.pairs import is_problem, problem_path_for, root_for, script_path_for

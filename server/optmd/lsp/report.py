@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
+from optmd.language.sentences import Sentence
 from optmd.link.anchors import Anchor
 from optmd.link.seals import reason_for
 from optmd.lsp.analysis import Analysis
 from optmd.lsp.editor import Editor
-from optmd.problem.document import Sentence
 from optmd.problem.locate import sentences_at
 from optmd.solver import wording
 from optmd.solver.answer import Answer

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from optmd.align.session import Proposal, Session
+from optmd.actions.editing.proposal import Proposal
+from optmd.drafting.session import Session
 from optmd.link.anchors import Pair
 from optmd.lsp.analysis import Analysis, Sources
 from optmd.lsp.documents import identity, stamp_of
@@ -103,7 +104,7 @@ class Solver:
                 return _opened(after, after.open())
 
             async def action(pair: Pair, session: Session) -> tuple[Plan, str | None]:
-                from optmd.solving import Request, solve
+                from optmd.actions.solving import Request, solve
 
                 solved = await solve(
                     _opened(sources, pair),

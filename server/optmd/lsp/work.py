@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from optmd.align.session import Proposal, Session
+from optmd.actions.editing.proposal import Proposal
+from optmd.drafting.session import Session
 from optmd.link.anchors import Pair
 from optmd.llm.failures import OTHER_EDITOR, VS_CODE
 from optmd.llm.interface import Llm

@@ -1,1 +1,1 @@
-"""Reads a problem: sentences, quantities, tables and data files."""
+"""Reads a problem's Markdown into sentences and tables, and finds quotes in it."""

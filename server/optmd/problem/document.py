@@ -2,42 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from hashlib import sha256
-from typing import Any, Literal
+from typing import Any
 
+from optmd.language.sentences import Sentence
 from optmd.text import Span
-
-
-@dataclass(frozen=True, slots=True)
-class Quantity:
-    """A number as the text gives it: "40 kg", "half", "30%", "1.15 million", "06:00"."""
-
-    text: str
-    span: Span
-    value: float  # At face value: 30 for "30%", 1150000 for "1.15 million", 360 for "06:00".
-    readings: tuple[float, ...]  # Each value that code may fairly give it: 30 and 0.3.
-    unit: str = ""  # As written: "kg", "km/h", "$", "%", "chairs".
-    # "share" is a percentage or fraction, "multiple" is "twice" or "3 times", "word" is "five".
-    form: Literal["digits", "word", "share", "multiple", "ratio", "clock"] = "digits"
-
-
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    """The unit that anchors quote. A table's header row is one; so is prose inside its cells."""
-
-    number: int  # From 1, in reading order.
-    text: str  # The source, white space folded and comments left out.
-    span: Span
-    kind: Literal["prose", "heading", "table"]
-    heading: str  # The nearest heading above it.
-    paragraph: int  # Shared by the sentences of one paragraph, list item or cell.
-    # All that it stands under, outermost first: headings, lead-ins, and a task's ticked box.
-    place: tuple[str, ...] = ()
-
-    @property
-    def digest(self) -> str:
-        """Of its exact text, as a `background` line of format 1 has it."""
-        return sha256(self.text.encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True, slots=True)

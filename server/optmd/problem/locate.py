@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from optmd.problem.document import Problem, Sentence
-from optmd.problem.words import tokens_of, words_of
+from optmd.language.quantities import Quantity, quantities_in
+from optmd.language.sentences import Sentence
+from optmd.problem.document import Problem
+from optmd.problem.tokens import tokens_of, words_of
 from optmd.text import Span
 
 
@@ -107,3 +109,7 @@ class _Index:
 
 _sentences = lru_cache(maxsize=8)(_Sentences)
 _index = lru_cache(maxsize=8)(_Index)
+
+
+def quantities_of(problem: Problem, sentence: Sentence) -> tuple[Quantity, ...]:
+    return quantities_in(sentence.span.of(problem.visible), sentence.span.start)

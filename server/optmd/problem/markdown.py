@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from optmd.problem.sentences import trimmed
-from optmd.problem.words import STRUCK
+from optmd.language.sentences import trimmed
+from optmd.problem.tokens import STRUCK
 from optmd.text import LINE_END, Lines, Span
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from optmd.problem.words import words_of
+from optmd.problem.tokens import words_of
 
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]*[^*_.?!]\1:?")
 _BELOW_ANY_HEADING = 7

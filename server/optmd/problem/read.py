@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from optmd.language.sentences import Sentence, split_sentences
 from optmd.limits import MAX_FRONT_MATTER_CHARACTERS, MAX_PROBLEM_CHARACTERS
-from optmd.problem.document import Cell, FileMention, Problem, Sentence, Table
+from optmd.problem.document import Cell, FileMention, Problem, Table
 from optmd.problem.markdown import Part, blanked, parts_of, stretches, without_comments
 from optmd.problem.outline import Paragraph, places_of
-from optmd.problem.sentences import split_sentences
-from optmd.problem.words import STRUCK, words_of
+from optmd.problem.tokens import STRUCK, words_of
 from optmd.text import Span, fold
 
 _FRONT_MATTER = re.compile(

@@ -1,1 +1,1 @@
-"""Reads a script with `ast` and edits its blocks with libcst."""
+"""A script as values, and the comments that optmd keeps in it."""

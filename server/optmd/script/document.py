@@ -54,7 +54,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Irregularity:
+class ParseDiagnostic:
     """Something amiss that shows only in the source, such as a duplicate id."""
 
     code: str
@@ -86,9 +86,9 @@ class Script:
     symbols: Symbols = field(default_factory=dict)
     # Constraints, settings and objectives that no marker covers.
     unmarked: tuple[Statement, ...] = ()
-    irregularities: tuple[Irregularity, ...] = ()
+    parse_diagnostics: tuple[ParseDiagnostic, ...] = ()
     # Why the script must not be rewritten: a syntax error, conflict markers or a newer format.
-    obstacle: Irregularity | None = None
+    obstacle: ParseDiagnostic | None = None
     dialect: Dialect = STANDARD
     seal_lines: tuple[Span, ...] = ()  # With format 1's background lines.
     header_line: Span | None = None

@@ -63,10 +63,10 @@ class Place:
 @dataclass(frozen=True, slots=True)
 class Slack:
     where: str
-    room: float  # 0 where the row binds.
+    slack: float  # 0 where the row binds.
     # What the objective gains from easing the row by 1, or for an equation how it moves when the
     # right side grows by 1. None unless the model is continuous and convex.
-    price: float | None
+    shadow_price: float | None
     equation: bool
     unit: str = ""
 
@@ -82,7 +82,7 @@ class Tightness:
 
     @property
     def binding(self) -> tuple[Slack, ...]:
-        return tuple(row for row in self.rows if not row.room)
+        return tuple(row for row in self.rows if not row.slack)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +105,7 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class FeasibilityReport:
     """How the user's own plan fares."""
 
     breaches: tuple[Breach, ...]
@@ -145,7 +145,7 @@ class Answer:
     conflict: tuple[Place, ...] = ()  # Infeasible: these cannot all hold.
     remedy: tuple[Breach, ...] = ()  # Infeasible: the smallest change that allows a plan.
     growing: tuple[Place, ...] = ()  # Unbounded: the variables that run away, with no bound.
-    verdict: Verdict | None = None
+    verdict: FeasibilityReport | None = None
     failure: Failure | None = None  # Also beside a plan, when the script fails after solving.
     size: Size = Size()
     seconds: float = 0.0

@@ -125,7 +125,7 @@ def _context(pair: Pair, encoder: Encoder) -> dict[str, Any]:
     complete = (
         understood == len(blocks) + 1
         and len(objectives) == 1
-        and not pair.script.irregularities
+        and not pair.script.parse_diagnostics
         and not any(anchor.block.unreadable for anchor in pair.anchors)
         and not any(column.obj for column in encoder.columns)
     )

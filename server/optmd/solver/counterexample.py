@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from optmd.algebra.nouns import is_symbolic, listing, plural, singular, verb_in, words_of
 from optmd.algebra.rows import Column
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Name
+from optmd.language.nouns import is_symbolic, listing, plural, singular, verb_in, words_of
 from optmd.link.anchors import Pair
 from optmd.solver.answer import figure, label_of
 from optmd.solver.compare import Comparison, Optimum, same_optimum

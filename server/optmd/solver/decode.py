@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from optmd.algebra import tree
-from optmd.algebra.nouns import is_symbolic, member_of, spoken
+from optmd.language.nouns import is_symbolic, member_of, spoken
 from optmd.link.anchors import Pair
 from optmd.script.document import Block, Script
 from optmd.solver.answer import (
@@ -14,12 +14,12 @@ from optmd.solver.answer import (
     Breach,
     Decision,
     Failure,
+    FeasibilityReport,
     Goal,
     Place,
     Size,
     Slack,
     Tightness,
-    Verdict,
     figure,
 )
 from optmd.solver.units import unit_of_rows
@@ -147,7 +147,7 @@ def _breaches(raw: Any, units: Units) -> tuple[Breach, ...]:
     return tuple(Breach(_place(place, units), amount) for place, amount in raw)
 
 
-def _verdict(answer: dict[str, Any], script: Script, units: Units) -> Verdict:
+def _verdict(answer: dict[str, Any], script: Script, units: Units) -> FeasibilityReport:
     raw = answer["verdict"]
     own = [
         each | {"value": raw["values"][each["index"]]}
@@ -155,7 +155,7 @@ def _verdict(answer: dict[str, Any], script: Script, units: Units) -> Verdict:
     ]
     values = tuple(goal.value or 0.0 for goal in _goals(own, script))
     breaches = _breaches(raw["breaches"], units)
-    return Verdict(breaches, values, tuple(raw["completed"]), raw["decided"])
+    return FeasibilityReport(breaches, values, tuple(raw["completed"]), raw["decided"])
 
 
 def _decision(raw: dict[str, Any], script: Script) -> Decision:
@@ -185,7 +185,7 @@ def _holds_figures(name: str, script: Script) -> bool:
 def _tightness(raw: dict[str, Any], units: Units) -> Tightness:
     first = raw["rows"][0][0]
     rows = tuple(
-        Slack(_where(place), room, price, equation, units(place))
-        for place, room, price, equation in raw["rows"]
+        Slack(_where(place), slack, shadow_price, equation, units(place))
+        for place, slack, shadow_price, equation in raw["rows"]
     )
     return Tightness(first["block"], first["line"], rows, raw["usage"])

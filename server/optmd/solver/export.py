@@ -10,9 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from optmd.data.files import DataFiles
+from optmd.data.grid import Column, Grid
 from optmd.errors import OptmdError
-from optmd.problem.files import DataFiles
-from optmd.problem.grid import Column, Grid
 from optmd.solver import wording
 from optmd.solver.answer import Answer, Breach, label_of
 
@@ -42,7 +42,15 @@ def as_json(answer: Answer) -> dict[str, Any]:
         "size": asdict(answer.size),
         "explanation": " ".join([wording.headline(answer), *wording.explanation(answer)]),
         "constraints": [
-            {"anchor": tightness.anchor, "line": tightness.line, **asdict(row)}
+            {
+                "anchor": tightness.anchor,
+                "line": tightness.line,
+                "where": row.where,
+                "room": row.slack,
+                "price": row.shadow_price,
+                "equation": row.equation,
+                "unit": row.unit,
+            }
             for tightness in answer.tightness
             for row in tightness.rows
         ],
@@ -135,7 +143,7 @@ def _sheets(answer: Answer, warnings: list[str]) -> Iterator[tuple[str, list[lis
         rows = ([*key, value] for key, value in decision.values.items())
         yield decision.name, [[*header, decision.name], *rows]
     slacks = (
-        [wording.source_of(tightness), row.where, row.room, row.price, row.unit]
+        [wording.source_of(tightness), row.where, row.slack, row.shadow_price, row.unit]
         for tightness in answer.tightness
         for row in tightness.rows
     )

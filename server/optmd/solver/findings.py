@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from optmd.algebra.nouns import listing
 from optmd.checks.finding import Finding, Severity
+from optmd.language.nouns import listing
 from optmd.link.anchors import Pair
 from optmd.solver import wording
 from optmd.solver.answer import Answer, Failure, Place

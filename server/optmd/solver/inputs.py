@@ -9,9 +9,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from optmd.data.files import DATA_SUFFIXES, DataFiles, refuse_if_too_large
 from optmd.limits import MAX_DATA_FILE_BYTES
 from optmd.link.anchors import Pair
-from optmd.problem.files import DATA_SUFFIXES, DataFiles, refuse_if_too_large
 
 LONGEST_PATH = 260
 CHANGED_MEANWHILE = "changed"  # Equals no file's digest.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from optmd.algebra.figures import unit_words
+from optmd.explain.figures import unit_words
 from optmd.solver.answer import Answer, Decision, Key, figure
 
 NOISE = 1e-6

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from math import isclose, prod
 
 from optmd.algebra import tree
-from optmd.algebra.units import measure as size_of
 from optmd.checks.guard import guarded
 from optmd.checks.structure.conversions import converts
 from optmd.checks.structure.dimensions import Measure, measure_of
 from optmd.checks.structure.measures import Measured, measured
 from optmd.checks.structure.shape import Shape, axes_of, multiplied_out
+from optmd.language.units import measure as size_of
 from optmd.link.anchors import Anchor, Pair
-from optmd.problem.quantities import quantities_of
+from optmd.problem.locate import quantities_of
 
 # What a conversion may lead to, though neither the text nor a marker names it.
 CONVERTED = ("s", "min", "h", "mg", "g", "kg", "t", "mm", "cm", "m", "km", "ml", "l", "kWh", "MWh")

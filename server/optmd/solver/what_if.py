@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from optmd.algebra.nouns import listing
 from optmd.algebra.tree import Const, Define, Name, walk
+from optmd.data.files import DATA_SUFFIXES, DataFiles
 from optmd.errors import OptmdError
-from optmd.problem.files import DATA_SUFFIXES, DataFiles
-from optmd.problem.quantities import quantities_in
+from optmd.language.nouns import listing
+from optmd.language.quantities import quantities_in
 from optmd.script.document import Script
 from optmd.solver.run import Change
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from optmd.algebra.figures import unit_words
-from optmd.algebra.nouns import listing, singular
+from optmd.explain.figures import unit_words
+from optmd.language.nouns import listing, singular
 from optmd.solver.answer import (
     Answer,
     Breach,
+    FeasibilityReport,
     Goal,
     Place,
     Progress,
     Slack,
     Tightness,
-    Verdict,
     figure,
 )
 
@@ -118,7 +118,7 @@ def _change(now: float, before: float, unit: str) -> str:
     return f"{size} than the {amount(before, unit)}"
 
 
-def verdict(answer: Answer, own: Verdict) -> str:
+def verdict(answer: Answer, own: FeasibilityReport) -> str:
     """On the user's own plan."""
     if own.breaches:
         count = len(by_source(breach.place for breach in own.breaches))
@@ -143,7 +143,7 @@ def _standing(best: Goal, value: float, is_one_of_several: bool) -> str:
     return f"{told}, {amount(abs(value - best.value), best.unit)} from the best"
 
 
-def broken_rules(own: Verdict) -> list[tuple[Place, str]]:
+def broken_rules(own: FeasibilityReport) -> list[tuple[Place, str]]:
     """For each block, where and by how much."""
     groups: dict[str, list[Breach]] = {}
     for breach in own.breaches:
@@ -233,27 +233,27 @@ def hint(tightness: Tightness, unit: str = "") -> str:
     limits = [row for row in rows if not row.equation]
     if len(rows) == 1:
         return slack(rows[0], unit)
-    binding = sum(not row.room for row in limits)
+    binding = sum(not row.slack for row in limits)
     if limits and not binding:
-        return f"{slack(min(limits, key=lambda row: row.room))} or more"
+        return f"{slack(min(limits, key=lambda row: row.slack))} or more"
     state = "met exactly"
     if limits:
         state = f"binding for {'all' if binding == len(limits) else f'{binding} of'} {len(limits)}"
-    dearest = max(limits or rows, key=lambda row: abs(row.price or 0.0))
-    if not dearest.price:
+    dearest = max(limits or rows, key=lambda row: abs(row.shadow_price or 0.0))
+    if not dearest.shadow_price:
         return state
-    return f"{state}, worth up to {amount(abs(dearest.price), unit)} {_per(dearest)}"
+    return f"{state}, worth up to {amount(abs(dearest.shadow_price), unit)} {_per(dearest)}"
 
 
 def slack(row: Slack, unit: str = "") -> str:
-    if row.room:
-        return f"slack {amount(row.room, row.unit)}"
-    if not row.price:
+    if row.slack:
+        return f"slack {amount(row.slack, row.unit)}"
+    if not row.shadow_price:
         return "met exactly" if row.equation else "binding"
     if row.equation:
-        sign = "+" if row.price > 0 else ""
-        return f"met exactly, {sign}{amount(row.price, unit)} {_per(row)} more"
-    return f"binding, worth {amount(row.price, unit)} {_per(row)}"
+        sign = "+" if row.shadow_price > 0 else ""
+        return f"met exactly, {sign}{amount(row.shadow_price, unit)} {_per(row)} more"
+    return f"binding, worth {amount(row.shadow_price, unit)} {_per(row)}"
 
 
 def _per(row: Slack) -> str:
@@ -262,6 +262,6 @@ def _per(row: Slack) -> str:
 
 def tightest(tightness: Tightness, unit: str = "", most: int = 8) -> list[str]:
     """A line for each of the rows that matter most, for a hover."""
-    rows = sorted(tightness.rows, key=lambda row: (row.room, -abs(row.price or 0.0)))
+    rows = sorted(tightness.rows, key=lambda row: (row.slack, -abs(row.shadow_price or 0.0)))
     lines = [f"{row.where}: {slack(row, unit)}".removeprefix(": ") for row in rows[:most]]
     return lines + [f"and {len(rows) - most:,} more"] * (len(rows) > most)

@@ -18,7 +18,7 @@ from optmd.link.anchors import Pair, Version
 from optmd.link.restoring import version_of
 from optmd.link.seals import recorded_hash, seal_of
 from optmd.script.document import Script
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.workspace.files import read_text
 
 GIT_SECONDS = 2

@@ -8,16 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from optmd.data.files import DataFiles
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.join import join
 from optmd.problem.document import Problem
-from optmd.problem.files import DataFiles
 from optmd.problem.locate import locate
 from optmd.problem.read import read_problem
 from optmd.script.document import Script
 from optmd.script.markers import read_comments
-from optmd.script.read import read_script
+from optmd.script.reader.read import read_script
 from optmd.text import Lines, newline_of
 from optmd.workspace.files import read_text
 from optmd.workspace.history import BlockHistory

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
+from optmd.data.files import DataFiles, inputs_of
 from optmd.errors import OptmdError
-from optmd.problem.files import DataFiles, inputs_of
 from optmd.problem.read import read_problem
 from optmd.solver.inputs import file_names_in
 from optmd.workspace.files import read_text

@@ -10,7 +10,7 @@ from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Column, Row
 from optmd.checks.lookups import all_statements, declarations
 from optmd.checks.memo import per_anchor
-from optmd.checks.structure.trial import trials_of
+from optmd.checks.structure.expansion import expansions_of
 from optmd.link.anchors import Anchor, Pair
 
 MOST_COLUMNS = MOST_TERMS = 5000
@@ -31,7 +31,7 @@ def inequalities(rows: Iterable[Row]) -> Iterator[Inequality]:
 def linear_rows(pair: Pair) -> Model | None:
     """Those of each block, by statement. None unless the model is small, linear and all read."""
     script = pair.script
-    if script.unmarked or script.irregularities or any(a.block.unreadable for a in pair.anchors):
+    if script.unmarked or script.parse_diagnostics or any(a.block.unreadable for a in pair.anchors):
         return None
     model, terms = {}, 0
     for anchor in (each for each in pair.anchors if each.kind in ("constraint", "objective")):
@@ -45,7 +45,7 @@ def linear_rows(pair: Pair) -> Model | None:
 
 @per_anchor
 def _linear_rows(pair: Pair, anchor: Anchor) -> tuple[tuple[Row, ...], ...] | None:
-    trials = trials_of(pair, anchor)
+    trials = expansions_of(pair, anchor)
     is_linear = all(row.body.is_linear for trial in trials for row in trial.rows)
     is_known = is_linear and all(trial.is_complete for trial in trials)
     return tuple(trial.rows for trial in trials) if is_known else None

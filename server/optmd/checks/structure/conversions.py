@@ -6,10 +6,10 @@ from math import isclose, prod
 from typing import NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.figures import Figures
 from optmd.checks.structure.dimensions import COUNTED, measure_of
 from optmd.checks.structure.measures import Measured
 from optmd.checks.structure.passage import Text
+from optmd.explain.figures import Figures
 
 OF_TIME = (60, 3600)
 DECIMAL = (100, 1e3, 1e4, 1e6)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from optmd.algebra.nouns import singular
-from optmd.algebra.units import measure as size_of
-from optmd.problem.quantities import SCALES
+from optmd.language.nouns import singular
+from optmd.language.quantities import SCALES
+from optmd.language.units import measure as size_of
 
 _SCALES = SCALES | {"k": 1e3, "ppm": 1e-6}
 SECONDS_IN_A_DAY = 86_400

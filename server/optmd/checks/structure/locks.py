@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from optmd.algebra import tree
-from optmd.algebra.nouns import spoken
 from optmd.algebra.rows import Column
 from optmd.checks.lookups import home_of
 from optmd.checks.structure.bounds import Model, columns_of, costs_of, inequalities
 from optmd.checks.structure.passage import quoted, spelled
 from optmd.checks.structure.uses import unused, used_by
+from optmd.language.nouns import spoken
 from optmd.link.anchors import Anchor, Pair
 
 _RULES = ("constraint", "definition")

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from optmd.algebra import tree
-from optmd.algebra.units import measure
 from optmd.checks.structure.bounds import Bounds, costs_of
+from optmd.language.units import measure
 from optmd.link.anchors import Anchor, Pair
 
 # The parts of a right objective may differ by a factor of a hundred or two.

@@ -7,14 +7,14 @@ from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
-from optmd.algebra.nouns import head_of, plural, singular, words_of
+from optmd.checks.lookups import in_english
 from optmd.checks.memo import fingerprint
-from optmd.checks.not_english import in_english
-from optmd.checks.vocabulary import Vocabulary, whole_words
-from optmd.checks.wording.words import Phrase, phrase_of
+from optmd.language.nouns import head_of, plural, singular, words_of
+from optmd.language.quantities import Quantity
+from optmd.language.sentences import split_sentences
+from optmd.language.vocabulary import Vocabulary, whole_words
+from optmd.language.words import Phrase, phrase_of
 from optmd.link.anchors import Anchor, Pair
-from optmd.problem.document import Quantity
-from optmd.problem.sentences import split_sentences
 
 _WORDING = Vocabulary(Path(__file__).with_name("wording.toml"))
 known = _WORDING.words

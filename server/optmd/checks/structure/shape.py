@@ -7,11 +7,7 @@ from numbers import Real
 from typing import Literal, NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.axes import Axes, Axis
-from optmd.algebra.figures import Figures, is_number
-from optmd.algebra.loops import tidied
 from optmd.algebra.normal import inline, terms_of
-from optmd.algebra.nouns import TIMES, head_of
 from optmd.algebra.terms import (
     Reference,
     compared,
@@ -22,6 +18,10 @@ from optmd.algebra.terms import (
     shift_of,
 )
 from optmd.algebra.tree import Expr, Statement
+from optmd.explain.axes import Axes, Axis
+from optmd.explain.figures import Figures, is_number
+from optmd.explain.loops import tidied
+from optmd.language.nouns import TIMES, head_of
 from optmd.link.anchors import Anchor, Pair
 
 MOST_TERMS = 200
@@ -29,7 +29,7 @@ Rule = tree.Constraint | tree.Setting
 Role = Literal["each", "summed", "fixed"]
 
 
-class Place(NamedTuple):
+class Subscript(NamedTuple):
     """One key of one reference."""
 
     used: Reference
@@ -78,7 +78,7 @@ class Shape:
         return list(references_in(self.body, self.symbols))
 
     @cached_property
-    def places(self) -> list[Place]:
+    def places(self) -> list[Subscript]:
         found = []
         for used in self.references:
             for key, axis in self.axes.of_keys(used):
@@ -88,11 +88,11 @@ class Shape:
                 )
                 is_summed = any(index not in self.for_all for index in indices)
                 role: Role = "summed" if is_summed else "each" if indices else "fixed"
-                found.append(Place(used, key, axis, nouns, role))
+                found.append(Subscript(used, key, axis, nouns, role))
         return found
 
     @cached_property
-    def decided(self) -> list[Place]:
+    def decided(self) -> list[Subscript]:
         """The keys of variables."""
         return [place for place in self.places if self.is_variable(place.used.name)]
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from optmd.algebra import tree
-from optmd.algebra.axes import Axes
-from optmd.algebra.figures import is_number
 from optmd.algebra.symbols import Symbols
 from optmd.checks.memo import per_anchor
 from optmd.checks.structure.shape import axes_of
+from optmd.explain.axes import Axes
+from optmd.explain.figures import is_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.script.document import Script
 
@@ -94,7 +94,9 @@ def unused(pair: Pair) -> frozenset[str]:
         return frozenset()
     opaque = [block.code for block in script.blocks if block.unreadable]
     opaque += [
-        each.span.of(script.text) for each in script.irregularities if each.code == "stray-change"
+        each.span.of(script.text)
+        for each in script.parse_diagnostics
+        if each.code == "stray-change"
     ]
     # Solver settings and reports may read data. Printing a variable is no use of it.
     named_elsewhere = set(

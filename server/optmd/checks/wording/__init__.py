@@ -1,1 +1,1 @@
-"""What sentences say about limits, comparisons and rates, set against what code says."""
+"""Rules whose findings are guesses, since they rest on English or on names."""

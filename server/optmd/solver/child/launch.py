@@ -15,7 +15,8 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 OLDEST_PYTHON = (3, 10)
-OLDEST_GUROBIPY = 12
+# A solver's folder has `installation.py` and a module for each task, which are found by name.
+SOLVER = "optmd.solver.child.gurobi"
 
 
 def main() -> None:
@@ -41,7 +42,7 @@ def main() -> None:
     if obstacle:
         result = {"unfit": obstacle}
     else:
-        result = importlib.import_module("optmd.solver.child." + job["task"]).perform(job, send)
+        result = importlib.import_module(f"{SOLVER}.{job['task']}").perform(job, send)
     send({"result": result})
 
 
@@ -68,14 +69,8 @@ def _find_own_package() -> None:
 def _obstacle() -> str:
     if sys.version_info < OLDEST_PYTHON:
         return "is older than Python 3.10. Choose a newer interpreter."
-    remedy = f"Run `{sys.executable} -m pip install -U gurobipy`, or choose another interpreter."
-    try:
-        import gurobipy
-    except ImportError as error:
-        return f"cannot import gurobipy ({error}). {remedy}"
-    if gurobipy.gurobi.version()[0] < OLDEST_GUROBIPY:
-        return f"has a gurobipy older than version {OLDEST_GUROBIPY}. {remedy}"
-    return ""
+    obstacle: str = importlib.import_module(f"{SOLVER}.installation").obstacle()
+    return obstacle
 
 
 if __name__ == "__main__":

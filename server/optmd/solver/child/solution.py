@@ -1,166 +1,48 @@
-"""Reads the plan, and how tight each constraint is, from a solved model."""
+"""Reports how tight each constraint is, in the same way whichever solver found the plan."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-import gurobipy as gp
-from gurobipy import GRB
-
-from optmd.solver.child.labelled import Labelled, Relation, place, tidy
-from optmd.solver.child.recorder import Recorder
-from optmd.solver.child.sites import Site
-
-TOLERANCE = 1e-6  # Gurobi's own, for feasibility.
+TOLERANCE = 1e-6  # For feasibility, as Gurobi has it.
 # The barrier method stops a little short of a limit, and further from a large one.
 LARGEST_NOISE = 1e-3
 ROUND_OFF = 1e-14
 
 
-class Pressure(NamedTuple):
+class RowSensitivity(NamedTuple):
     place: dict[str, Any]
-    room: float
-    price: float | None
+    slack: float
+    shadow_price: float | None
     equation: bool
-    relation: Callable[[], Relation | None]  # Reading a row is slow, and few are needed.
+    smaller_side: Callable[[], float]  # Reading a row is slow, and few are needed.
 
 
-def optional(owner: Any, attribute: str) -> float | None:
-    """Gurobi has duals only for a convex continuous model, and a gap only for the others."""
-    try:
-        value: float = owner.getAttr(attribute)
-    except (AttributeError, gp.GurobiError):
-        return None
-    return tidy(value) if abs(value) < GRB.INFINITY else None
+def tidy(value: float) -> float:
+    """Without the solver's round-off, which turns 12 into 11.999999999998."""
+    return float(f"{round(value, 9):.12g}") + 0.0
 
 
-def objective_values(model: Any) -> list[float]:
-    """By index, without their weights."""
-    if not model.IsMultiObj:
-        return [tidy(model.ObjVal)]
-    return [tidy(model.getObjective(index).getValue()) for index in range(model.NumObj)]
+def denoised_slack(slack: float, limit: float) -> float:
+    noise = min(TOLERANCE * max(1.0, abs(limit)), LARGEST_NOISE) + ROUND_OFF * abs(limit)
+    return tidy(abs(slack)) if abs(slack) > noise else 0.0
 
 
-def objectives_of(model: Any, recorder: Recorder, has_plan: bool) -> list[dict[str, Any]]:
-    """The most important first."""
-    values = objective_values(model) if has_plan else None
-    chosen, found = model.Params.ObjNumber, []
-    for index in range(model.NumObj if model.IsMultiObj else 1):
-        site = recorder.objectives.get((id(model), index))
-        name, priority, weight = "", 0, 1.0
-        if model.IsMultiObj:
-            if not site and not model.getObjective(index).size():
-                continue  # The script skips this index.
-            model.Params.ObjNumber = index
-            name, priority, weight = model.ObjNName, model.ObjNPriority, model.ObjNWeight
-        found.append(
-            {
-                "index": index,
-                "block": (site or Site()).block,
-                "name": name,
-                "priority": priority,
-                "maximised": model.ModelSense * weight < 0,
-                "value": values[index] if values else None,
-            }
-        )
-    model.Params.ObjNumber = chosen
-    return sorted(found, key=lambda objective: -objective["priority"])
-
-
-def plan_of(solved: Labelled) -> list[dict[str, Any]]:
-    variables = solved.model.getVars()
-    values, types = solved.model.getAttr("X", variables), solved.model.getAttr("VType", variables)
-    families: dict[tuple[str, int], dict[str, Any]] = {}
-    for position, column in solved.columns.items():
-        identity = column.name, len(column.key)
-        if identity not in families:
-            families[identity] = {
-                **place(column.origin),
-                "name": column.name,
-                "symbol": column.origin.source.site.target,
-                "binary": types[position] == GRB.BINARY,
-                "values": [],
-            }
-        whole = types[position] in (GRB.BINARY, GRB.INTEGER, GRB.SEMIINT)
-        value = round(values[position]) if whole else tidy(values[position])
-        families[identity]["values"].append((column.key, value))
-    return list(families.values())
-
-
-def tightness_of(solved: Labelled) -> list[dict[str, Any]]:
-    groups: dict[str | int, list[Pressure]] = {}
-    for pressure in (*_rows(solved), *_bounds(solved)):
-        groups.setdefault(pressure.place["block"] or pressure.place["line"], []).append(pressure)
+def tightness_by_block(rows: Iterable[RowSensitivity]) -> list[dict[str, Any]]:
+    groups: dict[str | int, list[RowSensitivity]] = {}
+    for row in rows:
+        groups.setdefault(row.place["block"] or row.place["line"], []).append(row)
     return [
         {
-            "rows": [pressure[:4] for pressure in group],
-            "usage": _usage(min(group, key=lambda pressure: (pressure.equation, pressure.room))),
+            "rows": [row[:4] for row in group],
+            "usage": _usage(min(group, key=lambda row: (row.equation, row.slack))),
         }
         for group in sorted(groups.values(), key=lambda group: group[0].place["line"])
     ]
 
 
-def _rows(solved: Labelled) -> Iterator[Pressure]:
-    variables = solved.model.getVars()
-    priced = _has_prices(solved.model)
-    for kind, row, origin in solved.rows():
-        relation = partial(solved.relation, kind, row)
-        if kind == "linear" and row.index in solved.ranges:
-            spare = variables[solved.ranges[row.index]]
-            sense, limit, room = "<", row.RHS, min(spare.X, spare.UB - spare.X)
-        elif kind == "linear":
-            sense, limit, room = row.Sense, row.RHS, row.Slack
-        elif kind == "nonlinear":
-            sense, limit, room = row.NLCSense, row.NLCRHS, row.NLCSlack
-        elif (read := relation()) and (
-            not read.switch or round(read.switch[0].X) == read.switch[1]
-        ):
-            sense, limit, room = read.sense, read.limit, read.limit - read.body.getValue()
-        else:
-            continue
-        price = optional(row, "Pi" if kind == "linear" else "QCPi") if priced else None
-        if price and sense != "=":
-            price = abs(price)
-        yield Pressure(place(origin), _room(room, limit), price, sense == "=", relation)
-
-
-def _bounds(solved: Labelled) -> Iterator[Pressure]:
-    variables = solved.model.getVars()
-    priced = _has_prices(solved.model)
-    for position, side in solved.bounds:
-        variable = variables[position]
-        limit = variable.getAttr(side)
-        if abs(limit) >= GRB.INFINITY:
-            continue
-        room = _room(limit - variable.X, limit)
-        price = optional(variable, "RC") if priced else None
-        if price:
-            # A fixed variable has one reduced cost, which belongs to the bound it pushes on.
-            price = max(0.0, price * solved.model.ModelSense * (1 if side == "LB" else -1))
-        relation = partial(Relation, gp.LinExpr(variable), "<" if side == "UB" else ">", limit)
-        yield Pressure(solved.bound(position, side, limit), room, price, False, relation)
-
-
-def _has_prices(model: gp.Model) -> bool:
-    return model.Status == GRB.OPTIMAL and not model.IsMIP and model.NumObj <= 1
-
-
-def _room(slack: float, limit: float) -> float:
-    noise = min(TOLERANCE * max(1.0, abs(limit)), LARGEST_NOISE) + ROUND_OFF * abs(limit)
-    return tidy(abs(slack)) if abs(slack) > noise else 0.0
-
-
-def _usage(pressure: Pressure) -> float:
+def _usage(row: RowSensitivity) -> float:
     """The smaller side of the row over its larger side."""
-    if not pressure.room:
+    if not row.slack:
         return 1.0
-    relation = pressure.relation()
-    if relation is None:
-        return 0.0
-    body, sign = relation.body, -1 if relation.sense == ">" else 1
-    if isinstance(body, gp.LinExpr):
-        terms = [body.getCoeff(term) * body.getVar(term).X for term in range(body.size())]
-    else:
-        terms = [body.getValue()]
-    smaller: float = sum(max(0.0, sign * term) for term in (*terms, -relation.limit))
-    return smaller / (smaller + pressure.room)
+    smaller = row.smaller_side()
+    return smaller / (smaller + row.slack)

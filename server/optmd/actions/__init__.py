@@ -1,0 +1,1 @@
+"""What users ask for. Actions return new texts, and the caller saves them."""

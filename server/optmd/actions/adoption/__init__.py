@@ -1,0 +1,1 @@
+"""Links an existing script to a problem."""

@@ -1,0 +1,62 @@
+"""Finds the constants that may have been worked out from a number which has just been patched."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from optmd.algebra import tree
+from optmd.language.units import UNIT_FACTORS
+from optmd.link.anchors import Anchor, Pair
+from optmd.link.tracing.entries import is_number, same
+from optmd.link.tracing.passage import prose_of, readings
+from optmd.link.tracing.values import tables_of
+
+_ORDINARY = (0, 1, 2, 100, *UNIT_FACTORS)
+
+
+def derived_from(pair: Pair, numbers: Collection[float]) -> Mapping[str, tuple[float, float]]:
+    """By id, a constant that the block's own text does not give, and the number behind it."""
+    numbers = [number for number in numbers if number not in (0, 1)]
+    if not numbers:
+        return {}
+    scalars: list[Any] = [
+        symbol.statement.value.value
+        for symbol in pair.script.symbols.values()
+        if isinstance(symbol.statement, tree.Define)
+        and isinstance(symbol.statement.value, tree.Const)
+    ]
+    found = {}
+    for anchor in pair.anchors:
+        if (
+            not anchor.sealed
+            or anchor.stale
+            or (anchor.kind == "parameter" and tables_of(pair, anchor))
+        ):
+            continue
+        quantities = prose_of(tuple(sentence.text for sentence in anchor.sentences)).quantities
+        own = [value for quantity in quantities for value in readings(quantity, "").values()]
+        partners = [*own, *UNIT_FACTORS, *filter(is_number, scalars)]
+        for constant in _constants(anchor):
+            if not any(same(constant, value) for value in (*_ORDINARY, *own)):
+                for number in numbers:
+                    if any(same(constant, result) for result in _results(number, partners)):
+                        found[anchor.id] = constant, number
+    return found
+
+
+def _constants(anchor: Anchor) -> Iterator[float]:
+    for statement in anchor.block.statements:
+        for node in tree.walk(statement):
+            if isinstance(node, tree.Const) and is_number(node.value):
+                yield abs(node.value)  # type: ignore[arg-type]
+
+
+def _results(number: float, partners: Collection[float]) -> Iterator[float]:
+    yield number
+    for other in filter(None, partners):
+        yield from (
+            number * other,
+            number / other,
+            other / number,
+            number + other,
+            abs(number - other),
+        )

@@ -1,0 +1,1 @@
+"""The alignment loop: draft, verify, correct, debug and seal."""

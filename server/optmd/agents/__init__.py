@@ -1,1 +1,0 @@
-"""One question to an LLM each: a prompt and a typed reply."""

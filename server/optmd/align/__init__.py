@@ -1,1 +1,0 @@
-"""The alignment loop and the actions users ask for. Returns texts; writes nothing."""

@@ -1,0 +1,1 @@
+"""The SAC-Opt paper's method, kept for comparison."""

@@ -1,0 +1,72 @@
+"""The first period follows on from the last, though the text has no cycle."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from optmd.algebra import tree
+from optmd.algebra.code import to_code
+from optmd.algebra.terms import Reference, shift_of
+from optmd.checks.finding import Finding, finding_at
+from optmd.checks.lookups import in_english
+from optmd.checks.structure.expansion import failures, negative_key
+from optmd.checks.structure.passage import appears, around, named_with
+from optmd.checks.structure.shape import Shape, rules_of
+from optmd.checks.structure.uses import used_by
+from optmd.explain.figures import is_number
+from optmd.language.nouns import spoken, words_of
+from optmd.link.anchors import Anchor, Pair
+from optmd.problem.document import Problem
+
+KINDS = ("constraint",)
+
+
+def context(pair: Pair, anchor: Anchor) -> Hashable:
+    return _openings(pair), _has_a_cycle(pair.problem), in_english(pair, anchor)
+
+
+def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
+    if _has_a_cycle(pair.problem) or around(anchor).find("cyclic"):
+        return
+    for shape in rules_of(pair, anchor):
+        if (node := negative_key(pair, shape.normal)) and not failures(pair, anchor, "missing-key"):
+            message = (
+                f"In the first row `{to_code(node)}` has a negative index, which Python takes"
+                " from the end of the list. The first period then follows on from the last."
+            )
+            yield replace(finding_at(pair, node, "wrap-around", message), is_proved=True)
+        elif in_english(pair, anchor) and (carried := _carried_round(shape)):
+            for name in _openings(pair):
+                if set(words_of(carried.name)) & set(words_of(name)) and name not in used_by(
+                    pair, anchor
+                ):
+                    message = (
+                        f"The code opens with the last period's {spoken(carried.name)}."
+                        f" The text gives the {spoken(name)}, which this block does not use."
+                    )
+                    yield finding_at(pair, carried.node, "wrap-around", message)
+                    return
+
+
+def _carried_round(shape: Shape) -> Reference | None:
+    """The last period's variable, where it stands in for the previous one."""
+    stepping = {p.used.name for p in shape.decided if (shift := shift_of(p.key)) and shift[1] < 0}
+    for place in shape.decided:
+        if isinstance(place.key, tree.Arithmetic) and place.key.op == "%":
+            return place.used
+        if place.role == "fixed" and place.used.name in stepping and place.axis.labels:
+            value = shape.figures.peek(place.key)
+            if is_number(value) and value == place.axis.labels[-1]:
+                return place.used
+    return None
+
+
+@lru_cache(maxsize=2)
+def _openings(pair: Pair) -> tuple[str, ...]:
+    symbols = pair.script.symbols
+    return tuple(n for n in symbols if symbols[n].role == "parameter" and named_with(n, "openings"))
+
+
+@lru_cache(maxsize=2)
+def _has_a_cycle(problem: Problem) -> bool:
+    return appears("cyclic", problem.visible)

@@ -1,0 +1,1 @@
+"""Tables and data files: reading them, describing them, and references to them."""

@@ -1,0 +1,1 @@
+"""What every way of drafting shares: prompts, masking, and turning drafts into blocks."""

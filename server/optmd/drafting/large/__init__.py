@@ -1,0 +1,1 @@
+"""Drafting and verifying with a large LLM: a prompt and a typed reply each."""

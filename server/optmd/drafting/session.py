@@ -1,0 +1,63 @@
+"""What an action is given besides the pair: the LLM, the paths and the settings."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from optmd.llm.interface import Llm, LlmError, Reply, Request, Usage
+
+CORRECTION_ROUNDS = 5
+DEBUG_TRIES = 3
+
+
+class Metered:
+    """Counts the calls that an LLM really answered."""
+
+    def __init__(self, llm: Llm, usage: Usage) -> None:
+        self._llm, self._usage = llm, usage
+        self.name, self.small = llm.name, llm.small
+
+    async def complete(self, request: Request) -> Reply:
+        reply = await self._llm.complete(request)
+        # An editor tells which LLM it has only by answering.
+        self.name = self._llm.name
+        if not reply.cached:
+            self._usage.calls += 1
+            self._usage.input_tokens += reply.input_tokens
+            self._usage.output_tokens += reply.output_tokens
+        return reply
+
+
+@dataclass
+class Session:
+    llm: Llm | None
+    problem_path: Path = Path("problem.opt.md")
+    script_path: Path = Path("problem_model.py")
+    progress: Callable[[str], None] = lambda message: None
+    python: str | None = None  # The interpreter for Gurobi; None for optmd's own.
+    method: Literal["optmd", "paper"] = "optmd"
+    verifier: Literal["llm", "similarity"] = "llm"
+    rounds: int = CORRECTION_ROUNDS
+    debug_tries: int = DEBUG_TRIES
+    rules: bool = True
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def gives_verdicts(self) -> bool:
+        """The LLM can be asked whether code is right, and what a change to the text does."""
+        return self.method == "optmd" and not (self.llm and self.llm.small)
+
+    @property
+    def problem_from_script(self) -> str:
+        """The problem's path as the script's header gives it."""
+        return Path(os.path.relpath(self.problem_path, self.script_path.parent)).as_posix()
+
+    def need_llm(self) -> Llm:
+        if self.llm is None:
+            raise LlmError(
+                "This needs an LLM, and none is chosen. Choose one with `--llm local` or"
+                " `--llm openai:NAME`, with OPTMD_LLM, or in the editor's settings."
+            )
+        return Metered(self.llm, self.usage)

@@ -1,0 +1,1 @@
+"""Prints what code means, in English and in mathematics. Never sees a passage."""

@@ -1,0 +1,1 @@
+"""Reads English: sentences, numbers, units, nouns, limits and comparisons."""

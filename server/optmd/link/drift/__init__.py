@@ -1,0 +1,1 @@
+"""The pair's seal: what it records, and what has changed since."""

@@ -1,0 +1,1 @@
+"""Traces each of a parameter's values to its place in the problem."""

@@ -1,0 +1,279 @@
+"""The labels and numbers of a passage, and which numbers go with which label."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from optmd.language.nouns import stem
+from optmd.language.quantities import Quantity, quantities_in
+from optmd.language.sentences import split_sentences
+from optmd.language.units import factor
+from optmd.link.tracing.entries import stems
+from optmd.text import Span
+
+LONGEST_RANGE = 2000
+_WORD = re.compile(r"[^\W_]+")
+_RANGE = re.compile(
+    r"(?<![\w.])(?:(?P<prefix>[^\W\d]*)(?P<first>\d+)|(?P<low>[A-Z]))"
+    r"(?: (?:to|through|thru) (?:[a-z]+ (?=\d))?| ?(?:-|–|\.\.\.?|…) ?|, (?:\.\.\.|…),? )"
+    r"(?(first)(?P=prefix)(?P<last>\d+)|(?P<high>[A-Z]))(?!\w|[.,]\d)"
+)
+_IN_A_LIST = re.compile(r"(?: [\w-]+)?(?:,|,? (?:and|or|&)|/) ?(?:(?:the|an?|for|on|at) )*")
+# "40 t of starter", "$3 for each cake", "5 chairs".
+_ATTACHED = re.compile(
+    r"(?: ?(?!and\b|or\b|while\b|but\b|whereas\b)[\w/%°²³.-]+){0,5}?"
+    r" (?:of|for|per|on|at|in|from|to|by|an?|each)(?: (?:the|an?|each|every|one))?(?: [\w-]+)? "
+    r"|[ /-](?:(?!and\b|or\b|while\b|but\b)[\w/]+ )?"
+)
+_ONE_OF = re.compile(r"(?:one|1) (?:[\w-]+ ){1,5}(?=[$€£]?\d)(?<!\band )(?<!\bor )", re.IGNORECASE)
+_BREAK = re.compile(r"[,;:.?!](?= |$)| (?:and|but|while|whereas|plus|or) ")
+_EXCEPTION = re.compile(r"\b(?:except|apart from|other than|else|otherwise|(?:all|the) others?)\b")
+_RELATIVE = re.compile(
+    r"(?: [\w/]+){0,2} (?:more|less|fewer|higher|lower|longer|shorter|cheaper|extra|additional)\b"
+)
+_NAMES_A_NUMBER = re.compile(
+    r"(?<!\ba )(?<!\bper )(?<!\beach )\b(?:day|week|month|year|quarter|period|hour|shift|slot|stage"
+    r"|step|plant|factory|line|machine|product|item|job|task|site|depot|store|warehouse|type|node"
+    r"|project|process|route|zone|region|option|supplier|customer|farm|mine|alloy|grade|no\.)s? $",
+    re.IGNORECASE,
+)
+
+
+class Mention(NamedTuple):
+    labels: frozenset[Any]
+    span: Span
+
+
+def readings(quantity: Quantity, unit: str) -> dict[str, float]:
+    """Each value that code may give a number, by how it is reached. "exact" needs no guess."""
+    value, found = quantity.value, {}
+    if quantity.form == "clock":
+        found = {"minutes": value, "hours": value / 60}
+        scale = factor("min", unit)
+    elif quantity.form == "share":
+        value *= factor(quantity.unit, "fraction") or 1
+        found = {"fraction": value, "percent": value * 100, "rise": 1 + value, "fall": 1 - value}
+        found |= {"points": quantity.value} if quantity.unit == "bp" else {}
+        scale = factor("fraction", unit) or 1
+    else:
+        found = {"face": value}
+        found |= {f"part {at}": part for at, part in enumerate(quantity.readings[1:])}
+        scale = factor(quantity.unit, unit) or 1
+        if scale != 1:
+            return {"exact": value * scale}
+    return found | ({"exact": value * scale} if scale else {})
+
+
+def ranges_in(text: str) -> Iterator[tuple[list[Any], Span]]:
+    """ "Weeks 1 to 6", "N1 to N8" and "A-G", spelled out."""
+    for match in _RANGE.finditer(text):
+        members: list[Any]
+        if match["low"]:
+            members = [chr(code) for code in range(ord(match["low"]), ord(match["high"]) + 1)]
+        elif (
+            len(match["last"]) < 9 and int(match["last"]) - int(match["first"][:9]) < LONGEST_RANGE
+        ):
+            numbers = range(int(match["first"]), int(match["last"]) + 1)
+            prefix, width = match["prefix"], len(match["first"])
+            members = [f"{prefix}{n:0{width}}" if prefix else n for n in numbers]
+        else:
+            continue
+        if len(members) > 1:
+            yield members, Span(*match.span())
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Quotes, one after another. Spans count from the start of `text`."""
+
+    text: str
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        spans, offset = [], 0
+        for quote in self.text.split("\n"):
+            spans += [Span(s.start + offset, s.end + offset) for s in split_sentences(quote)]
+            offset += len(quote) + 1
+        return spans
+
+    @cached_property
+    def quantities(self) -> tuple[Quantity, ...]:
+        return quantities_in(self.text)
+
+    @cached_property
+    def words(self) -> list[tuple[str, Span]]:
+        return [(match[0], Span(*match.span())) for match in _WORD.finditer(self.text)]
+
+    def is_relative(self, quantity: Quantity) -> bool:
+        """ "3 more than" and "twice" give a difference or a factor, not the amount itself."""
+        return quantity.form == "multiple" or bool(_RELATIVE.match(self.text, quantity.span.end))
+
+    def clause(self, quantity: Quantity) -> frozenset[str]:
+        """The words around a number, as far as a break or the next number."""
+        others = [q.span for q in self.quantities if q is not quantity]
+        stops = [*(Span(*match.span()) for match in _BREAK.finditer(self.text)), *others]
+        start = max((s.end for s in stops if s.end <= quantity.span.start), default=0)
+        end = min((s.start for s in stops if s.start >= quantity.span.end), default=len(self.text))
+        return stems(
+            f"{self.text[start : quantity.span.start]} {self.text[quantity.span.end : end]} _x"
+        )
+
+    def mentions(self, labels: Iterable[Any]) -> list[Mention]:
+        """Where the labels are named, in order. What all of them share may be left out."""
+        wanted = list(dict.fromkeys(labels))
+        found = [
+            Mention(frozenset(members), span)
+            for members, span in ranges_in(self.text)
+            if set(members) & set(wanted) and not self._is_amount(span, members[0])
+        ]
+        parts = {label: _parts(label) for label in wanted if isinstance(label, str)}
+        shared = set.intersection(*map(set, parts.values())) if len(parts) > 1 else set()
+        for label, words in parts.items():
+            # Where "zinc-rich ore" is spelled out, "4 kg of zinc" is the metal.
+            full = list(self._runs(words, label))
+            short = self._runs(tuple(word for word in words if word not in shared), label)
+            spans = [*full, *(s for s in short if not (full and self._is_measured(s)))]
+            found += [Mention(frozenset([label]), span) for span in spans]
+        for word, span in self.words:
+            if word.isdecimal() and len(word) < 9 and int(word) in wanted:
+                found += [Mention(frozenset([int(word)]), span)] * self._is_label(span, found)
+        kept: list[Mention] = []
+        for mention in sorted(found, key=lambda m: (m.span.start, -m.span.end)):
+            if not kept or kept[-1].span.end <= mention.span.start:
+                kept.append(mention)
+        return kept
+
+    def lists(self, mentions: Sequence[Mention]) -> list[list[Mention]]:
+        """Labels named side by side: "earlies and lates"."""
+        groups: list[list[Mention]] = []
+        for mention in mentions:
+            gap = Span(groups[-1][-1].span.end, mention.span.start) if groups else None
+            if gap and _IN_A_LIST.fullmatch(self.text, *gap) and not self._within(gap):
+                groups[-1].append(mention)
+            else:
+                groups.append([mention])
+        return groups
+
+    def owners(self, labels: Sequence[Any]) -> tuple[dict[Any, list[Quantity]], bool]:
+        """The numbers that go with each label, and whether the wording leaves no doubt of it."""
+        mentions = self.mentions(labels)
+        owned: dict[Any, list[Quantity]] = {label: [] for label in labels}
+        amounts = [q for q in self.quantities if not any(m.span.overlaps(q.span) for m in mentions)]
+        # "One bag of clay costs $4" gives no amount of 1.
+        amounts = [q for q in amounts if not _ONE_OF.match(self.text, q.span.start)]
+        is_clear, taken = True, set()
+        for sentence in self.sentences:
+            named = [mention for mention in mentions if sentence.covers(mention.span)]
+            numbers = [q for q in amounts if sentence.covers(q.span)]
+            if named and numbers:
+                shares, clear = self._shares(sentence, named, numbers)
+                is_clear &= clear
+                for mention, share in shares:
+                    taken.update(share)
+                    for label in mention.labels & owned.keys():
+                        owned[label] += share
+        rest = [quantity for quantity in amounts if quantity not in taken]
+        if _EXCEPTION.search(self.text) or not mentions:
+            owned = {label: share or rest for label, share in owned.items()}
+        return owned, is_clear and bool(mentions)
+
+    def _shares(
+        self, sentence: Span, named: list[Mention], numbers: list[Quantity]
+    ) -> tuple[list[tuple[Mention, list[Quantity]]], bool]:
+        groups = self.lists(named)
+        longest = max(groups, key=len)
+        words = sentence.of(self.text)
+        gaps = [Span(a.span.end, b.span.start) for a, b in pairwise(numbers)]
+        is_one_list = all(_IN_A_LIST.fullmatch(self.text, *gap) for gap in gaps)
+        if "respectively" in words or (len(groups) == 1 and len(longest) > 1 and gaps):
+            in_step = len(longest) == len(numbers) and is_one_list and "between" not in words
+            if in_step and len(groups) == 1:
+                return [(m, [q]) for m, q in zip(longest, numbers, strict=True)], True
+            if not _EXCEPTION.search(words):
+                return [(mention, numbers) for mention in named], False
+        edges = [sentence.start, *(g[0].span.start for g in groups), sentence.end]
+        between = [[q for q in numbers if a <= q.span.start < b] for a, b in pairwise(edges)]
+        attached = [
+            bool(
+                before and _ATTACHED.fullmatch(self.text, before[-1].span.end, group[0].span.start)
+            )
+            for group, before in zip(groups, between, strict=False)
+        ]
+        named_once = sum(len(m.labels) for m in named) == len(
+            set().union(*(m.labels for m in named))
+        )
+        if not named_once and len(numbers) > len(groups):
+            # The A of "feed A" is not the A of "vitamin A".
+            shares, is_clear = [numbers] * len(groups), False
+        elif all(attached) and not all(between[1:]):
+            shares, is_clear = between[:-1], True
+        elif all(between[1:]) and not attached[0]:
+            shares, is_clear = between[1:], True
+        else:
+            both = [before + after for before, after in pairwise(between)]
+            shares, is_clear = both, False
+        return [(m, share) for g, share in zip(groups, shares, strict=True) for m in g], is_clear
+
+    def _is_measured(self, span: Span) -> bool:
+        return bool(re.search(r"\d \w+ of $", self.text[max(span.start - 30, 0) : span.start]))
+
+    def _within(self, span: Span) -> bool:
+        return any(span.covers(quantity.span) for quantity in self.quantities)
+
+    def _runs(self, run: tuple[str, ...], label: str) -> Iterator[Span]:
+        for at in self._positions.get(run[0], ()) if run else ():
+            words = self.words[at : at + len(run)]
+            if tuple(stem(word) for word, _ in words) != run:
+                continue
+            span = Span(words[0][1].start, words[-1][1].end)
+            if len(run) == 1 and run[0].isdecimal() and not self._is_label(span, ()):
+                continue
+            # "A" may be an article, and "t" a unit.
+            is_article = run == ("a",) and self._opens_a_clause(span)
+            if (
+                len(run) > 1
+                or len(run[0]) > 1
+                or (words[0][0] in label and not is_article)
+                or (words[0][0].isupper() and not is_article)
+            ):
+                yield span
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for at, (word, _) in enumerate(self.words):
+            positions.setdefault(stem(word), []).append(at)
+        return positions
+
+    def _opens_a_clause(self, span: Span) -> bool:
+        is_first = any(sentence.start == span.start for sentence in self.sentences)
+        before_a_word = re.match(
+            r" (?!and |to |or |is |has |[a-z]+[^su]s )[a-z]", self.text[span.end :]
+        )
+        return (is_first or span.of(self.text) == "a") and bool(before_a_word)
+
+    def _is_amount(self, span: Span, first: Any) -> bool:
+        return isinstance(first, int) and not _NAMES_A_NUMBER.search(self.text, 0, span.start)
+
+    def _is_label(self, span: Span, earlier: Iterable[Mention]) -> bool:
+        """The 4 of "week 4" is a name, and so is the 5 of "weeks 4 and 5"."""
+        if re.match(r"[.,:]\d|%", self.text[span.end : span.end + 2]):
+            return False
+        named = _NAMES_A_NUMBER.search(self.text, max(span.start - 40, 0), span.start)
+        return bool(named) or any(
+            re.fullmatch(r",|,? and|,? or", self.text[m.span.end : span.start].rstrip())
+            and re.search(r"s[\d, ]*$", self.text[: m.span.start])
+            for m in earlier
+        )
+
+
+def _parts(label: str) -> tuple[str, ...]:
+    return tuple(map(stem, _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", label))))
+
+
+@lru_cache(maxsize=10_000)
+def prose_of(quotes: tuple[str, ...]) -> Prose:
+    return Prose("\n".join(quotes))

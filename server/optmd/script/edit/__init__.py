@@ -1,0 +1,1 @@
+"""Edits a script's blocks, leaving every other byte alone."""

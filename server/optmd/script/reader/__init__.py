@@ -1,0 +1,1 @@
+"""Reads a script with `ast` into the algebra tree. None of it is run."""

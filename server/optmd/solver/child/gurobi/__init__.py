@@ -1,0 +1,1 @@
+"""Runs a script, or compares two readings, with Gurobi."""
