@@ -11,7 +11,7 @@ import pytest
 
 PACKAGE = Path(optmd.__file__).parent
 LAYERS = [
-    ("errors", "findings", "limits", "text"),
+    ("caching", "errors", "findings", "limits", "text"),
     ("algebra",),
     ("language",),
     ("explain", "problem"),

@@ -1,10 +1,11 @@
 """Remembers work on an anchor for as long as nothing that the anchor rests on changes."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache, wraps
+from functools import wraps
 from typing import TypeVar
 
 from optmd.algebra.tree import Statement, names_in
+from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.lookups import home_of
 from optmd.limits import MAX_REMEMBERED_ANCHORS
 from optmd.link.anchors import Anchor, Pair
@@ -35,6 +36,8 @@ def fingerprint(pair: Pair, anchor: Anchor) -> int:
 
 
 class _Fingerprints:
+    pair = WeakAttribute[Pair]()
+
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
         self.tables = {
@@ -74,4 +77,6 @@ class _Fingerprints:
         return self.symbols[name]
 
 
-_fingerprints = lru_cache(maxsize=2)(_Fingerprints)
+@cached_on_owner
+def _fingerprints(pair: Pair) -> _Fingerprints:
+    return _Fingerprints(pair)

@@ -4,9 +4,9 @@ import keyword
 import re
 from functools import cache, cached_property
 from importlib import resources
-from weakref import WeakKeyDictionary
 
 from optmd.algebra.code import to_code
+from optmd.caching import cached_on_owner
 from optmd.data.disclosure import WORD, phrase, words_in
 from optmd.explain.meaning import Meaning, meaning_of
 from optmd.link.anchors import Pair
@@ -20,22 +20,25 @@ NUMBER = re.compile(r"(?<!\w)(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?
 # As Python's errors quote them: "'int' object is not subscriptable".
 _TYPES = "bool dict float int list NoneType set str tuple tupledict LinExpr QuadExpr Var"
 
-_said: WeakKeyDictionary[Problem, set[str]] = WeakKeyDictionary()
-
 
 class OwnText(str):
     """The problem's own sentences, which a prompt holds as they are."""
 
 
+@cached_on_owner
+def _said(problem: Problem) -> set[str]:
+    return set()
+
+
 def make_public(pair: Pair, text: str) -> None:
     """For a reply of the LLM or a request of the user, which later prompts may quote whole."""
-    _said.setdefault(pair.problem, set()).add(text)
+    _said(pair.problem).add(text)
 
 
 class Public:
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
-        self._said = " ".join(_said.get(pair.problem, ()))
+        self._said = " ".join(_said(pair.problem))
         script = pair.script
         unmarked = (to_code(s.statement) for s in script.symbols.values() if s.block is None)
         self._code = "\n".join([*unmarked, *(block.code for block in script.blocks)])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ from optmd.algebra.tree import (
     walk,
 )
 from optmd.algebra.variables import as_tuple
+from optmd.caching import cached_on_owner
 from optmd.explain.figures import Figures, is_scalar
 from optmd.language.comments import key_nouns_in, noun_in
 from optmd.language.nouns import is_symbolic, member_of, noun_for, singular, spoken, words_of
@@ -239,12 +240,12 @@ class Axes:
 
 
 # These two read every symbol, so they are kept from one block's meaning to the next.
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _comment_counts(evaluator: Evaluator) -> Counter[str]:
     return Counter(symbol.about for symbol in evaluator.symbols.values())
 
 
-@lru_cache(maxsize=4)
+@cached_on_owner
 def _named_sets(evaluator: Evaluator, file_values: bool) -> dict[frozenset[Any], set[str]]:
     """The nouns that go with each set of labels which the script lists."""
     figures = Figures(evaluator.symbols, evaluator, file_values)

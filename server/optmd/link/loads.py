@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.functions import LOADERS, Unopened
+from optmd.caching import cached_on_owner
 from optmd.data.files import DataFiles
 from optmd.data.grid import Column, Grid
 from optmd.data.labels import bare
@@ -133,43 +134,52 @@ def all_uses(pair: Pair) -> list[Use]:
     return [use for uses in _uses(pair).values() for use in uses]
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _uses(pair: Pair) -> dict[Anchor, list[Use]]:
-    files, symbols = pair.evaluator.load, pair.script.symbols
+    files = pair.evaluator.load
     if not isinstance(files, DataFiles) or not any(
         w in pair.script.text for w in ("read_", "json.")
     ):
         return {}
     loadings: dict[int, Loading | None] = {}
-
-    def found_in(expr: tree.Node, seen: list[tree.Expr]) -> Iterator[Loading]:
-        call = expr
-        while isinstance(call, tree.Member) and _only_tidies(call, is_last=call is expr):
-            call = call.receiver
-        if isinstance(call, tree.Call) and call.function in LOADERS and isinstance(expr, tree.Expr):
-            if id(call) not in loadings:
-                loadings[id(call)] = _loading(pair, call, expr, files)
-            yield from filter(None, [loadings[id(call)]])
-        elif isinstance(expr, tree.Name):
-            symbol = symbols.get(expr.id)
-            statement = symbol.statement if symbol and symbol.role == "local" else None
-            if isinstance(statement, tree.Define) and id(statement.value) not in map(id, seen):
-                seen.append(statement.value)
-                yield from found_in(statement.value, seen)
-        elif not isinstance(expr, tree.Const | tree.Dictionary):
-            for part in tree.children(expr):
-                yield from found_in(part, seen)
-
     uses: dict[Anchor, list[Use]] = {}
     for anchor in pair.anchors:
         for statement in anchor.block.statements:
             if isinstance(statement, tree.Define):
                 seen = [statement.value]
-                for loading in dict.fromkeys(found_in(statement.value, seen)):
+                for loading in dict.fromkeys(
+                    _loadings_in(pair, files, statement.value, seen, loadings)
+                ):
                     uses.setdefault(anchor, []).append(
                         Use(anchor, statement.name, loading, tuple(seen))
                     )
     return uses
+
+
+def _loadings_in(
+    pair: Pair,
+    files: DataFiles,
+    expr: tree.Node,
+    seen: list[tree.Expr],
+    loadings: dict[int, Loading | None],
+) -> Iterator[Loading]:
+    """Not nested in `_uses`: a closure that calls itself would keep the pair alive."""
+    call = expr
+    while isinstance(call, tree.Member) and _only_tidies(call, is_last=call is expr):
+        call = call.receiver
+    if isinstance(call, tree.Call) and call.function in LOADERS and isinstance(expr, tree.Expr):
+        if id(call) not in loadings:
+            loadings[id(call)] = _loading(pair, call, expr, files)
+        yield from filter(None, [loadings[id(call)]])
+    elif isinstance(expr, tree.Name):
+        symbol = pair.script.symbols.get(expr.id)
+        statement = symbol.statement if symbol and symbol.role == "local" else None
+        if isinstance(statement, tree.Define) and id(statement.value) not in map(id, seen):
+            seen.append(statement.value)
+            yield from _loadings_in(pair, files, statement.value, seen, loadings)
+    elif not isinstance(expr, tree.Const | tree.Dictionary):
+        for part in tree.children(expr):
+            yield from _loadings_in(pair, files, part, seen, loadings)
 
 
 def texts_in(nodes: Iterable[tree.Node]) -> list[str]:

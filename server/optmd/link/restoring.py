@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 
+from optmd.caching import cached_on_owner
 from optmd.link.anchors import Pair, Version
 from optmd.link.join import rejoin
 from optmd.link.seals import recorded_hash, unsealed
@@ -47,7 +47,13 @@ def with_versions(
     return rejoin(pair, apply_edits(pair.script.text, edits)) if edits else pair
 
 
-@lru_cache(maxsize=2)
 def as_checked(pair: Pair) -> Pair:
     """The pair with every such version put back. Those that are then sealed are proved."""
-    return pair if pair.script.obstacle else with_versions(pair, candidates(pair))
+    return _restored(pair) or pair
+
+
+@cached_on_owner
+def _restored(pair: Pair) -> Pair | None:
+    """None where nothing changes, since a pair that held itself would be a cycle."""
+    restored = pair if pair.script.obstacle else with_versions(pair, candidates(pair))
+    return None if restored is pair else restored

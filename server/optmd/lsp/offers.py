@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 
 from optmd.actions import accepting, repairs, rewording
 from optmd.actions.editing.patch import patch
@@ -10,6 +10,7 @@ from optmd.actions.editing.proposal import Proposal
 from optmd.actions.editing.sealing import with_pair_seal
 from optmd.actions.removing import remove
 from optmd.actions.sync import is_reworded
+from optmd.caching import cached_on_owner
 from optmd.checks.exact.ambiguous_number import readings_of
 from optmd.checks.finding import Finding
 from optmd.checks.overruling import can_be_overruled
@@ -101,7 +102,7 @@ def _is_a_rewording(finding: Finding, anchor: Anchor | None) -> bool:
     )
 
 
-@lru_cache(maxsize=4)
+@cached_on_owner
 def _following(pair: Pair, ids: tuple[str, ...]) -> Offer | None:
     """If copying the text's numbers settles these blocks, be they optmd's or the user's."""
     waiting = outdated(pair)

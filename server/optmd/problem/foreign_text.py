@@ -9,6 +9,7 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
+from optmd.caching import cached_on_owner
 from optmd.language.sentences import MATHS, Sentence
 from optmd.problem.document import Problem
 
@@ -21,7 +22,7 @@ _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{2,4}|[^\W\d_]{2,}
 _LEAST_SIGNS = 3  # Fewer may be the name of a place or a dish.
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def foreign_sentences(problem: Problem) -> frozenset[int]:
     """By number. A sentence that shows no language is in that of the problem as a whole."""
     signs = {s.number: _signs(s.text) for s in problem.sentences if _is_prose(s)}

@@ -6,9 +6,10 @@ Matching is by whole words and numbers, so "at most 40" is not found in "at most
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 
+from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.language.quantities import Quantity, quantities_in
 from optmd.language.sentences import Sentence
 from optmd.problem.document import Problem
@@ -49,6 +50,8 @@ def headings_in(row: str) -> tuple[str, ...]:
 
 
 class _Sentences:
+    problem = WeakAttribute[Problem]()
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.by_words: dict[str | tuple[str, ...], list[Sentence]] = defaultdict(list)
@@ -107,8 +110,14 @@ class _Index:
         return Span(self.spans[position].start, self.spans[position + length - 1].end)
 
 
-_sentences = lru_cache(maxsize=8)(_Sentences)
-_index = lru_cache(maxsize=8)(_Index)
+@cached_on_owner
+def _sentences(problem: Problem) -> _Sentences:
+    return _Sentences(problem)
+
+
+@cached_on_owner
+def _index(problem: Problem) -> _Index:
+    return _Index(problem)
 
 
 def quantities_of(problem: Problem, sentence: Sentence) -> tuple[Quantity, ...]:

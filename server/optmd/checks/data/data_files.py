@@ -7,6 +7,7 @@ from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding
 from optmd.data.grid import Grid
 from optmd.data.records import records_grid
@@ -31,7 +32,7 @@ def failure_of(pair: Pair, use: Use) -> EvaluationError | None:
     return None
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def well_read(pair: Pair) -> Mapping[Use, Grid]:
     """The uses of tables whose loading call suits the file. The others have a finding already."""
     uses = all_uses(pair)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.rounding import denoised
+from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.matching.amounts import PLAIN_FACTORS, among, conversion, derived, readings
 from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.passage_context import text_index_of
@@ -79,6 +80,8 @@ class Number(NamedTuple):
 
 class Accounts:
     """Counts how often the text and the code have each number."""
+
+    pair = WeakAttribute[Pair]()
 
     def __init__(self, pair: Pair) -> None:
         self.pair, self.stage = pair, text_index_of(pair)
@@ -247,7 +250,9 @@ class Accounts:
         return is_a_share or (is_a_count and any(unit in phrase.stems for phrase in elsewhere))
 
 
-accounts_of = lru_cache(maxsize=2)(Accounts)
+@cached_on_owner
+def accounts_of(pair: Pair) -> Accounts:
+    return Accounts(pair)
 
 
 def may_give(

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from optmd.algebra import tree
 from optmd.algebra.rounding import denoised
+from optmd.caching import cached_on_owner
 from optmd.checks.guard import guarded
 from optmd.checks.lookups import home_of, in_english
 from optmd.checks.matching.abstention import accounts_of
@@ -27,7 +28,7 @@ from optmd.link.anchors import Anchor, Pair
 _SCENES_REMEMBERED = 4
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def verdicts(pair: Pair) -> Mapping[Anchor, tuple[MatchResult | None, ...]]:
     """One for each comparison in a block; None where the wording decides nothing."""
     stage = text_index_of(pair)
@@ -82,7 +83,7 @@ def faults(pair: Pair, *kinds: Fault | None) -> list[tuple[Anchor, MatchResult]]
     ]
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def numbers_used(pair: Pair) -> frozenset[float]:
     """The model's numbers, also as they may have been before any arithmetic by hand."""
     numbers = [numbers_in(pair, anchor) for anchor in pair.anchors if anchor.kind != "parameter"]

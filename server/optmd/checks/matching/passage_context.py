@@ -9,6 +9,7 @@ from itertools import combinations
 
 from optmd.algebra.polynomial import Var
 from optmd.algebra.tree import Name
+from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.lookups import declarations, home_of
 from optmd.checks.matching.amounts import readings
 from optmd.checks.matching.row_summary import RowSummary, coded_in, numbers_in
@@ -76,6 +77,8 @@ class PassageContext:
 
 class TextIndex:
     """Sentence analysis shared by a pair's anchors."""
+
+    pair = WeakAttribute[Pair]()
 
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
@@ -155,7 +158,9 @@ class TextIndex:
         return self._names[var]
 
 
-text_index_of = lru_cache(maxsize=2)(TextIndex)
+@cached_on_owner
+def text_index_of(pair: Pair) -> TextIndex:
+    return TextIndex(pair)
 
 
 def _naming_words(anchor: Anchor) -> list[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.hand_arithmetic import THOUSANDS, follows
+from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.guard import guarded
 from optmd.checks.lookups import in_english
 from optmd.checks.matching.abstention import Number, accounts_of
@@ -47,6 +48,8 @@ class Leftover(NamedTuple):
 
 
 class Ledger:
+    pair = WeakAttribute[Pair]()
+
     def __init__(self, pair: Pair) -> None:
         self.pair, self.accounts = pair, accounts_of(pair)
 
@@ -277,7 +280,9 @@ class Ledger:
         return found
 
 
-ledger_of = lru_cache(maxsize=2)(Ledger)
+@cached_on_owner
+def ledger_of(pair: Pair) -> Ledger:
+    return Ledger(pair)
 
 
 def _is_a_period(number: Number) -> bool:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Column, Row
+from optmd.caching import cached_on_owner
 from optmd.checks.lookups import all_statements, declarations
 from optmd.checks.memo import per_anchor
 from optmd.checks.structure.expansion import expansions_of
@@ -80,7 +80,7 @@ def costs_of(pair: Pair) -> dict[Var, float]:
     return {var: sign * weight for var, weight in value.linear.items()}
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def columns_of(pair: Pair) -> list[Column]:
     every = (column for each in declarations(pair) for column in pair.evaluator.columns(each))
     return list(islice(every, MOST_COLUMNS))

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 from math import prod
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from optmd.algebra.normal import inline
 from optmd.algebra.rows import Row
 from optmd.algebra.terms import shift_of
 from optmd.algebra.tree import AnyNode, Statement
+from optmd.caching import cached_on_owner
 from optmd.checks.structure.shape import Rule, axes_of
 from optmd.link.anchors import Anchor, Pair
 
@@ -32,7 +32,7 @@ class Expansion(NamedTuple):
     error: EvaluationError | None = None
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def expansions_of(pair: Pair, anchor: Anchor) -> tuple[Expansion, ...]:
     symbols = pair.script.symbols
     return tuple(

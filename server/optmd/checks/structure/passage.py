@@ -7,6 +7,7 @@ from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
+from optmd.caching import cached_on_owner
 from optmd.checks.lookups import in_english
 from optmd.checks.memo import fingerprint
 from optmd.language.nouns import head_of, plural, singular, words_of
@@ -118,7 +119,7 @@ def surroundings(pair: Pair, anchor: Anchor) -> tuple[int, ...]:
     return in_english(pair, anchor), *(fingerprint(pair, other) for other in siblings(pair, anchor))
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _rules_by_sentence(pair: Pair) -> dict[int, list[Anchor]]:
     found: dict[int, list[Anchor]] = {}
     for anchor in pair.anchors:

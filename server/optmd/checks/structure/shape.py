@@ -1,7 +1,7 @@
 """A block's statements with what each index and key ranges over."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 from numbers import Real
 from typing import Literal, NamedTuple
@@ -18,6 +18,7 @@ from optmd.algebra.terms import (
     shift_of,
 )
 from optmd.algebra.tree import Expr, Statement
+from optmd.caching import cached_on_owner
 from optmd.explain.axes import Axes, Axis
 from optmd.explain.figures import Figures, is_number
 from optmd.explain.loops import tidied
@@ -127,13 +128,13 @@ class Shape:
         return [side for each in self.comparisons() for side in (each.left, each.right)]
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def axes_of(pair: Pair) -> Axes:
     # A finding may be sent to an LLM, so `Figures.value` keeps back what comes from files.
     return Axes(Figures(pair.script.symbols, pair.evaluator, file_values=False))
 
 
-@lru_cache(maxsize=16)
+@cached_on_owner
 def shapes_of(pair: Pair, anchor: Anchor) -> tuple[Shape, ...]:
     """In normal form, with shared expressions in variables written out."""
     axes = axes_of(pair)

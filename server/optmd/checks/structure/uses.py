@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.symbols import Symbols
+from optmd.caching import cached_on_owner
 from optmd.checks.memo import per_anchor
 from optmd.checks.structure.shape import axes_of
 from optmd.explain.axes import Axes
@@ -81,7 +81,7 @@ def used_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
     return reached(nodes, pair.script.symbols)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def unused(pair: Pair) -> frozenset[str]:
     """Marked symbols that nothing rests on, and that code we cannot read does not name."""
     script = pair.script

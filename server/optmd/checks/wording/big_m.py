@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Var
 from optmd.algebra.rows import Row
 from optmd.algebra.terms import binary, declaration_of
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Severity
 from optmd.checks.lookups import home_of
 from optmd.checks.memo import fingerprint, per_anchor
@@ -33,7 +33,7 @@ def context(pair: Pair, anchor: Anchor) -> Hashable:
     return _whole_model(pair) if _constants(pair, anchor) else None
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _whole_model(pair: Pair) -> int:
     return hash((pair.problem.visible, *(fingerprint(pair, anchor) for anchor in pair.anchors)))
 
@@ -104,7 +104,7 @@ def _is_in_the_text(pair: Pair, m: float) -> bool:
     return any(gives(q, m) for s in sentences for q in quantities_of(pair.problem, s))
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _firm_rows(pair: Pair) -> Sequence[Row] | None:
     """The rows with no big-M. None where some are unknown: those may make a small M right."""
     rows: list[Row] = []
@@ -119,7 +119,7 @@ def _firm_rows(pair: Pair) -> Sequence[Row] | None:
     return rows
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _bounds(pair: Pair) -> Bounds | None:
     rows = _firm_rows(pair)
     return None if rows is None else Bounds(pair, rows)

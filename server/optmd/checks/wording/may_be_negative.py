@@ -3,11 +3,11 @@
 import math
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.normal import terms_of
 from optmd.algebra.terms import declaration_of, reference
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Repair, finding_at
 from optmd.checks.lookups import all_statements
 from optmd.checks.structure.bounds import inequalities
@@ -118,7 +118,7 @@ def _stops_at_zero(pair: Pair, name: str) -> bool:
     return bool(is_default) and name not in _bounded_later(pair)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _bounded_later(pair: Pair) -> frozenset[str]:
     bounds = (s for s in all_statements(pair) if isinstance(s, tree.Setting))
     return frozenset(n for s in bounds if s.attribute == "LB" for n in tree.names_in(s.variable))

@@ -1,13 +1,13 @@
 """The passage states or names something that its block leaves out, though other blocks have it."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from functools import lru_cache
 from itertools import chain
 
 from optmd.algebra import tree
 from optmd.algebra.normal import terms_of
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.terms import declaration_of, factors, switch
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding
 from optmd.checks.lookups import declarations, home_of, in_english
 from optmd.checks.memo import fingerprint
@@ -149,7 +149,7 @@ def _swapped(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
             yield name, f"The text speaks of *{spoken(name)}*"
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _tables_read(pair: Pair) -> frozenset[str]:
     rules = (anchor for anchor in pair.anchors if anchor.kind not in ("parameter", "definition"))
     unmarked = reached(pair.script.unmarked, pair.script.symbols)
@@ -200,7 +200,7 @@ def _stated_in(pair: Pair, anchor: Anchor) -> dict[str, Anchor]:
     return {name: home for name, home in near if len(home.passages) == 1 and overlap(anchor, home)}
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _parameters_by_sentence(pair: Pair) -> dict[int, list[tuple[str, Anchor]]]:
     found: dict[int, list[tuple[str, Anchor]]] = {}
     for name, symbol in pair.script.symbols.items():
@@ -210,7 +210,7 @@ def _parameters_by_sentence(pair: Pair) -> dict[int, list[tuple[str, Anchor]]]:
     return found
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _used_without_a_quote(pair: Pair) -> frozenset[str]:
     """The objective and assumptions take figures from sentences that they do not quote."""
     takers = (each for each in pair.anchors if each.kind == "objective" or each.assumed)
@@ -222,7 +222,7 @@ def _names_within(pair: Pair, said: frozenset[str]) -> Iterator[tuple[str, froze
         yield from (each for each in _nouns(pair).get(word, ()) if each[1] <= said)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _nouns(pair: Pair) -> dict[str, list[tuple[str, frozenset[str]]]]:
     """The symbols that a sentence could name, each with its words, under one of those."""
     found: dict[str, list[tuple[str, frozenset[str]]]] = {}
@@ -239,6 +239,6 @@ def _nouns(pair: Pair) -> dict[str, list[tuple[str, frozenset[str]]]]:
     return found
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _names(pair: Pair) -> int:
     return hash((*pair.script.symbols, *map(repr, declarations(pair)), *_nouns(pair)))

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.terms import reference, unwrapped
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import all_statements, in_english
 from optmd.checks.structure.expansion import first_rows, negative_key
@@ -104,7 +104,7 @@ def _is_explained(pair: Pair, anchor: Anchor, shape: Shape, index: str, value: A
     return any(other.figures.peek(place.key) == value for other, place in fixed)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _opened(pair: Pair) -> frozenset[str]:
     """The variables that an equation or a bound sets at key 0."""
     found = set()
@@ -116,12 +116,12 @@ def _opened(pair: Pair) -> frozenset[str]:
     return frozenset(found)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _ranges(pair: Pair) -> frozenset[tuple[Any, ...]]:
     return frozenset(axis.labels for own in axes_of(pair).of_variables for axis in own)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _has_a_network(pair: Pair) -> bool:
     return any(
         len(own) > 1 and own[0].labels == own[1].labels for own in axes_of(pair).of_variables

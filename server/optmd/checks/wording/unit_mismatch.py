@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from itertools import combinations
 from math import isclose
 
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.terms import binary, product_of
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.structure.conversions import DECIMAL, converts, slip_between
 from optmd.checks.structure.dimensions import COUNTED, measure_of
@@ -28,7 +28,7 @@ def context(pair: Pair, anchor: Anchor) -> Hashable:
     return _units(pair)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _units(pair: Pair) -> int:
     return hash(tuple((name, s.unit) for name, s in pair.script.symbols.items() if s.unit))
 

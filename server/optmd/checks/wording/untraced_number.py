@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding
 from optmd.checks.matching.amounts import PLAIN_FACTORS, among, derived, readings
 from optmd.checks.matching.judge import verdicts
@@ -48,7 +49,7 @@ def _literals(coded: RowSummary) -> Iterator[Figure]:
             yield figure
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _values_in(problem: Problem) -> frozenset[float]:
     cells = (cell.text for table in problem.tables for row in table.rows for cell in row)
     texts = [*(sentence.text for sentence in problem.sentences), *cells]

@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.terms import Reference, shift_of
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import in_english
 from optmd.checks.structure.expansion import failures, negative_key
@@ -61,12 +61,12 @@ def _carried_round(shape: Shape) -> Reference | None:
     return None
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _openings(pair: Pair) -> tuple[str, ...]:
     symbols = pair.script.symbols
     return tuple(n for n in symbols if symbols[n].role == "parameter" and named_with(n, "openings"))
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _has_a_cycle(problem: Problem) -> bool:
     return appears("cyclic", problem.visible)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from optmd.algebra import tree
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.matching.parameters import may_be_right
 from optmd.checks.wording.unmatched_labels import is_surplus
@@ -68,7 +68,7 @@ def _may_be_reordered(pair: Pair, trace: Trace) -> bool:
     return is_a_list and trace.source == "table" and _has_its_own_order(pair)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _has_its_own_order(pair: Pair) -> bool:
     grids = [grid_of(table) for table in pair.problem.tables]
     orders = [list(map(bare, grid.columns[0].texts)) for grid in grids]

@@ -1,7 +1,6 @@
 """Every difference between a pair and its seal, but for those that a block's own seal shows."""
 
-from functools import lru_cache
-
+from optmd.caching import cached_on_owner
 from optmd.link.anchors import Pair
 from optmd.link.drift.code_changes import code_changes, file_changes, missing_blocks
 from optmd.link.drift.records import Change
@@ -10,7 +9,7 @@ from optmd.link.drift.text_changes import text_changes
 from optmd.script.pair_seal import PairSeal
 
 
-@lru_cache(maxsize=4)
+@cached_on_owner
 def changes_of(pair: Pair) -> tuple[Change, ...]:
     seal, script = pair.script.seal, pair.script
     # A file that could not be read has lost nothing.

@@ -1,10 +1,10 @@
 """Finds the data whose order matters, because the model steps through it."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from optmd.algebra import tree
 from optmd.algebra.symbols import Symbols
+from optmd.caching import cached_on_owner
 from optmd.link.anchors import Pair
 
 # These give the same for any order of their arguments, or keep it for whatever uses their result.
@@ -14,7 +14,7 @@ _ANY_ORDER = frozenset(
 _BY_KEY = ("items", "keys", "values", "get")
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def stepped_through(pair: Pair) -> frozenset[str]:
     """The ids of the blocks that hold such data. Code that cannot be read may step through any."""
     if any(block.unreadable for block in pair.script.blocks):

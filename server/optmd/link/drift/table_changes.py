@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
+from optmd.caching import cached_on_owner
 from optmd.data.grid import distinct_names, quantity_of_cell
 from optmd.data.labels import few
 from optmd.link.anchors import Anchor, Pair
@@ -65,7 +65,7 @@ def quoting(pair: Pair, table: Table) -> list[Anchor]:
     return [anchor for anchor in pair.anchors if table.header in anchor.sentences]
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def table_changes(pair: Pair) -> tuple[list[TableChange], list[Change]]:
     """The tables that differ from their records, and the changes for those that are gone."""
     seal = pair.script.seal or PairSeal()

@@ -1,9 +1,8 @@
 """Traces each value of a parameter to its place in the problem, which earns `checked=text`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -11,6 +10,7 @@ from optmd import limits
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.terms import lists_figures
+from optmd.caching import cached_on_owner
 from optmd.data.grid import grid_of
 from optmd.errors import OptmdError
 from optmd.language.quantities import quantities_in
@@ -42,18 +42,9 @@ def fully_traced(pair: Pair, anchor: Anchor) -> bool:
     return 0 < len(traces) == len(anchor.block.statements) and all(t.certain for t in traces)
 
 
+@cached_on_owner
 def traces_of(pair: Pair, anchor: Anchor) -> list[Trace]:
     """One for each value that the block spells out. Spans are in the problem."""
-    return _tracer(pair)(anchor)
-
-
-@lru_cache(maxsize=2)
-def _tracer(pair: Pair) -> Callable[[Anchor], list[Trace]]:
-    """Only the latest pairs are remembered: each holds a whole script and its data."""
-    return cache(partial(_traces, pair))
-
-
-def _traces(pair: Pair, anchor: Anchor) -> list[Trace]:
     traces = []
     # An assumed number has no place in the problem, but cells that were copied do.
     has_a_place = anchor.passages and (not anchor.assumed or was_copied(anchor))
