@@ -1,4 +1,4 @@
-"""Runs an action of `align` on a pair, one at a time for each pair."""
+"""Runs an action on a pair, one at a time for each pair."""
 
 import asyncio
 from collections import defaultdict
