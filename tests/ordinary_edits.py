@@ -439,7 +439,7 @@ def scenarios_added(pair, pick):
     return (
         None
         if pair.problem.front_matter
-        else in_text(pair, (at(0), "---\nscenarios: {low: {}}\n---\n"))
+        else in_text(pair, (at(0), "---\nscenarios: {low: {}}\nsolver: {MIPGap: 0}\n---\n"))
     )
 
 

@@ -17,7 +17,7 @@ from optmd.script.pair_seal import Record
 from optmd.text import Span, fold
 
 # Keys of the front matter that say nothing about the problem as it is written.
-_SETTINGS = ("script", "scenarios")
+_SETTINGS = ("script", "solver", "scenarios")
 _IN_SENTENCES = "..."
 
 
