@@ -93,3 +93,9 @@ def test_the_solvers_child_imports_nothing_else_of_optmd():
 def test_only_one_folder_imports_gurobipy():
     users = (m for m in MODULES if any(name[0] == "gurobipy" for name in names_imported_by(m)))
     assert set(map(folder_of, users)) == {"solver/child/gurobi"}
+
+
+def test_a_class_name_has_one_meaning():
+    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py"))
+    names = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert sorted(name for name in set(names) if names.count(name) > 1) == []

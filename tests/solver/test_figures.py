@@ -2,7 +2,7 @@
 
 import pytest
 from optmd.solver import export, wording
-from optmd.solver.run import Change
+from optmd.solver.run import Override
 from optmd.solver.units import unit_of_rows
 from support import PREAMBLE, pair_of
 
@@ -27,7 +27,7 @@ async def test_a_small_difference_in_a_large_objective_is_told(solved):
     code = "cap = 5e10\nx = m.addVar(ub=cap, name='x')\nm.setObjective(x, GRB.MAXIMIZE)"
     usual = await solved(code, plan={"x": 5e10 - 40})
     assert "40 from the best" in wording.verdict(usual, usual.verdict)
-    more = await solved(code, changes=(Change("cap", (), 5e10 + 40),))
+    more = await solved(code, changes=(Override("cap", (), 5e10 + 40),))
     assert wording.what_if(more, usual).startswith("That is 40 ")
 
 
@@ -132,7 +132,7 @@ async def test_a_what_if_and_your_own_plan_are_compared_goal_by_goal(solved):
     assert wording.verdict(usual, usual.verdict).endswith(
         "profit = 18 EUR; spare = 1 kg, where the best plan has 4 kg."
     )
-    assert wording.what_if(await solved(code, changes=(Change("cap", (), 11),)), usual) == (
+    assert wording.what_if(await solved(code, changes=(Override("cap", (), 11),)), usual) == (
         "Against the problem as written: profit is the same; spare is 1 kg (25%) more than the "
         "4 kg."
     )

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from optmd.errors import OptmdError
 from optmd.solver import export
-from optmd.solver.answer import Answer, Decision, Goal
+from optmd.solver.answer import Answer, Decision, ObjectiveValue
 from optmd.solver.findings import findings_of
 from optmd.solver.what_if import read_what_if
 from support import script_of
@@ -118,7 +118,7 @@ async def test_a_plan_with_an_unknown_variable_is_refused(solved):
 
 AWKWARD = Answer(
     "optimal",
-    (Goal("cost", None, 1.0),),
+    (ObjectiveValue("cost", None, 1.0),),
     plan=(
         Decision("total", None, (), {(): 2.5}),
         Decision("ship", None, ("site", "week"), {("=1+1", 1): 3, ("Zürich, Nord", 2): 0.125}),

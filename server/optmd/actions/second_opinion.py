@@ -7,7 +7,7 @@ from optmd.checks.finding import Finding
 from optmd.drafting.large.blind import blind
 from optmd.drafting.session import Session
 from optmd.link.anchors import Pair
-from optmd.solver.compare import Comparison, compare
+from optmd.solver.compare import Equivalence, compare
 from optmd.solver.counterexample import describe
 
 
@@ -21,7 +21,7 @@ async def second_opinion(pair: Pair, ids: Sequence[str] | None, session: Session
         and (anchor.sentences or anchor.assumed)
     ]
     readable = [id for id in wanted if not pair.by_id[id].block.unreadable]
-    results: dict[str, Comparison] = {}
+    results: dict[str, Equivalence] = {}
     if readable:
         second, translated = await blind(pair, readable, method_for(session))
         session.progress("Comparing the two readings")
@@ -29,12 +29,12 @@ async def second_opinion(pair: Pair, ids: Sequence[str] | None, session: Session
     return [_finding(pair, results.get(id) or _skipped(id, id in readable)) for id in wanted]
 
 
-def _skipped(id: str, is_readable: bool) -> Comparison:
+def _skipped(id: str, is_readable: bool) -> Equivalence:
     why = "the LLM gave no usable one" if is_readable else "optmd cannot read the code exactly"
-    return Comparison(id, "undecided", why)
+    return Equivalence(id, "undecided", why)
 
 
-def _finding(pair: Pair, comparison: Comparison) -> Finding:
+def _finding(pair: Pair, comparison: Equivalence) -> Finding:
     anchor, differs = pair.by_id[comparison.anchor], comparison.verdict == "different"
     return Finding(
         "counterexample" if differs else "second-opinion",

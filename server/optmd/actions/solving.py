@@ -27,7 +27,7 @@ NOT_COMPARED = "It was stopped before it could be compared with the problem as w
 
 
 @dataclass(frozen=True)
-class Request:
+class SolveRequest:
     settings: Sequence[str] = ()  # What if: NAME=VALUE.
     data: Sequence[str] = ()  # What if: other files.
     plan: Path | None = None  # The user's own, to be judged.
@@ -51,7 +51,7 @@ class Solved:
 async def solve(
     opened: Opened,
     session: Session,
-    request: Request,
+    request: SolveRequest,
     apply: Callable[[Proposal], Awaitable[Opened]],
     progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Solved:

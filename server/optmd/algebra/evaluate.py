@@ -11,7 +11,7 @@ from optmd.algebra import functions, tree
 from optmd.algebra.functions import TooLarge
 from optmd.algebra.operations import OPERATORS, frozen, refuse_huge, total
 from optmd.algebra.polynomial import Applied, Polynomial, Var
-from optmd.algebra.rows import Column, Row
+from optmd.algebra.rows import ModelColumn, Row
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.variables import Variables, as_tuple, for_key, keys_over, matching
 from optmd.errors import OptmdError
@@ -80,7 +80,7 @@ class Evaluator:
             yield bound
             self._steps = 0
 
-    def columns(self, declare: tree.Declare) -> Iterator[Column]:
+    def columns(self, declare: tree.Declare) -> Iterator[ModelColumn]:
         given = declare.vtype, declare.lb, declare.ub, declare.obj
         arguments = [
             (default if expr is None else self.value(expr), default)
@@ -95,7 +95,7 @@ class Evaluator:
                 if vtype == "B":
                     lb, ub = max(lb, 0), min(ub, 1)
                 var = Var(declare.name, as_tuple(key))
-                yield Column(var, vtype, float(lb), float(ub), float(obj))
+                yield ModelColumn(var, vtype, float(lb), float(ub), float(obj))
 
     def rows(self, statement: tree.Constraint | tree.Setting) -> Iterator[Row]:
         names = [

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from optmd.algebra.polynomial import Polynomial, Var
 
 
-class Column(NamedTuple):
+class ModelColumn(NamedTuple):
     var: Var
     vtype: str
     lb: float

@@ -32,7 +32,7 @@ from optmd.algebra.tree import (
 _WRAPPERS = ("list", "tuple", "set", "sorted", "reversed", "frozenset", "gp.tuplelist")
 
 
-class Reference(NamedTuple):
+class VariableReference(NamedTuple):
     """`x`, `x[i, j]`, `x[(i, j)]` or `x[i][j]`."""
 
     name: str
@@ -40,18 +40,18 @@ class Reference(NamedTuple):
     node: Expr
 
 
-def reference(expr: Node) -> Reference | None:
+def reference(expr: Node) -> VariableReference | None:
     base = expr
     keys: list[Expr] = []
     while isinstance(base, Index):
         keys[:0] = [part for key in base.keys for part in parts_of(key)]
         base = base.base
     if isinstance(base, Name) and isinstance(expr, Expr):
-        return Reference(base.id, tuple(keys), expr)
+        return VariableReference(base.id, tuple(keys), expr)
     return None
 
 
-def references_in(node: Node, symbols: Symbols) -> Iterator[Reference]:
+def references_in(node: Node, symbols: Symbols) -> Iterator[VariableReference]:
     """Each use of a symbol, with all its keys, left to right."""
     pending = [node]
     while pending:
@@ -151,7 +151,7 @@ def declaration_of(name: str, symbols: Symbols) -> Declare | None:
     return symbol.statement if symbol and isinstance(symbol.statement, Declare) else None
 
 
-def binary(expr: Expr, symbols: Symbols) -> Reference | None:
+def binary(expr: Expr, symbols: Symbols) -> VariableReference | None:
     """The reference, if the expression is one yes-or-no variable."""
     found = reference(expr)
     declared = found and declaration_of(found.name, symbols)
@@ -160,7 +160,7 @@ def binary(expr: Expr, symbols: Symbols) -> Reference | None:
     return None
 
 
-def switch(expr: Expr, symbols: Symbols) -> tuple[Reference, bool] | None:
+def switch(expr: Expr, symbols: Symbols) -> tuple[VariableReference, bool] | None:
     """`b` is 1 when b is on, and `1 - b` is 1 when it is off."""
     match expr:
         case Arithmetic("-", Const(1), other) if found := binary(other, symbols):

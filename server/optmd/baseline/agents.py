@@ -16,7 +16,7 @@ class Parameter(Typed):
     sentences: list[int]
 
 
-class Variable(Typed):
+class VariableEntry(Typed):
     symbol: str
     definition: str
     type: Literal["continuous", "integer", "binary"]
@@ -32,7 +32,7 @@ class Statement(Typed):
 
 class StructuredData(Typed):
     parameters: list[Parameter]
-    variables: list[Variable]
+    variables: list[VariableEntry]
     constraints: list[Statement]
     objective: list[Statement]
 
@@ -42,12 +42,12 @@ class Translation(Typed):
     code: str
 
 
-class Reconstruction(Typed):
+class Description(Typed):
     reasoning: str
     description: str
 
 
-class Answer(Typed):
+class YesOrNo(Typed):
     answer: Literal["YES", "NO"]
 
 
@@ -83,7 +83,7 @@ async def reconstruct(llm: Llm, pair: Pair, example: str, code: str, names: Sequ
     reply = await ask(
         llm,
         "paper_reconstruct",
-        Reconstruction,
+        Description,
         example=example,
         code=code,
         names=names,
@@ -94,5 +94,5 @@ async def reconstruct(llm: Llm, pair: Pair, example: str, code: str, names: Sequ
 
 async def agree(llm: Llm, pair: Pair, original: str, rebuilt: str) -> bool:
     data = context.data_text(pair)
-    reply = await ask(llm, "paper_verify", Answer, original=original, rebuilt=rebuilt, data=data)
+    reply = await ask(llm, "paper_verify", YesOrNo, original=original, rebuilt=rebuilt, data=data)
     return reply.answer == "YES"

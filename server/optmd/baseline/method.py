@@ -95,7 +95,7 @@ def _parameter(entry: agents.Parameter) -> Draft:
     return Draft(entry.symbol, "parameter", tuple(entry.sentences), code, about=entry.definition)
 
 
-def _variable(entry: agents.Variable) -> Draft:
+def _variable(entry: agents.VariableEntry) -> Draft:
     code = f"{entry.symbol} = {entry.type}({', '.join(entry.over)})"
     return Draft(entry.symbol, "variable", tuple(entry.sentences), code, about=entry.definition)
 

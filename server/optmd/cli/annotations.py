@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from optmd.checks.catalogue import pages
 from optmd.checks.finding import Finding
-from optmd.cli.report import Place, Report, say
+from optmd.cli.report import FileLocation, Report, say
 from optmd.text import fold
 from optmd.workspace.pairs import root_for
 
@@ -62,7 +62,7 @@ def _rule(code: str, page: str) -> dict[str, Any]:
     }
 
 
-def _location(place: Place, root: Path) -> dict[str, Any]:
+def _location(place: FileLocation, root: Path) -> dict[str, Any]:
     return {
         "physicalLocation": {
             "artifactLocation": {"uri": quote(_relative(place.path, root))},
@@ -88,7 +88,7 @@ def sarif(reports: Sequence[Report], failures: Mapping[Path, str], strict: bool)
         {
             "level": "error",
             "message": {"text": message},
-            "locations": [_location(Place(path, 1, 1), root_for(path))],
+            "locations": [_location(FileLocation(path, 1, 1), root_for(path))],
         }
         for path, message in failures.items()
     ]

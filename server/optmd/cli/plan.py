@@ -16,7 +16,7 @@ from optmd.language.words import phrase_of
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.seals import reason_for
 from optmd.solver import tables, wording
-from optmd.solver.answer import Answer, Place
+from optmd.solver.answer import Answer, RowSource
 from optmd.solver.findings import findings_of
 from optmd.text import Lines, fold
 
@@ -60,11 +60,11 @@ def print_answer(checked: Report, answer: Answer, baseline: Answer | None) -> No
     _print_rules(
         "Rules",
         pair,
-        [(Place(t.anchor, t.line, ""), wording.hint(t, unit)) for t in answer.tightness],
+        [(RowSource(t.anchor, t.line, ""), wording.hint(t, unit)) for t in answer.tightness],
     )
 
 
-def _fitting(table: tables.Table) -> Iterator[tables.Table]:
+def _fitting(table: tables.PlanTable) -> Iterator[tables.PlanTable]:
     """A table too wide for the terminal comes in several, each with the labels."""
     labels, grid = table.labels, (table.columns, *table.rows)
     widths = [max(map(len, column)) + 2 for column in zip(*grid, strict=True)]
@@ -79,7 +79,7 @@ def _width() -> int:
     return Console().width if sys.stdout.isatty() else UNWRAPPED
 
 
-def _print_rules(title: str, pair: Pair, rules: Sequence[tuple[Place, str]]) -> None:
+def _print_rules(title: str, pair: Pair, rules: Sequence[tuple[RowSource, str]]) -> None:
     lines, rows = Lines(pair.problem.text), []
     for place, remark in rules:
         anchor = pair.by_id.get(place.anchor or "")

@@ -27,7 +27,7 @@ def say(text: str = "", err: bool = False, colour: str | None = None) -> None:
 
 
 @dataclass(frozen=True)
-class Place:
+class FileLocation:
     path: Path
     line: int  # From 1.
     column: int
@@ -70,7 +70,7 @@ class Report:
         )
         return meaning.english, meaning.maths
 
-    def places(self, finding: Finding) -> list[Place]:
+    def places(self, finding: Finding) -> list[FileLocation]:
         """In the problem and in the script, as far as the finding has a place in each."""
         opened = self.opened
         sides: list[tuple[Path, Lines, Span | None]] = [
@@ -78,11 +78,13 @@ class Report:
             (opened.script_path, opened.pair.script.lines, finding.script_span),
         ]
         found = [
-            Place(path, (line := lines.line_of(span.start)) + 1, span.start - lines.start(line) + 1)
+            FileLocation(
+                path, (line := lines.line_of(span.start)) + 1, span.start - lines.start(line) + 1
+            )
             for path, lines, span in sides
             if span is not None
         ]
-        return found or [Place(opened.problem_path, 1, 1)]
+        return found or [FileLocation(opened.problem_path, 1, 1)]
 
     def as_json(self, anchors: Sequence[Anchor] | None = None) -> dict[str, Any]:
         def described(anchor: Anchor) -> dict[str, Any]:

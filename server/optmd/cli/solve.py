@@ -72,10 +72,10 @@ def solve(
     """Sync if needed, solve, and print the plan."""
     import asyncio
 
-    from optmd.actions.solving import Request
+    from optmd.actions.solving import SolveRequest
     from optmd.cli.solving import solved
 
-    request = Request(settings or (), data or (), plan, time_limit)
+    request = SolveRequest(settings or (), data or (), plan, time_limit)
 
     def job(opened: Opened, session: Session) -> int:
         result = asyncio.run(solved(opened, session, request, out or (), force))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from optmd.actions.editing.proposal import Proposal
-from optmd.actions.solving import Request, solve
+from optmd.actions.solving import SolveRequest, solve
 from optmd.cli import work
 from optmd.cli.report import Report, print_json, say
 from optmd.drafting.session import Session
@@ -70,7 +70,7 @@ class Result:
 async def solved(
     opened: Opened,
     session: Session,
-    request: Request,
+    request: SolveRequest,
     outputs: Sequence[Path] = (),
     force: bool = False,
 ) -> Result:

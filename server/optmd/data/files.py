@@ -45,7 +45,7 @@ _OUTPUT = re.compile(r"\b(?:save|write|export|output|put|send)\b[^.;:]*\Z", re.I
 _asked: defaultdict[Path, set[str]] = defaultdict(set)
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     path: Path
     modified: int
     size: int
@@ -89,7 +89,7 @@ class DataFiles:
             )
         encoding, decimal = given.get("encoding") or "utf-8", given.get("decimal")
 
-        def read(file: Version) -> Sheet:
+        def read(file: FileVersion) -> Sheet:
             text = file.path.read_bytes().decode(encoding) if file.unsaved is None else file.unsaved
             return read_csv_text(name, text.removeprefix("\ufeff"), decimal)
 
@@ -119,17 +119,17 @@ class DataFiles:
                 versions.append(self._version(path))
         return tuple(versions)
 
-    def _version(self, path: str) -> Version:
+    def _version(self, path: str) -> FileVersion:
         try:
             chosen = dict(self.stand_ins).get(Path(path).name)
             file = (chosen or self.folder / path).resolve()
             if not chosen and ("://" in path or not file.is_relative_to(self.root.resolve())):
                 raise OptmdError(f"{path} is outside the workspace. Put it beside the problem.")
             if (text := self.unsaved.get(file)) is not None:
-                return Version(file, 0, len(text), text)
+                return FileVersion(file, 0, len(text), text)
             if file.is_file():
                 status = file.stat()
-                return Version(file, status.st_mtime_ns, status.st_size)
+                return FileVersion(file, status.st_mtime_ns, status.st_size)
             siblings = os.listdir(file.parent) if file.parent.is_dir() else []
         except (OSError, ValueError, RuntimeError) as error:
             raise OptmdError(f"{path} cannot be opened: {error}.") from None
@@ -140,7 +140,7 @@ class DataFiles:
         )
         raise OptmdError(f"There is no file {path}. {remedy}")
 
-    def _read(self, function: str, path: str, key: Hashable, read: Callable[[Version], T]) -> T:
+    def _read(self, function: str, path: str, key: Hashable, read: Callable[[FileVersion], T]) -> T:
         _asked[self.folder].add(path)
         version = self._version(path)
         if version.path.suffix.lower() not in _SUFFIXES[function]:
@@ -173,7 +173,7 @@ def inputs_of(problem: Problem, files: DataFiles) -> list[FileMention]:
     ]
 
 
-def _results(version: Version) -> dict[Hashable, Any]:
+def _results(version: FileVersion) -> dict[Hashable, Any]:
     """Failures are kept too: a large broken file must not be read again at each keystroke."""
     latest = _latest(version.path)
     if version not in latest:
@@ -182,7 +182,7 @@ def _results(version: Version) -> dict[Hashable, Any]:
 
 
 @lru_cache(maxsize=64)
-def _latest(path: Path) -> dict[Version, dict[Hashable, Any]]:
+def _latest(path: Path) -> dict[FileVersion, dict[Hashable, Any]]:
     return {}
 
 
@@ -202,7 +202,7 @@ def refuse_if_too_large(file: Path, name: str) -> None:
         )
 
 
-def _guarded(path: str, version: Version, read: Callable[[Version], T]) -> T:
+def _guarded(path: str, version: FileVersion, read: Callable[[FileVersion], T]) -> T:
     try:
         refuse_if_too_large(version.path, path)
         is_workbook = version.path.suffix.lower() in WORKBOOK_SUFFIXES
@@ -222,7 +222,7 @@ def _guarded(path: str, version: Version, read: Callable[[Version], T]) -> T:
         raise OptmdError(f"{path} cannot be read: {str(error).strip().rstrip('.')}.") from None
 
 
-def _load(function: str, file: Version, options: Mapping[str, Any]) -> Any:
+def _load(function: str, file: FileVersion, options: Mapping[str, Any]) -> Any:
     if function == "json.load":
         return json.loads(file.path.read_bytes() if file.unsaved is None else file.unsaved)
     import pandas
@@ -231,7 +231,7 @@ def _load(function: str, file: Version, options: Mapping[str, Any]) -> Any:
     return getattr(pandas, function.removeprefix("pandas."))(source, **options)
 
 
-def _worksheets(file: Version) -> dict[str, list[list[Any]]]:
+def _worksheets(file: FileVersion) -> dict[str, list[list[Any]]]:
     import pandas
 
     frames = pandas.read_excel(

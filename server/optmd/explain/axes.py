@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from optmd.algebra.evaluate import Evaluator
 from optmd.algebra.terms import (
-    Reference,
+    VariableReference,
     declaration_of,
     parts_of,
     references_in,
@@ -88,7 +88,7 @@ class Axes:
         is_counted = measure(symbol.unit) is None
         return self.commented_noun(name) or noun_for(name, symbol.role == "variable", is_counted)
 
-    def of_keys(self, used: Reference) -> list[tuple[Expr, Axis]]:
+    def of_keys(self, used: VariableReference) -> list[tuple[Expr, Axis]]:
         """Each key with its axis, which is blank where nothing is known of it."""
         return list(zip(used.keys, chain(self.of_symbol(used.name), repeat(Axis())), strict=False))
 

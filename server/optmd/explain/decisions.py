@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from optmd.algebra.terms import Reference, declaration_of, parts_of
+from optmd.algebra.terms import VariableReference, declaration_of, parts_of
 from optmd.algebra.tree import Clause, For, Name
 from optmd.explain.quantifiers import reach
 from optmd.explain.scope import Key, Scope, joined
@@ -45,7 +45,7 @@ class _Reading(NamedTuple):
         return verb + joined([key._replace(noun=None) for key in objects])[len(" for") :] + times
 
 
-def fact(scope: Scope, used: Reference, holds: bool = True) -> str:
+def fact(scope: Scope, used: VariableReference, holds: bool = True) -> str:
     """That the variable is on, or off."""
     be = "is" if holds else "is not"
     name, placed = spoken(used.name), scope.placed(used)
@@ -70,7 +70,7 @@ def fact(scope: Scope, used: Reference, holds: bool = True) -> str:
 
 
 def those_where(
-    scope: Scope, clauses: Sequence[Clause], used: Reference, brief: bool
+    scope: Scope, clauses: Sequence[Clause], used: VariableReference, brief: bool
 ) -> str | None:
     """The members of one loop for which the variable is on: "sites that are leased".
 
@@ -104,12 +104,12 @@ def those_where(
     return None
 
 
-def is_wordless(scope: Scope, used: Reference) -> bool:
+def is_wordless(scope: Scope, used: VariableReference) -> bool:
     """Nothing can be said of an `x` but that it is 1, so it may as well stand as a number."""
     return is_symbolic(used.name) and not _stated(scope, used)
 
 
-def _stated(scope: Scope, used: Reference) -> str | None:
+def _stated(scope: Scope, used: VariableReference) -> str | None:
     """The variable's comment, with the keys of this use in it."""
     stated = fact_in(scope.symbols[used.name].about)
     if not stated or scope.is_directed(used):
@@ -125,7 +125,7 @@ def _stated(scope: Scope, used: Reference) -> str | None:
     return re.sub("^that ", "the ", placed[0]) + joined(rest)
 
 
-def _reading(scope: Scope, used: Reference) -> _Reading | None:
+def _reading(scope: Scope, used: VariableReference) -> _Reading | None:
     if scope.is_directed(used):
         return None
     keys = scope.keys(used)

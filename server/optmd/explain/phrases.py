@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from optmd.algebra import tree
 from optmd.algebra.normal import terms_of
 from optmd.algebra.terms import (
-    Reference,
+    VariableReference,
     binary,
     declaration_of,
     factors,
@@ -26,7 +26,7 @@ from optmd.explain.sources import source_of
 from optmd.language.nouns import listing
 
 _COMPOUND = re.compile(r",| (times|divided|if|over|where|that are|of the) | number of ")
-Flag = tuple[Reference, bool]
+Flag = tuple[VariableReference, bool]
 # The function's last name, and how it is said of its arguments.
 _FUNCTIONS = {
     "abs": "the absolute value of {}",
@@ -201,14 +201,14 @@ class Phrases:
             return f"the total {self.say(amount).removeprefix('the ')} over all {members}"
         return f"{self.factor(amount)}, summed over all {members}"
 
-    def fact(self, used: Reference, holds: bool = True) -> str:
+    def fact(self, used: VariableReference, holds: bool = True) -> str:
         self.scope.mentioned.setdefault(used.name)
         return fact(self.scope, used, holds)
 
     def facts(self, flags: Sequence[Flag]) -> str:
         return listing([self.fact(*flag) for flag in flags])
 
-    def reference(self, used: Reference) -> str:
+    def reference(self, used: VariableReference) -> str:
         """The noun, its keys, and its value where it has just one."""
         unit = self.unit(used.name)
         # "15%" would read as 0.15, and so hide a missing division by 100.

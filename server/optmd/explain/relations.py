@@ -2,7 +2,7 @@
 
 from optmd.algebra import tree
 from optmd.algebra.normal import terms_of
-from optmd.algebra.terms import Reference, binary, reference, switch
+from optmd.algebra.terms import VariableReference, binary, reference, switch
 from optmd.algebra.tree import Const, Expr
 from optmd.explain.phrases import Phrases, has_a_comma
 from optmd.explain.quantifiers import COMPARISONS, condition
@@ -67,8 +67,8 @@ def _logic(phrases: Phrases, op: str, left: Expr, right: Expr) -> str | None:
     if first and op == "<=" and reference(right) and not phrases.figures.is_decided(right):
         return f"{fact(*first)} only if {phrases.say(right)} is at least 1"
     # Everything is gathered as: the count of `added` less the count of `taken`, against `limit`.
-    added: list[Reference] = []
-    taken: list[Reference] = []
+    added: list[VariableReference] = []
+    taken: list[VariableReference] = []
     limit = 0
     for sign, term in terms_of(tree.Arithmetic("-", left, right)):
         if isinstance(term, Const) and isinstance(term.value, int):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.normal import substitute, terms_of
-from optmd.algebra.terms import Reference, parts_of, reference, references_in, shift_of
+from optmd.algebra.terms import VariableReference, parts_of, reference, references_in, shift_of
 from optmd.algebra.tree import Const, Expr, For, Name
 from optmd.explain.axes import Axes, Axis
 from optmd.explain.figures import is_number, is_scalar, label
@@ -159,10 +159,10 @@ class Scope:
             return ("that", "the next", "the previous")[step] + f" {noun}"
         return f"the {noun} {abs(step)} {'later' if step > 0 else 'earlier'}"
 
-    def keys(self, used: Reference) -> list[Key]:
+    def keys(self, used: VariableReference) -> list[Key]:
         return [self.key(key, axis) for key, axis in self.axes.of_keys(used)]
 
-    def unsaid(self, key: Key, used: Reference) -> bool:
+    def unsaid(self, key: Key, used: VariableReference) -> bool:
         """A variable in a sum says which keys are held still; a shifted index is always said."""
         if key.plain_index is None or key.plain_index in self.shifted or not key.is_certain:
             return False
@@ -170,7 +170,7 @@ class Scope:
         is_variable = self.symbols[used.name].role == "variable"
         return key.plain_index in self.summed or not (in_a_sum and is_variable)
 
-    def placed(self, used: Reference, every: bool = False) -> str:
+    def placed(self, used: VariableReference, every: bool = False) -> str:
         """The keys as words to follow a noun: " for maize in the next week"."""
         keys = self.keys(used)
         start = ""
@@ -179,7 +179,7 @@ class Scope:
             start, keys = f" from {self.end(used.keys[0])} to {self.end(used.keys[1])}", keys[2:]
         return start + joined([key for key in keys if every or not self.unsaid(key, used)])
 
-    def symbolic(self, used: Reference) -> str | None:
+    def symbolic(self, used: VariableReference) -> str | None:
         """With no noun anywhere, `x[i, 2]` reads better than any words for it."""
         is_nameless = not any(key.noun for key in self.keys(used))
         if not (used.keys and is_symbolic(used.name) and is_nameless) or self.axes.commented_noun(
@@ -188,7 +188,7 @@ class Scope:
             return None
         return formula_of(substitute(used.node, self.letters), UNICODE)
 
-    def is_directed(self, used: Reference) -> bool:
+    def is_directed(self, used: VariableReference) -> bool:
         mutual = MUTUAL & set(words_of(used.name))
         return len(used.keys) > 1 and self.axes.is_pair(used.name) and not mutual
 

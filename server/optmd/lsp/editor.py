@@ -12,12 +12,12 @@ from pygls.lsp.server import LanguageServer
 from optmd.errors import OptmdError
 from optmd.lsp.analysis import Analysis
 from optmd.lsp.documents import Document, Documents, path_of
-from optmd.lsp.options import Options
+from optmd.lsp.options import ClientOptions
 from optmd.lsp.pairs import Pairs
 
 
 class Editor(LanguageServer):
-    options = Options()
+    options = ClientOptions()
     is_shut_down = False
 
     @cached_property

@@ -18,18 +18,18 @@ from optmd.workspace.merge import edits_between, merged
 ECHO_SECONDS = 2
 
 
-class Change(NamedTuple):
+class NewText(NamedTuple):
     document: Document
     text: str
 
 
-def changes_in(proposal: Proposal, sources: Sources) -> Iterator[Change]:
+def changes_in(proposal: Proposal, sources: Sources) -> Iterator[NewText]:
     for document, text in ((sources.problem, proposal.problem), (sources.script, proposal.script)):
         if text is not None and text != document.text:
-            yield Change(document, text)
+            yield NewText(document, text)
 
 
-def workspace_edit(editor: Editor, changes: Sequence[Change]) -> types.WorkspaceEdit:
+def workspace_edit(editor: Editor, changes: Sequence[NewText]) -> types.WorkspaceEdit:
     edits = {
         document: [
             types.TextEdit(document.range(span), replacement)
@@ -50,7 +50,7 @@ def workspace_edit(editor: Editor, changes: Sequence[Change]) -> types.Workspace
     )
 
 
-async def deliver(editor: Editor, changes: Sequence[Change], label: str, undoable: bool) -> None:
+async def deliver(editor: Editor, changes: Sequence[NewText], label: str, undoable: bool) -> None:
     """An open file changes in its buffer, and so does any file if the change must be `undoable`.
 
     A buffer that the user is editing is never written to disk behind their back.
@@ -61,7 +61,7 @@ async def deliver(editor: Editor, changes: Sequence[Change], label: str, undoabl
         for change in changes:
             now, text = _rebased(editor, change)
             if can_edit and (now.is_open or (undoable and now.exists)):
-                in_editor += [Change(now, text)] if text != now.text else []
+                in_editor += [NewText(now, text)] if text != now.text else []
             elif now.is_open and not _is_saved(editor, now):
                 raise OptmdError(f"This editor takes no edits. Save {now.path.name} and try again.")
             else:
@@ -70,19 +70,19 @@ async def deliver(editor: Editor, changes: Sequence[Change], label: str, undoabl
             return
 
 
-def _rebased(editor: Editor, change: Change) -> Change:
+def _rebased(editor: Editor, change: NewText) -> NewText:
     """The same change, made to the file as it is now."""
     before = change.document
     now = editor.documents.get(before.path)
     if now.text == change.text:
-        return Change(now, now.text)
+        return NewText(now, now.text)
     if now.exists != before.exists and (now.text or before.text):
         event = "created" if now.exists else "deleted or renamed"
         raise OptmdError(f"{now.path.name} was {event} while optmd worked, so it was left alone.")
     text = merged(before.text, change.text, now.text)
     if text == now.text:
         editor.tell(f"You changed the same part of {now.path.name} meanwhile, and yours was kept.")
-    return Change(now, text)
+    return NewText(now, text)
 
 
 def _is_saved(editor: Editor, buffer: Document) -> bool:
@@ -92,7 +92,7 @@ def _is_saved(editor: Editor, buffer: Document) -> bool:
         return False
 
 
-async def _apply(editor: Editor, changes: Sequence[Change], label: str, then_save: bool) -> bool:
+async def _apply(editor: Editor, changes: Sequence[NewText], label: str, then_save: bool) -> bool:
     """False if typing overtook the edit, which is then worth sending again."""
     documents = [document for document, _ in changes]
     were_saved = [document for document in documents if _is_saved(editor, document)]

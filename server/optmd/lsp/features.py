@@ -13,7 +13,7 @@ from optmd.lsp.commands import Commands
 from optmd.lsp.editor import Editor
 from optmd.lsp.following import Follower
 from optmd.lsp.jobs import Jobs
-from optmd.lsp.options import Options
+from optmd.lsp.options import ClientOptions
 
 
 def register(editor: Editor, jobs: Jobs) -> None:
@@ -21,7 +21,7 @@ def register(editor: Editor, jobs: Jobs) -> None:
     commands = Commands(editor, jobs, follower)
 
     def initialize(params: types.InitializeParams) -> None:
-        editor.options = Options.read(params.initialization_options)
+        editor.options = ClientOptions.read(params.initialization_options)
         if editor.options.share_samples is not None:
             os.environ[SHARE_SAMPLES] = "1" if editor.options.share_samples is True else "0"
 

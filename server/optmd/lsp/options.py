@@ -6,7 +6,7 @@ from typing import Any, Self
 
 
 @dataclass(frozen=True)
-class Options:
+class ClientOptions:
     llm: str = field(default_factory=lambda: os.environ.get("OPTMD_LLM") or "local")
     trusted: bool = True
     sync_on_save: bool = True

@@ -104,12 +104,12 @@ class Solver:
                 return _opened(after, after.open())
 
             async def action(pair: Pair, session: Session) -> tuple[Plan, str | None]:
-                from optmd.actions.solving import Request, solve
+                from optmd.actions.solving import SolveRequest, solve
 
                 solved = await solve(
                     _opened(sources, pair),
                     session,
-                    Request(default_time_limit=editor.options.time_limit, unsaved=unsaved),
+                    SolveRequest(default_time_limit=editor.options.time_limit, unsaved=unsaved),
                     apply,
                     lambda progress: session.progress(wording.progress_line(progress)),
                 )

@@ -50,7 +50,7 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class RowSource:
     """One row of a constraint, or one bound of a variable."""
 
     anchor: str | None  # None in code that no marker covers.
@@ -89,12 +89,12 @@ class Tightness:
 class Breach:
     """By how much a row must give way. Positive is over its limit; None is not measurable."""
 
-    place: Place
+    place: RowSource
     amount: float | None
 
 
 @dataclass(frozen=True)
-class Goal:
+class ObjectiveValue:
     """One objective, in its own sense: a profit that the code negates is a profit here."""
 
     name: str
@@ -138,13 +138,13 @@ class Size:
 @dataclass(frozen=True)
 class Answer:
     status: Status
-    objectives: tuple[Goal, ...] = ()  # The most important first.
+    objectives: tuple[ObjectiveValue, ...] = ()  # The most important first.
     gap: float | None = None  # How far the best possible may lie from it, as a fraction.
     plan: tuple[Decision, ...] = ()
     tightness: tuple[Tightness, ...] = ()
-    conflict: tuple[Place, ...] = ()  # Infeasible: these cannot all hold.
+    conflict: tuple[RowSource, ...] = ()  # Infeasible: these cannot all hold.
     remedy: tuple[Breach, ...] = ()  # Infeasible: the smallest change that allows a plan.
-    growing: tuple[Place, ...] = ()  # Unbounded: the variables that run away, with no bound.
+    growing: tuple[RowSource, ...] = ()  # Unbounded: the variables that run away, with no bound.
     verdict: FeasibilityReport | None = None
     failure: Failure | None = None  # Also beside a plan, when the script fails after solving.
     size: Size = Size()

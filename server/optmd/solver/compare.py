@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from optmd import limits
 from optmd.algebra.polynomial import Var
-from optmd.algebra.rows import Column
+from optmd.algebra.rows import ModelColumn
 from optmd.algebra.tree import Declare, Setting
 from optmd.link.anchors import Pair
 from optmd.solver import process
@@ -22,13 +22,15 @@ Optimum = float | str  # Or "infeasible", or "unbounded".
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Equivalence:
     anchor: str
     verdict: Literal["equivalent", "different", "undecided"]
     reason: str = ""  # Why it is undecided.
     given_others: bool = False  # They agree only on the plans that meet the other rules.
     allowed_by: Side | None = None
-    plan: Mapping[Column, float] = field(default_factory=dict)  # The part that tells them apart.
+    plan: Mapping[ModelColumn, float] = field(
+        default_factory=dict
+    )  # The part that tells them apart.
     # For an objective. Here and in `optima`, the code's comes first.
     senses: tuple[str, ...] = ()
     values: tuple[float, ...] = ()
@@ -38,18 +40,18 @@ class Comparison:
 
 async def compare(
     code: Pair, text: Pair, ids: Sequence[str], python: str | None = None
-) -> list[Comparison]:
+) -> list[Equivalence]:
     """Each block of `text` against the same block of `code`, beside the other blocks of `code`."""
-    results: dict[str, Comparison] = {}
+    results: dict[str, Equivalence] = {}
     pending: dict[str, tuple[Reading, Reading]] = {}
     for id in ids:
         try:
             ours, theirs = _readings(code, text, id)
         except Incomparable as reason:
-            results[id] = Comparison(id, "undecided", str(reason))
+            results[id] = Equivalence(id, "undecided", str(reason))
             continue
         if _essence(ours) == _essence(theirs):
-            results[id] = Comparison(id, "equivalent")
+            results[id] = Equivalence(id, "equivalent")
         else:
             pending[id] = ours, theirs
     if pending:
@@ -57,7 +59,7 @@ async def compare(
             results |= await _ask_gurobi(code, pending, python)
         except (Incomparable, TimeoutError) as reason:
             why = str(reason) or "time ran out"
-            results |= {id: Comparison(id, "undecided", why) for id in pending}
+            results |= {id: Equivalence(id, "undecided", why) for id in pending}
     return [results[id] for id in ids]
 
 
@@ -85,7 +87,7 @@ def _essence(reading: Reading) -> Any:
 
 async def _ask_gurobi(
     code: Pair, pending: Mapping[str, tuple[Reading, Reading]], python: str | None
-) -> dict[str, Comparison]:
+) -> dict[str, Equivalence]:
     encoder = Encoder(code)
     job = _context(code, encoder)
     results = {}
@@ -94,7 +96,7 @@ async def _ask_gurobi(
         try:
             sides = {"code": encoder.reading(ours), "text": encoder.reading(theirs)}
         except Incomparable as reason:
-            results[id] = Comparison(id, "undecided", str(reason))
+            results[id] = Equivalence(id, "undecided", str(reason))
             continue
         alike = [h[1:] for h in ours.helpers] == [h[1:] for h in theirs.helpers]
         twins = zip(sides["code"]["helpers"], sides["text"]["helpers"], strict=False)
@@ -140,13 +142,13 @@ def _context(pair: Pair, encoder: Encoder) -> dict[str, Any]:
 
 def _comparison(
     id: str, raw: dict[str, Any], ours: Reading, theirs: Reading, encoder: Encoder
-) -> Comparison:
+) -> Equivalence:
     optima = tuple(raw.get("optima", ()))
     differ = bool(optima) and not same_optimum(*optima)
     values = dict(raw.get("plan", ()))
     helpers = {column.var for column in ours.helpers + theirs.helpers}
     numbers = [encoder.numbers[var] for var in _telling(raw, ours, theirs) if var not in helpers]
-    return Comparison(
+    return Equivalence(
         id,
         "different" if differ else raw["verdict"],
         raw.get("reason", ""),

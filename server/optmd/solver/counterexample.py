@@ -3,20 +3,20 @@
 import re
 from collections.abc import Mapping
 
-from optmd.algebra.rows import Column
+from optmd.algebra.rows import ModelColumn
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Name
 from optmd.language.nouns import is_symbolic, listing, plural, singular, verb_in, words_of
 from optmd.link.anchors import Pair
 from optmd.solver.answer import figure, label_of
-from optmd.solver.compare import Comparison, Optimum, same_optimum
+from optmd.solver.compare import Equivalence, Optimum, same_optimum
 from optmd.solver.wording import amount
 
 MOST_SHOWN = 8
 SEEKS = {"min": "minimises", "max": "maximises"}
 
 
-def describe(comparison: Comparison, pair: Pair) -> str:
+def describe(comparison: Equivalence, pair: Pair) -> str:
     if comparison.verdict == "undecided":
         return f"A second reading of the text could not be compared with it: {comparison.reason}."
     if comparison.verdict == "equivalent" and comparison.given_others:
@@ -29,7 +29,7 @@ def describe(comparison: Comparison, pair: Pair) -> str:
     return f"{difference} {_effect(comparison.optima, unit)}".strip()
 
 
-def _difference(comparison: Comparison, plan: str, unit: str) -> str:
+def _difference(comparison: Equivalence, plan: str, unit: str) -> str:
     if len(set(comparison.senses)) > 1:
         ours, theirs = (SEEKS[sense] for sense in comparison.senses)
         return f"The code {ours}; the text {theirs}."
@@ -59,7 +59,7 @@ def _outcome(optimum: Optimum, words: str) -> str:
     return f"the problem is {words}" if isinstance(optimum, str) else f"the optimum is {words}"
 
 
-def _plan(values: Mapping[Column, float], symbols: Symbols) -> str:
+def _plan(values: Mapping[ModelColumn, float], symbols: Symbols) -> str:
     if not values:
         return "some plans"
     # Keys alone would not tell `make[cake]` from `stock[cake]`.
@@ -75,7 +75,7 @@ def _plan(values: Mapping[Column, float], symbols: Symbols) -> str:
     return listing(parts) + (", with the rest at 0" if len(shown) < len(values) else "")
 
 
-def _quantity(column: Column, value: float, unit: str, by_key: bool) -> str:
+def _quantity(column: ModelColumn, value: float, unit: str, by_key: bool) -> str:
     name, key = Name(column.var.name).spelling, column.var.key
     thing = _thing(name, key) if column.vtype != "B" and (by_key or not key) else ""
     if thing and column.vtype == "I" and unit in ("", "item"):

@@ -15,8 +15,8 @@ from optmd.solver.answer import (
     Decision,
     Failure,
     FeasibilityReport,
-    Goal,
-    Place,
+    ObjectiveValue,
+    RowSource,
     Size,
     Slack,
     Tightness,
@@ -66,7 +66,7 @@ def _units(pair: Pair) -> Units:
     return unit
 
 
-def _goals(objectives: list[dict[str, Any]], script: Script) -> tuple[Goal, ...]:
+def _goals(objectives: list[dict[str, Any]], script: Script) -> tuple[ObjectiveValue, ...]:
     sharing = Counter(raw["block"] for raw in objectives)
     goals = []
     for rank, raw in enumerate(objectives, 1):
@@ -78,7 +78,9 @@ def _goals(objectives: list[dict[str, Any]], script: Script) -> tuple[Goal, ...]
         value = None if raw["value"] is None else sign * raw["value"] + 0.0
         unit = block.marker.attributes.get("unit", "") if block else ""
         is_maximised = raw["maximised"] != (sign < 0)
-        goals.append(Goal(name, raw["block"], value, "max" if is_maximised else "min", unit))
+        goals.append(
+            ObjectiveValue(name, raw["block"], value, "max" if is_maximised else "min", unit)
+        )
     return tuple(goals)
 
 
@@ -134,13 +136,13 @@ def _where(raw: dict[str, Any]) -> str:
     return ", ".join(parts)
 
 
-def _place(raw: dict[str, Any], units: Units) -> Place:
+def _place(raw: dict[str, Any], units: Units) -> RowSource:
     bound = ""
     if raw.get("side") == "whole":
         bound = "a whole number"
     elif raw.get("value") is not None:
         bound = f"{BOUND_WORDS[raw['side']]} {figure(raw['value'])}"
-    return Place(raw["block"], raw["line"], _where(raw), bound, units(raw))
+    return RowSource(raw["block"], raw["line"], _where(raw), bound, units(raw))
 
 
 def _breaches(raw: Any, units: Units) -> tuple[Breach, ...]:

@@ -6,18 +6,18 @@ from optmd.checks.finding import Finding, Severity
 from optmd.language.nouns import listing
 from optmd.link.anchors import Pair
 from optmd.solver import wording
-from optmd.solver.answer import Answer, Failure, Place
+from optmd.solver.answer import Answer, Failure, RowSource
 from optmd.text import Span
 
 
 def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
     """For the pair that was solved. None of them says that code and text differ."""
 
-    def finding(code: str, severity: Severity, message: str, at: Place | Failure) -> Finding:
+    def finding(code: str, severity: Severity, message: str, at: RowSource | Failure) -> Finding:
         anchor = pair.by_id.get(at.anchor or "")
         lines, line = pair.script.lines, max(at.line - 1, 0)
         code_span = Span(lines.start(line), lines.start(line) + len(lines[line]))
-        if anchor and isinstance(at, Place):
+        if anchor and isinstance(at, RowSource):
             code_span = anchor.block.code_span
         passage = anchor.span if anchor else None
         return Finding(code, severity, message, at.anchor, passage, code_span)
@@ -35,7 +35,7 @@ def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
     return findings
 
 
-def _conflicts(answer: Answer) -> Iterator[tuple[str, Place]]:
+def _conflicts(answer: Answer) -> Iterator[tuple[str, RowSource]]:
     groups = wording.by_source(answer.conflict)
     changes = wording.by_source(breach.place for breach in answer.remedy)
     for source, group in groups.items():

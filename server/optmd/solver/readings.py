@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from optmd import limits
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.polynomial import Applied, Polynomial, Var
-from optmd.algebra.rows import Column, Row
+from optmd.algebra.rows import ModelColumn, Row
 from optmd.algebra.tree import Constraint, Declare, Objective, Setting, Statement, names_in
 from optmd.link.anchors import Anchor, Pair
 
@@ -26,7 +26,7 @@ class Reading:
 
     rows: list[Row] = field(default_factory=list)
     objectives: list[tuple[Polynomial, str]] = field(default_factory=list)
-    helpers: list[Column] = field(default_factory=list)  # Variables that no other block uses.
+    helpers: list[ModelColumn] = field(default_factory=list)  # Variables that no other block uses.
 
     def variables(self) -> list[Var]:
         bodies = [row.body for row in self.rows] + [value for value, _ in self.objectives]
@@ -72,7 +72,7 @@ class Encoder:
     """Numbers the columns. A reading's helpers get numbers of their own."""
 
     def __init__(self, pair: Pair) -> None:
-        self.columns: list[Column] = []
+        self.columns: list[ModelColumn] = []
         try:
             declared = (symbol.statement for symbol in pair.script.symbols.values())
             self.numbers = self.add(
@@ -86,7 +86,7 @@ class Encoder:
         except EvaluationError as error:
             raise Incomparable(str(error)) from error
 
-    def add(self, columns: Sequence[Column]) -> dict[Var, int]:
+    def add(self, columns: Sequence[ModelColumn]) -> dict[Var, int]:
         first = len(self.columns)
         self.columns += columns
         return {column.var: first + offset for offset, column in enumerate(columns)}

@@ -29,7 +29,7 @@ TUNABLE = (
 )  # fmt: skip
 
 
-class Change(NamedTuple):
+class Override(NamedTuple):
     """Another value for a parameter, or for the entry of it at `keys`."""
 
     name: str
@@ -42,7 +42,7 @@ class Options:
     python: str | None = None  # A path or a command; None for optmd's own interpreter.
     time_limit: float | None = None  # Seconds, whatever the problem says.
     default_time_limit: float | None = None  # Unless the problem or its script sets one.
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Override, ...] = ()
     files: Mapping[str, Path] = field(default_factory=dict)  # Stand-ins, by a data file's name.
     plan: Mapping[str, float] | None = None  # The user's own plan, to be judged.
     exports: tuple[Path, ...] = ()  # Where to write the model, as .lp or .mps.

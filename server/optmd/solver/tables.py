@@ -13,7 +13,7 @@ MOST_ROWS = 60
 FEW = 20  # Up to this many values, zeros are worth a row each.
 
 
-class Table(NamedTuple):
+class PlanTable(NamedTuple):
     title: str
     anchor: str | None
     columns: tuple[str, ...]
@@ -22,7 +22,7 @@ class Table(NamedTuple):
     footnote: str = ""
 
 
-def tables_of(answer: Answer) -> list[Table]:
+def tables_of(answer: Answer) -> list[PlanTable]:
     plan = [*map(_denoised, answer.plan)]
     singles = [decision for decision in plan if not decision.axes]
     tables = [_table(decision) for decision in plan if decision.axes]
@@ -33,18 +33,18 @@ def tables_of(answer: Answer) -> list[Table]:
         ]
         width = 3 if any(row[2] for row in rows) else 2
         columns, cut = ("decision", "value", "")[:width], tuple(row[:width] for row in rows)
-        tables.insert(0, Table("", singles[0].anchor, columns, cut, 1))
+        tables.insert(0, PlanTable("", singles[0].anchor, columns, cut, 1))
     return [_cut(table) for table in tables]
 
 
-def _table(decision: Decision) -> Table:
+def _table(decision: Decision) -> PlanTable:
     remark = ", ".join(filter(None, [decision.about, unit_words(decision.unit)]))
     title = f"{decision.name} ({remark})" if remark else decision.name
     grid = _choices(decision) or _matrix(decision) or _list(decision)
     return grid._replace(title=title, anchor=decision.anchor)
 
 
-def _choices(decision: Decision) -> Table | None:
+def _choices(decision: Decision) -> PlanTable | None:
     """Yes-or-no variables that pick one label of their last key read best as that label."""
     chosen = [key for key, value in decision.values.items() if value]
     cells = {key[:-1]: str(key[-1]) for key in chosen}
@@ -53,14 +53,14 @@ def _choices(decision: Decision) -> Table | None:
     return _grid(decision.axes[:-1], [key[:-1] for key in decision.values], cells)
 
 
-def _matrix(decision: Decision) -> Table | None:
+def _matrix(decision: Decision) -> PlanTable | None:
     if len(decision.axes) < 2:
         return None
     cells = {key: _cell(decision, value) for key, value in decision.values.items() if value}
     return _grid(decision.axes, decision.values, cells)
 
 
-def _grid(axes: Sequence[str], keys: Iterable[Key], cells: dict[Key, str]) -> Table | None:
+def _grid(axes: Sequence[str], keys: Iterable[Key], cells: dict[Key, str]) -> PlanTable | None:
     keys = list(keys)
     heads, tails = [*dict.fromkeys(k[:-1] for k in keys)], [*dict.fromkeys(k[-1] for k in keys)]
     if len(tails) > MOST_COLUMNS:
@@ -73,15 +73,15 @@ def _grid(axes: Sequence[str], keys: Iterable[Key], cells: dict[Key, str]) -> Ta
     used = rows if len(rows) <= FEW else [row for row in rows if set(row[labels:]) != {"·"}]
     corner = f"{axes[-2]} \\ {axes[-1]}" if axes[-1] else axes[-2]
     columns = (*axes[:-2], corner.strip(), *map(str, tails))
-    return Table("", None, columns, tuple(used), labels, _zeros(len(rows) - len(used)))
+    return PlanTable("", None, columns, tuple(used), labels, _zeros(len(rows) - len(used)))
 
 
-def _list(decision: Decision) -> Table:
+def _list(decision: Decision) -> PlanTable:
     values = decision.values
     shown = {key: value for key, value in values.items() if value or len(values) <= FEW}
     rows = tuple((*map(str, key), _cell(decision, value)) for key, value in shown.items())
     columns = (*decision.axes, decision.name)
-    return Table("", None, columns, rows, len(decision.axes), _zeros(len(values) - len(shown)))
+    return PlanTable("", None, columns, rows, len(decision.axes), _zeros(len(values) - len(shown)))
 
 
 def _cell(decision: Decision, value: float) -> str:
@@ -98,7 +98,7 @@ def _zeros(count: int) -> str:
     return f"{count:,} rows of zeros are left out." if count else ""
 
 
-def _cut(table: Table) -> Table:
+def _cut(table: PlanTable) -> PlanTable:
     if len(table.rows) <= MOST_ROWS:
         return table
     more = f"{len(table.rows) - MOST_ROWS:,} more rows: `optmd solve --out` writes them all."

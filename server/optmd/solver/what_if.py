@@ -13,14 +13,14 @@ from optmd.errors import OptmdError
 from optmd.language.nouns import listing
 from optmd.language.quantities import quantities_in
 from optmd.script.document import Script
-from optmd.solver.run import Change
+from optmd.solver.run import Override
 
 SETTING = re.compile(r"\s*(\w+)\s*((?:\[[^\]]*\]\s*)*|\.[^=]+)=(.+)", re.DOTALL)
 
 
 def read_what_if(
     script: Script, folder: Path, settings: Sequence[str], data: Sequence[str]
-) -> tuple[tuple[Change, ...], dict[str, Path]]:
+) -> tuple[tuple[Override, ...], dict[str, Path]]:
     """`folder` is the script's. A setting comes after a file's values, and so overrules them."""
     linked = linked_files(script)
     changes, files = [], {}
@@ -34,18 +34,18 @@ def read_what_if(
             files[_stood_in_for(Path(old).name, file, linked, folder)] = file
         else:
             changes += [
-                Change(_parameter(script, name), (), value) for name, value in values.items()
+                Override(_parameter(script, name), (), value) for name, value in values.items()
             ]
     return (*changes, *(_change(script, setting) for setting in settings)), files
 
 
-def _change(script: Script, setting: str) -> Change:
+def _change(script: Script, setting: str) -> Override:
     match = SETTING.fullmatch(setting)
     if not match:
         raise OptmdError(f"Cannot read `{setting}`. Write NAME=VALUE, or NAME[KEY]=VALUE.")
     name, keys, value = _parameter(script, match[1]), match[2], match[3].strip()
     parts = [keys[1:]] if keys.startswith(".") else re.findall(r"[^\[\],]+", keys.strip())
-    return Change(name, tuple(part.strip(" '\"") for part in parts), _value(value, name))
+    return Override(name, tuple(part.strip(" '\"") for part in parts), _value(value, name))
 
 
 def _value(text: str, name: str) -> Any:

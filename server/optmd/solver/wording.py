@@ -8,9 +8,9 @@ from optmd.solver.answer import (
     Answer,
     Breach,
     FeasibilityReport,
-    Goal,
-    Place,
+    ObjectiveValue,
     Progress,
+    RowSource,
     Slack,
     Tightness,
     figure,
@@ -54,11 +54,11 @@ def _plan_headline(answer: Answer) -> str:
     return f"{why}. The best plan found has {value}{gap}."
 
 
-def outcome(goal: Goal) -> str:
+def outcome(goal: ObjectiveValue) -> str:
     return f"{_name(goal)} = {amount(goal.value or 0.0, goal.unit)}"
 
 
-def _name(goal: Goal) -> str:
+def _name(goal: ObjectiveValue) -> str:
     return goal.name.replace("_", " ")
 
 
@@ -134,7 +134,7 @@ def verdict(answer: Answer, own: FeasibilityReport) -> str:
     return sentence
 
 
-def _standing(best: Goal, value: float, is_one_of_several: bool) -> str:
+def _standing(best: ObjectiveValue, value: float, is_one_of_several: bool) -> str:
     told = f"{_name(best)} = " * is_one_of_several + amount(value, best.unit)
     if best.value is None or not _differ(value, best.value):
         return told
@@ -143,7 +143,7 @@ def _standing(best: Goal, value: float, is_one_of_several: bool) -> str:
     return f"{told}, {amount(abs(value - best.value), best.unit)} from the best"
 
 
-def broken_rules(own: FeasibilityReport) -> list[tuple[Place, str]]:
+def broken_rules(own: FeasibilityReport) -> list[tuple[RowSource, str]]:
     """For each block, where and by how much."""
     groups: dict[str, list[Breach]] = {}
     for breach in own.breaches:
@@ -185,24 +185,24 @@ def shortened(items: Sequence[str], most: int = MOST_LISTED, separator: str = ",
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
 
 
-def source_of(part: Place | Tightness) -> str:
+def source_of(part: RowSource | Tightness) -> str:
     return part.anchor or (f"line {part.line}" if part.line else "a row that was not traced")
 
 
-def by_source(parts: Iterable[Place]) -> dict[str, list[Place]]:
-    groups: dict[str, list[Place]] = {}
+def by_source(parts: Iterable[RowSource]) -> dict[str, list[RowSource]]:
+    groups: dict[str, list[RowSource]] = {}
     for part in parts:
         groups.setdefault(source_of(part), []).append(part)
     return groups
 
 
-def details(parts: Sequence[Place]) -> str:
+def details(parts: Sequence[RowSource]) -> str:
     """Which rows and bounds of one block: "day 6, early; day 7, early"."""
     texts = dict.fromkeys(f"{part.where} {part.bound}".strip() for part in parts)
     return shortened([*filter(None, texts)], separator="; ")
 
 
-def places(parts: Iterable[Place]) -> str:
+def places(parts: Iterable[RowSource]) -> str:
     return listing(
         [
             f"{source} ({which})" if (which := details(group)) else source

@@ -35,7 +35,7 @@ class Token(NamedTuple):
     quantity: Quantity | None = None
 
 
-class Change(NamedTuple):
+class NumberChange(NamedTuple):
     old: Quantity  # With its span in the anchor's quotes.
     new: Quantity
     place: int  # The same for every anchor that quotes it.
@@ -48,12 +48,12 @@ class Patches(NamedTuple):
 
 
 @dataclass
-class Plan:
+class AnchorPatch:
     """What one stale anchor needs."""
 
     anchor: Anchor
     quotes: tuple[str, ...]
-    changes: list[Change]
+    changes: list[NumberChange]
     edits: list[Edit] = field(default_factory=list)
     applied: set[int] = field(default_factory=set)  # The changes that its own code takes up.
     is_clear: bool = True
@@ -189,7 +189,7 @@ def _is_there(pair: Pair, passage: Passage) -> bool:
     return bool(found and passage.span and passage.span.covers(found))
 
 
-def _plan(text: _Text, anchor: Anchor) -> Plan | None:
+def _plan(text: _Text, anchor: Anchor) -> AnchorPatch | None:
     old = prose_of(anchor.block.marker.quotes)
     quotes, changes, offset = [], [], 0
     for passage in anchor.passages:
@@ -207,13 +207,13 @@ def _plan(text: _Text, anchor: Anchor) -> Plan | None:
                 # Emphasis on a number hides the unit after it, which is the same word as before.
                 if re.sub(r"[\d.,]", "", new.text) == re.sub(r"[\d.,]", "", quantity.text):
                     new = replace(new, unit=quantity.unit)
-                changes.append(Change(quantity, new, after.span.start))
+                changes.append(NumberChange(quantity, new, after.span.start))
         quotes.append(quote)
         offset += len(passage.quote) + 1
-    return Plan(anchor, tuple(quotes), changes)
+    return AnchorPatch(anchor, tuple(quotes), changes)
 
 
-def _take_up(pair: Pair, plan: Plan) -> None:
+def _take_up(pair: Pair, plan: AnchorPatch) -> None:
     """Finds the literals that the changed numbers stand for."""
     anchor, prose = plan.anchor, prose_of(plan.anchor.block.marker.quotes)
     if not plan.changes:
@@ -231,7 +231,7 @@ def _take_up(pair: Pair, plan: Plan) -> None:
         plan.applied |= {change.place for change in plan.changes}
 
 
-def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> None:
+def _in_parameter(pair: Pair, plan: AnchorPatch, define: tree.Define, prose: Prose) -> None:
     try:
         entries = list(entries_of(pair.evaluator.symbol(define.name), define.value))
     except EvaluationError:
@@ -274,7 +274,7 @@ def _in_parameter(pair: Pair, plan: Plan, define: tree.Define, prose: Prose) -> 
 
 
 def _in_range(
-    pair: Pair, plan: Plan, define: tree.Define, members: list[Any], prose: Prose
+    pair: Pair, plan: AnchorPatch, define: tree.Define, members: list[Any], prose: Prose
 ) -> bool:
     """Follows "weeks 1 to 6" or "6 weeks" where the parameter is just those numbers."""
     after = prose_of(plan.quotes)
@@ -331,7 +331,7 @@ def _up_to(count: Quantity) -> list[int]:
     return list(range(1, int(count.value) + 1)) if is_a_count else []
 
 
-def _follow(pair: Pair, plan: Plan, entry: Entry, giving: list[Quantity], unit: str) -> None:
+def _follow(pair: Pair, plan: AnchorPatch, entry: Entry, giving: list[Quantity], unit: str) -> None:
     """`giving` are the numbers that the literal may stand for. They must agree on its new value."""
     changes = {change.old: change for change in plan.changes}
     # The 8 hours of "from 8 to 16" may be its start or its length.
@@ -351,7 +351,7 @@ def _follow(pair: Pair, plan: Plan, entry: Entry, giving: list[Quantity], unit: 
         plan.is_clear &= edit is not None
 
 
-def _new_value(change: Change, value: float, unit: str) -> float | None:
+def _new_value(change: NumberChange, value: float, unit: str) -> float | None:
     """The new number, read the way that the code read the old."""
     (old_form, old_unit), (new_form, new_unit) = _kind(change.old), _kind(change.new)
     if old_form != new_form or (old_unit != new_unit and old_form != "share"):
@@ -364,7 +364,7 @@ def _new_value(change: Change, value: float, unit: str) -> float | None:
     return values.pop() if len(values) == 1 else None
 
 
-def _inline(pair: Pair, plan: Plan, prose: Prose) -> None:
+def _inline(pair: Pair, plan: AnchorPatch, prose: Prose) -> None:
     statements = plan.anchor.block.statements
     nodes = [node for statement in statements for node in tree.walk(statement)]
     literals = {id(n): n for n in nodes if isinstance(n, tree.Const) and is_number(n.value)}
@@ -419,7 +419,7 @@ def _limits(node: tree.Node) -> Sequence[tree.Node | None]:
     return [node.value] if isinstance(node, tree.Setting | tree.Define) else []
 
 
-def _is_also_a_parameter(pair: Pair, plan: Plan, plans: list[Plan]) -> bool:
+def _is_also_a_parameter(pair: Pair, plan: AnchorPatch, plans: list[AnchorPatch]) -> bool:
     """A literal that equals a parameter used beside it may do so by chance."""
     names = {name for s in plan.anchor.block.statements for name in tree.names_in(s)}
     used = {symbol.block for name in names if (symbol := pair.script.symbols.get(name))}

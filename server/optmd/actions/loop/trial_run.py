@@ -33,7 +33,7 @@ async def run_time_error(pair: Pair, session: Session) -> tuple[str, str] | None
 
 async def _raised(pair: Pair, session: Session) -> tuple[str, str] | None:
     try:
-        text = "\n".join([PROLOGUE, *_Printer(pair).lines(), "\nm.optimize()\n"])
+        text = "\n".join([PROLOGUE, *_TrialPrinter(pair).lines(), "\nm.optimize()\n"])
     except EvaluationError as error:
         block = error.node.origin.block if error.node.origin else None
         is_ours = error.kind in ("missing-key", "unknown-name", "invalid")
@@ -47,7 +47,7 @@ async def _raised(pair: Pair, session: Session) -> tuple[str, str] | None:
     return failure.anchor, f"Building the model fails: {failure.redacted}"
 
 
-class _Printer:
+class _TrialPrinter:
     """Data goes in as its values, so that the printed script opens no file."""
 
     def __init__(self, pair: Pair) -> None:

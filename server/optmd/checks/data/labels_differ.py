@@ -15,7 +15,7 @@ from optmd.link.loads import Use
 CODE = "labels-differ"
 
 
-class Axis(NamedTuple):
+class LabelSource(NamedTuple):
     """A column of labels, or with `column` None the headings of a matrix."""
 
     grid: Grid
@@ -29,12 +29,12 @@ class Axis(NamedTuple):
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
-    axes: dict[Axis, Use] = {}
+    axes: dict[LabelSource, Use] = {}
     for use, grid in well_read(pair).items():
         for column in filter(None, map(grid.column, use.keys)):
-            axes.setdefault(Axis(grid, column), use)
+            axes.setdefault(LabelSource(grid, column), use)
         if use.calls("stack", "iloc"):
-            axes.setdefault(Axis(grid, None, tuple(c.name for c in use.columns(grid))), use)
+            axes.setdefault(LabelSource(grid, None, tuple(c.name for c in use.columns(grid))), use)
     for first, second in combinations(axes, 2):
         key = (
             CODE,
@@ -49,7 +49,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
             yield about_file(pair, axes[second], finding)
 
 
-def _difference(first: Axis, second: Axis) -> Finding | None:
+def _difference(first: LabelSource, second: LabelSource) -> Finding | None:
     (ours, is_unique), (theirs, is_unique_too) = _labels(first), _labels(second)
     only_ours = [label for label in ours if label not in theirs]
     only_theirs = [label for label in theirs if label not in ours]
@@ -78,7 +78,7 @@ def _difference(first: Axis, second: Axis) -> Finding | None:
     return Finding(CODE, severity, f"Labels differ: {'; '.join(told)}.")
 
 
-def _labels(axis: Axis) -> tuple[dict[str, None], bool]:
+def _labels(axis: LabelSource) -> tuple[dict[str, None], bool]:
     texts = [text for text in (axis.column.texts if axis.column else axis.headings) if text]
     labels = dict.fromkeys(texts)
     return labels, len(labels) == len(texts)

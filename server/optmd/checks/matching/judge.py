@@ -16,7 +16,7 @@ from optmd.checks.matching.match_result import Fault, MatchResult
 from optmd.checks.matching.passage_context import PassageContext, as_used, text_index_of
 from optmd.checks.matching.proportions import proportion
 from optmd.checks.matching.row_summary import Figure, RowSummary, coded_in, numbers_in
-from optmd.checks.matching.sums import Sum, objective
+from optmd.checks.matching.sums import StatedSum, objective
 from optmd.checks.matching.unmatched_numbers import stray_limit, stray_price
 from optmd.checks.memo import per_anchor
 from optmd.language.cues import Limit
@@ -147,7 +147,7 @@ def _of_constraint(
     if family and (verdict := proportion(coded, scene, family)):
         return verdict
     if family and coded.limit and _is_written_out(coded):
-        verdict = Sum(coded, scene, family).verdict()
+        verdict = StatedSum(coded, scene, family).verdict()
         if verdict:
             return verdict
     verdict = leaning(coded, block, scene)

@@ -98,13 +98,13 @@ class RowSummary:
 
 @per_anchor
 def coded_in(pair: Pair, anchor: Anchor) -> tuple[RowSummary, ...]:
-    reader = _Reader(pair, anchor.block.statements)
+    reader = _RowReader(pair, anchor.block.statements)
     return tuple(each for s in anchor.block.statements for each in reader.statement(s))
 
 
 def objective_of(pair: Pair, value: tree.Expr) -> RowSummary:
     """For an objective that no statement sets."""
-    return next(_Reader(pair).statement(tree.Objective(value, "min")))
+    return next(_RowReader(pair).statement(tree.Objective(value, "min")))
 
 
 @per_anchor
@@ -114,10 +114,10 @@ def numbers_in(pair: Pair, anchor: Anchor) -> frozenset[float]:
 
 def numbers_of(pair: Pair, nodes: tuple[tree.Node, ...]) -> frozenset[float]:
     """Every number that the code rests on, in its arithmetic, its ranges or its parameters."""
-    return frozenset(_Reader(pair).numbers(nodes, set()))
+    return frozenset(_RowReader(pair).numbers(nodes, set()))
 
 
-class _Reader:
+class _RowReader:
     def __init__(self, pair: Pair, block: Sequence[tree.Statement] = ()) -> None:
         self.symbols, self.evaluator = pair.script.symbols, pair.evaluator
         self.data = Figures(self.symbols, self.evaluator, file_values=False)

@@ -56,7 +56,7 @@ def objective(
     return None
 
 
-class Sum:
+class StatedSum:
     """A constraint, turned so that its limit is positive."""
 
     def __init__(self, coded: RowSummary, scene: PassageContext, family: Family) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Polynomial, Var
-from optmd.algebra.rows import Column, Row
+from optmd.algebra.rows import ModelColumn, Row
 from optmd.caching import cached_on_owner
 from optmd.checks.lookups import all_statements, declarations
 from optmd.checks.memo import per_anchor
@@ -81,7 +81,7 @@ def costs_of(pair: Pair) -> dict[Var, float]:
 
 
 @cached_on_owner
-def columns_of(pair: Pair) -> list[Column]:
+def columns_of(pair: Pair) -> list[ModelColumn]:
     every = (column for each in declarations(pair) for column in pair.evaluator.columns(each))
     return list(islice(every, MOST_COLUMNS))
 

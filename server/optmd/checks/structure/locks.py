@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from optmd.algebra import tree
-from optmd.algebra.rows import Column
+from optmd.algebra.rows import ModelColumn
 from optmd.checks.lookups import home_of
 from optmd.checks.structure.bounds import Model, columns_of, costs_of, inequalities
 from optmd.checks.structure.passage import quoted, spelled
@@ -32,7 +32,7 @@ def one_sided(pair: Pair, model: Model) -> Iterator[tuple[Anchor, str, bool]]:
     The flag is set where the likely cause is that block's comparison.
     """
     costs = costs_of(pair)
-    columns: dict[str, list[Column]] = defaultdict(list)
+    columns: dict[str, list[ModelColumn]] = defaultdict(list)
     for column in columns_of(pair):
         columns[column.var.name].append(column)
     # The blocks that a rise in each variable tightens, those that it loosens, and those in which

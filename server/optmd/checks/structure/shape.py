@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from optmd.algebra import tree
 from optmd.algebra.normal import inline, terms_of
 from optmd.algebra.terms import (
-    Reference,
+    VariableReference,
     compared,
     comparisons_in,
     factors,
@@ -33,7 +33,7 @@ Role = Literal["each", "summed", "fixed"]
 class Subscript(NamedTuple):
     """One key of one reference."""
 
-    used: Reference
+    used: VariableReference
     key: Expr
     axis: Axis
     nouns: frozenset[str]  # The axis's noun, and that of an index over part of it.
@@ -48,7 +48,7 @@ class Term(NamedTuple):
     clauses: tuple[tree.Clause, ...] = ()
 
     @property
-    def references(self) -> list[Reference]:
+    def references(self) -> list[VariableReference]:
         return [used for _, factor in self.factors if (used := reference(factor))]
 
 
@@ -75,7 +75,7 @@ class Shape:
         return tree.Collection("list", tuple(parts))
 
     @cached_property
-    def references(self) -> list[Reference]:
+    def references(self) -> list[VariableReference]:
         return list(references_in(self.body, self.symbols))
 
     @cached_property
@@ -156,7 +156,7 @@ def _opened(statement: Statement, axes: Axes) -> Statement:
     return statement
 
 
-def carried(shape: Shape) -> list[Reference]:
+def carried(shape: Shape) -> list[VariableReference]:
     """The earlier use of each variable that the statement has in two periods running."""
     timed = [
         (shift, place.used)

@@ -8,7 +8,7 @@ from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.normal import inline
-from optmd.algebra.terms import Reference
+from optmd.algebra.terms import VariableReference
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.structure.shape import Shape, multiplied_out, shapes_of
 from optmd.link.anchors import Anchor, Pair
@@ -24,7 +24,9 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
             yield finding_at(pair, data.node, "swapped-keys", message)
 
 
-def _transposed(pair: Pair, shape: Shape) -> Iterator[tuple[Reference, Reference, str]]:
+def _transposed(
+    pair: Pair, shape: Shape
+) -> Iterator[tuple[VariableReference, VariableReference, str]]:
     pairs = [
         u
         for u in shape.references
@@ -47,7 +49,7 @@ def _transposed(pair: Pair, shape: Shape) -> Iterator[tuple[Reference, Reference
             yield data, opposite, "the keys are the other way round, and the table is not symmetric"
 
 
-def _has_direction(pair: Pair, shape: Shape, data: Reference) -> bool:
+def _has_direction(pair: Pair, shape: Shape, data: VariableReference) -> bool:
     first, second = data.keys[:2]
     if not (isinstance(first, tree.Name) and isinstance(second, tree.Name)) or len(data.keys) > 2:
         return False
@@ -61,10 +63,10 @@ def _has_direction(pair: Pair, shape: Shape, data: Reference) -> bool:
     return False
 
 
-def _crossed(shape: Shape) -> Iterator[tuple[Reference, Reference, str]]:
+def _crossed(shape: Shape) -> Iterator[tuple[VariableReference, VariableReference, str]]:
     """In `price["a"] * x["a"] + price["a"] * x["b"]` the other terms show what was meant."""
     for side in shape.sides:
-        products: dict[tuple[str, str], list[tuple[Reference, Reference]]] = {}
+        products: dict[tuple[str, str], list[tuple[VariableReference, VariableReference]]] = {}
         for term in multiplied_out(side):
             used = [u for u in term.references if len(u.keys) == 1]
             if (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
-from optmd.algebra.terms import Reference, shift_of
+from optmd.algebra.terms import VariableReference, shift_of
 from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import in_english
@@ -48,7 +48,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
                     return
 
 
-def _carried_round(shape: Shape) -> Reference | None:
+def _carried_round(shape: Shape) -> VariableReference | None:
     """The last period's variable, where it stands in for the previous one."""
     stepping = {p.used.name for p in shape.decided if (shift := shift_of(p.key)) and shift[1] < 0}
     for place in shape.decided:

@@ -8,19 +8,19 @@ from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import Llm
 
 
-class Part(Typed):
+class BlockMatch(Typed):
     id: str
     sentences: list[int] = []  # noqa: RUF012
     assumption: str = ""
 
 
 class Pairing(Typed):
-    parts: list[Part]
+    parts: list[BlockMatch]
 
 
 async def pair_up(
     llm: Llm, pair: Pair, names: Mapping[str, Sequence[str]], likely: Sequence[int]
-) -> list[Part]:
+) -> list[BlockMatch]:
     """For the blocks named. Of a long problem, the LLM sees what surrounds the likely sentences."""
     reply = await ask(
         llm,

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from optmd.drafting.ask import worked_examples
-from optmd.drafting.local.draft_model import DraftModel, Entry, applies_to_each
+from optmd.drafting.local.draft_model import DraftLine, DraftModel, applies_to_each
 from optmd.drafting.local.facts import Fact, numbers_for
 from optmd.drafting.local.formula import names_in
 from optmd.drafting.local.goal import forgets_costs, is_astray, weighs_a_count, words_of_goal
@@ -86,8 +86,8 @@ class Writer:
         self._opening = _turns(_shown(sheet.problem), "\n".join(map(str, sheet.variables)))
         self._numbers = numbers_for(sheet.facts)
         self._has_more = True
-        self.prompted: list[Entry] = []  # Lines that the LLM wrote only when pointed at a gap.
-        self.doubts: dict[Entry, str] = {}
+        self.prompted: list[DraftLine] = []  # Lines that the LLM wrote only when pointed at a gap.
+        self.doubts: dict[DraftLine, str] = {}
 
     async def write(
         self,
@@ -95,7 +95,7 @@ class Writer:
         quote: str = "",
         objection: tuple[Line, str] | None = None,
         more_numbers: tuple[str, ...] = (),
-    ) -> Entry:
+    ) -> DraftLine:
         """The next line, which is not yet on the sheet."""
         so_far = "".join(f"{entry.line}\n" for entry in self.sheet.entries)
         turns = (*self._opening, Message("assistant", so_far))
@@ -133,7 +133,7 @@ class Writer:
             self.sheet.entries[0] = goal
             self.doubts[goal] = "The goal was taken to be a plain count. Compare it with the text."
 
-    async def _goal(self) -> Entry:
+    async def _goal(self) -> DraftLine:
         goal = await self.write("goal")
         if is_astray(goal) and (words := words_of_goal(self.sheet.problem)):
             goal = await self.write("goal", words)
@@ -162,7 +162,7 @@ class Writer:
                 entry = await self.write(quote=gap.words)
             misses += gap in self.sheet.gaps()
 
-    def take(self, entry: Entry) -> bool:
+    def take(self, entry: DraftLine) -> bool:
         if is_new := self.sheet.is_new(entry):
             self.sheet.entries.append(entry)
         return is_new

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from optmd.drafting.local.draft_model import DraftModel, Entry
+from optmd.drafting.local.draft_model import DraftLine, DraftModel
 from optmd.drafting.local.facts import Fact
 from optmd.drafting.local.formula import names_in
 from optmd.language.mentions import affinity
@@ -17,8 +17,8 @@ _KINDS = {"number": r"\d", "direction": "[<>=]", "sign": "[-+]", "variable": "[a
 
 
 def doubts_about(
-    sheet: DraftModel, written: list[Entry], prompted: list[Entry], gaps: list[Fact]
-) -> dict[Entry, str]:
+    sheet: DraftModel, written: list[DraftLine], prompted: list[DraftLine], gaps: list[Fact]
+) -> dict[DraftLine, str]:
     """About the lines just `written`. Each gap is laid at the one that it most resembles."""
     doubts = {}
     for entry in written:
@@ -43,16 +43,16 @@ def doubts_about(
     return doubts
 
 
-def _is_range(entry: Entry) -> bool:
+def _is_range(entry: DraftLine) -> bool:
     return isinstance(entry.formula, ast.Compare) and len(entry.formula.ops) > 1
 
 
-def _resemblance(entry: Entry, fact: Fact) -> tuple[float, bool]:
+def _resemblance(entry: DraftLine, fact: Fact) -> tuple[float, bool]:
     topic = dict.fromkeys(stems_of_name(entry.line.label), 1.0)
     return affinity(topic, fact.topic), entry.sentence == fact.sentence
 
 
-def _is_one_of_several(sheet: DraftModel, entry: Entry, limit: Fact) -> bool:
+def _is_one_of_several(sheet: DraftModel, entry: DraftLine, limit: Fact) -> bool:
     """The text says "at least 5 of each", and one variable alone has that limit."""
     is_alone = sum(other.limit is limit for other in sheet.entries) == 1
     is_partial = len(names_in(entry.formula, sheet.names)) == 1 < len(sheet.names)

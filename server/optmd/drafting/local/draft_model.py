@@ -9,7 +9,7 @@ from math import isclose
 from rapidfuzz import fuzz, utils
 
 from optmd.drafting.local.facts import Fact, facts_of
-from optmd.drafting.local.formula import Part, is_idle, names_in, parsed, parts_of, value_of
+from optmd.drafting.local.formula import FormulaPart, is_idle, names_in, parsed, parts_of, value_of
 from optmd.drafting.local.grammar import Line, Variable
 from optmd.language.cues import cues_of
 from optmd.language.mentions import affinity, synonym
@@ -30,18 +30,18 @@ _PREFERENCE = re.compile(r"\bprefer\w* .*\b(?:more|fewer|less)\b.* than\b")
 
 
 @dataclass(frozen=True)
-class Use:
+class NumberUse:
     node: ast.expr  # A number, or a variable whose rate of 1 is in the text.
-    part: Part
+    part: FormulaPart
     fact: Fact
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class DraftLine:
     line: Line
     formula: ast.expr
     quoted: Sentence  # The sentence most like its quote.
-    uses: tuple[Use, ...]
+    uses: tuple[NumberUse, ...]
     comparison: Fact | None
 
     @property
@@ -73,7 +73,7 @@ class DraftModel:
         self.names = [variable.name for variable in variables]
         self.facts = facts_of(problem, variables)
         self.switches = [variable.name for variable in variables if variable.is_switch]
-        self.entries: list[Entry] = []
+        self.entries: list[DraftLine] = []
         self._restated: set[Fact] = set()
 
     @property
@@ -93,7 +93,7 @@ class DraftModel:
         cited |= {entry.quoted for entry in self.entries}
         return [s for s in self.problem.sentences if s not in cited and _sounds_like_a_rule(s)]
 
-    def note_if_restated(self, gap: Fact, entry: Entry) -> None:
+    def note_if_restated(self, gap: Fact, entry: DraftLine) -> None:
         """Pointed at a limit, the LLM repeated the line that it wrote for like words."""
         for other in self.entries:
             if (
@@ -105,7 +105,7 @@ class DraftModel:
             ):
                 self._restated.add(gap)
 
-    def read(self, line: Line) -> Entry:
+    def read(self, line: Line) -> DraftLine:
         formula, quoted = parsed(line.formula), self._quoted(line)
         uses = tuple(sorted(self._uses(line, formula, quoted), key=lambda u: u.part.role != "rate"))
         comparisons = (f for f in self.facts if f.quantity is None and f.sentence == quoted)
@@ -113,9 +113,9 @@ class DraftModel:
         comparison = (
             next((f for f in comparisons if f not in self.used), None) if compares else None
         )
-        return Entry(line, formula, quoted, uses, comparison)
+        return DraftLine(line, formula, quoted, uses, comparison)
 
-    def is_new(self, entry: Entry) -> bool:
+    def is_new(self, entry: DraftLine) -> bool:
         """Whether the text asks for it. A small LLM that has run out of rules makes some up."""
         names = names_in(entry.formula, self.names)
         others = [other for other in self.entries if not other.line.goal]
@@ -153,16 +153,16 @@ class DraftModel:
 
         return max((s for s in self.problem.sentences if s.kind != "heading"), key=score)
 
-    def _uses(self, line: Line, formula: ast.expr, quoted: Sentence) -> Iterator[Use]:
+    def _uses(self, line: Line, formula: ast.expr, quoted: Sentence) -> Iterator[NumberUse]:
         # Limits choose first: their place is the surer.
         parts = sorted(parts_of(formula, self.names), key=lambda each: each[1].role == "rate")
         topic = dict.fromkeys(stems_of_name(line.quote), 0.5)
         topic |= dict.fromkeys(stems_of_name(line.label), 1.0)
         topic |= {synonym(word): weight for word, weight in topic.items()}
         topic["money"] = max(topic.get(word, 0) for word in ("money", "cost", "profit"))
-        used, uses = self.used, list[Use]()
+        used, uses = self.used, list[NumberUse]()
 
-        def score(fact: Fact, part: Part) -> float:
+        def score(fact: Fact, part: FormulaPart) -> float:
             is_rate = part.role == "rate"
             fit = (fact.owner == part.of) - (fact.owner not in (part.of, None))
             return (
@@ -190,7 +190,9 @@ class DraftModel:
             taken = [use.fact for use in uses if use.part == part]
             candidates = [f for f in candidates if f not in taken or len(f.values) > 1]
             if candidates:
-                uses.append(Use(node, part, max(candidates, key=lambda fact: score(fact, part))))
+                uses.append(
+                    NumberUse(node, part, max(candidates, key=lambda fact: score(fact, part)))
+                )
                 yield uses[-1]
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from optmd.drafting.draft import Draft
-from optmd.drafting.local.draft_model import DraftModel, Entry, Use
+from optmd.drafting.local.draft_model import DraftLine, DraftModel, NumberUse
 from optmd.drafting.local.facts import Fact, conversion, literal
-from optmd.drafting.local.formula import Part, parts_of, value_of, with_nodes
+from optmd.drafting.local.formula import FormulaPart, parts_of, value_of, with_nodes
 from optmd.drafting.local.grammar import DOMAINS
 from optmd.language.nouns import singular
 from optmd.language.words import phrase_of, word_set
@@ -32,16 +32,20 @@ class Lifter:
         """`taken` holds the ids and names that the script has already."""
         self._sheet = sheet
         self._taken = {*taken, *sheet.names}
-        self._rates: dict[tuple[Fact, Part], str] = {}
+        self._rates: dict[tuple[Fact, FormulaPart], str] = {}
 
-    def keep(self, entry: Entry, names: Mapping[Part, list[str]]) -> None:
+    def keep(self, entry: DraftLine, names: Mapping[FormulaPart, list[str]]) -> None:
         """Later lines share the rates of one that stands in the script under these names."""
         for use in entry.uses:
             if use.part.role == "rate" and len(names.get(use.part, ())) == 1:
                 self._rates[use.fact, use.part] = names[use.part][0]
 
     def drafts(
-        self, entry: Entry, doubt: str, id: str = "", names: Mapping[Part, list[str]] | None = None
+        self,
+        entry: DraftLine,
+        doubt: str,
+        id: str = "",
+        names: Mapping[FormulaPart, list[str]] | None = None,
     ) -> list[Draft]:
         """A line that replaces a block keeps its `id`, and the `names` of its parameters."""
         spare = {part: list(own) for part, own in (names or {}).items()}
@@ -73,12 +77,12 @@ class Lifter:
         id = id or self._constraint_id(entry)
         return [*parameters, Draft(id, "constraint", sentences, code, focus=focus, doubt=doubt)]
 
-    def _constraint_id(self, entry: Entry) -> str:
+    def _constraint_id(self, entry: DraftLine) -> str:
         bounds = {use.part.of for use in entry.uses if use.part.role != "rate"}
         ending = _BOUND_NAMES[next(iter(bounds))] if len(bounds) == 1 else "range"
         return self._fresh(entry.line.label, f"{entry.line.label}_{ending}")
 
-    def _name(self, entry: Entry, use: Use) -> str:
+    def _name(self, entry: DraftLine, use: NumberUse) -> str:
         label = re.sub(
             r"^(max|min|total)(imum)?_|_(max|min|maximum|minimum|limit|range|constraint)$",
             "",
@@ -101,7 +105,7 @@ class Lifter:
         self._taken.add(name)
         return name
 
-    def _term(self, entry: Entry, use: Use, name: str) -> ast.expr:
+    def _term(self, entry: DraftLine, use: NumberUse, name: str) -> ast.expr:
         term: ast.expr = ast.Name(name)
         if use.fact.reference and use.fact.unit == "%":
             term = ast.BinOp(term, ast.Div(), ast.Constant(100))
@@ -122,7 +126,7 @@ class Lifter:
         return term
 
 
-def _parameter(name: str, use: Use) -> Draft:
+def _parameter(name: str, use: NumberUse) -> Draft:
     written = value_of(use.node) or 1
     value = min(use.fact.values, key=lambda each: abs(abs(each) - written))
     code = f"{name} = {use.fact.reference or literal(value)}"
@@ -140,7 +144,7 @@ def _subject(fact: Fact) -> str:
     return next((singular(word) for word in telling if word not in word_set("empty")), "")
 
 
-def _focus(entry: Entry) -> str:
+def _focus(entry: DraftLine) -> str:
     """The sentence's own words for the LLM's quote, or else for the limit."""
     text, quote = entry.sentence.text, entry.line.quote
     start = text.lower().find(quote.lower())

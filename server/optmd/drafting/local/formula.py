@@ -9,7 +9,7 @@ _SIDES = {ast.LtE: "max", ast.Lt: "max", ast.GtE: "min", ast.Gt: "min"}
 _OTHER_SIDE = {"max": "min", "min": "max"}
 
 
-class Part(NamedTuple):
+class FormulaPart(NamedTuple):
     role: Literal["rate", "factor", "limit"]  # It multiplies one variable, several, or none.
     of: str  # A rate's variable; otherwise "max", "min" or "", by how it bounds the variables.
 
@@ -33,28 +33,30 @@ def value_of(node: ast.expr) -> float | None:
     return None
 
 
-def parts_of(formula: ast.expr, variables: Collection[str]) -> Iterator[tuple[ast.expr, Part]]:
+def parts_of(
+    formula: ast.expr, variables: Collection[str]
+) -> Iterator[tuple[ast.expr, FormulaPart]]:
     """Each number or parameter. A bare variable in a sum comes too, for its unwritten rate of 1."""
     if not isinstance(formula, ast.Compare):
-        yield from _parts(formula, Part("limit", ""), variables)
+        yield from _parts(formula, FormulaPart("limit", ""), variables)
         return
     sides = [formula.left, *formula.comparators]
     bound = _SIDES.get(type(formula.ops[0]), "")
     is_ratio = sum(bool(names_in(side, variables)) for side in sides) > 1
     for position, side in enumerate(sides):
         own = bound if position else _OTHER_SIDE.get(bound, "")
-        for node, part in _parts(side, Part("limit", own), variables):
+        for node, part in _parts(side, FormulaPart("limit", own), variables):
             is_factor = is_ratio and part.role == "rate" and len(names_in(side, variables)) == 1
-            yield node, Part("factor", own) if is_factor or part.role == "factor" else part
+            yield node, FormulaPart("factor", own) if is_factor or part.role == "factor" else part
 
 
 def _parts(
-    node: ast.expr, part: Part, variables: Collection[str]
-) -> Iterator[tuple[ast.expr, Part]]:
+    node: ast.expr, part: FormulaPart, variables: Collection[str]
+) -> Iterator[tuple[ast.expr, FormulaPart]]:
     match node:
         case ast.Name(name) if name in variables:
             if part.role == "limit":
-                yield node, Part("rate", name)
+                yield node, FormulaPart("rate", name)
         case _ if isinstance(node, ast.Name) or value_of(node) is not None:
             yield node, part
         case ast.UnaryOp(_, inner) | ast.BinOp(inner, ast.Pow(), _):
@@ -62,7 +64,9 @@ def _parts(
         case ast.BinOp(left, operator, right):
             names = names_in(node, variables)
             if names and isinstance(operator, ast.Mult | ast.Div):
-                part = Part("rate", names[0]) if len(names) == 1 else Part("factor", "")
+                part = (
+                    FormulaPart("rate", names[0]) if len(names) == 1 else FormulaPart("factor", "")
+                )
             yield from _parts(left, part, variables)
             yield from _parts(right, part, variables)
 

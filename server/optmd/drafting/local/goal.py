@@ -3,7 +3,7 @@
 import ast
 import re
 
-from optmd.drafting.local.draft_model import DraftModel, Entry
+from optmd.drafting.local.draft_model import DraftLine, DraftModel
 from optmd.drafting.local.formula import value_of
 from optmd.language.goals import goals_of
 from optmd.language.sentences import Sentence
@@ -26,7 +26,7 @@ def asks_for_goal(sentence: Sentence) -> bool:
     return bool(_GOAL.search(sentence.text))
 
 
-def is_astray(goal: Entry) -> bool:
+def is_astray(goal: DraftLine) -> bool:
     """It quotes a sentence that sets no goal, or one that sets the opposite goal."""
     senses = {each.sense for each in goals_of(phrase_of(goal.quoted.text))}
     return not asks_for_goal(goal.quoted) or bool(senses and goal.line.goal[:3] not in senses)
@@ -42,7 +42,7 @@ def words_of_goal(problem: Problem) -> str:
     return goals[-1].phrase.quote(span)
 
 
-def forgets_costs(sheet: DraftModel, goal: Entry) -> bool:
+def forgets_costs(sheet: DraftModel, goal: DraftLine) -> bool:
     """It adds up prices and calls that profit, though the text gives costs too."""
     sources = [use.fact.words for use in goal.uses]
     return (
@@ -57,7 +57,7 @@ def forgets_costs(sheet: DraftModel, goal: Entry) -> bool:
     )
 
 
-def weighs_a_count(sheet: DraftModel, goal: Entry) -> bool:
+def weighs_a_count(sheet: DraftModel, goal: DraftLine) -> bool:
     """Asked for a number of things, it took a limit's sum, which makes that limit the answer."""
     binding = ast.LtE if goal.line.goal == "maximize" else ast.GtE
     rows = (entry.formula for entry in sheet.entries)

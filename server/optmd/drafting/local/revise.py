@@ -12,11 +12,18 @@ from optmd.drafting.context import numbers_of
 from optmd.drafting.draft import Draft, Extraction
 from optmd.drafting.local.chat import Writer, choose_variables
 from optmd.drafting.local.doubts import doubts_about
-from optmd.drafting.local.draft_model import DraftModel, Entry
+from optmd.drafting.local.draft_model import DraftLine, DraftModel
 from optmd.drafting.local.drafts import Lifter, variable_drafts
 from optmd.drafting.local.extract import background_of, with_stated_domains
 from optmd.drafting.local.facts import Fact, literal
-from optmd.drafting.local.formula import Part, names_in, parsed, parts_of, value_of, with_nodes
+from optmd.drafting.local.formula import (
+    FormulaPart,
+    names_in,
+    parsed,
+    parts_of,
+    value_of,
+    with_nodes,
+)
 from optmd.drafting.local.grammar import MOST_VARIABLES, Line, Shape, Variable, quotable
 from optmd.explain.figures import is_number
 from optmd.language.mentions import affinity
@@ -38,7 +45,7 @@ class _Standing:
 
     anchor: Anchor
     line: Line
-    parameters: Mapping[Part, list[str]]
+    parameters: Mapping[FormulaPart, list[str]]
 
     def uses(self, names: Collection[str]) -> bool:
         return any(name in names for own in self.parameters.values() for name in own)
@@ -87,9 +94,9 @@ class _Revision:
         self._pair = pair
         self._writer = Writer(llm, self.sheet)
         self._again = sorted(again, key=lambda each: not each.line.goal)
-        self._kept: dict[Entry, _Standing] = {}
-        self._replaced: dict[Entry, _Standing] = {}
-        self._unwritten: list[Entry] = []
+        self._kept: dict[DraftLine, _Standing] = {}
+        self._replaced: dict[DraftLine, _Standing] = {}
+        self._unwritten: list[DraftLine] = []
         self._swayed: set[str] = set()
         for each in sorted(standing, key=lambda each: not each.line.goal):
             if each not in again:
@@ -108,7 +115,7 @@ class _Revision:
             if wanted.get(sentence.number) or sentence in self.sheet.unquoted_rules():
                 self._writer.take(await self._writer.write(quote=sentence.text))
 
-    async def _rewritten(self, old: _Standing, objection: str) -> Entry:
+    async def _rewritten(self, old: _Standing, objection: str) -> DraftLine:
         is_goal, before = bool(old.line.goal), self.sheet.read(old.line)
         quote = "" if is_goal else self._quote(old)
         shape: Shape = "goal" if is_goal else "rule"
@@ -182,7 +189,7 @@ class _Revision:
         return [Draft(name, "parameter", (), "") for name in sorted(unused)]
 
 
-def _differ(one: Entry, other: Entry) -> bool:
+def _differ(one: DraftLine, other: DraftLine) -> bool:
     return one.line.goal != other.line.goal or ast.dump(one.formula) != ast.dump(other.formula)
 
 
@@ -229,7 +236,7 @@ def _standing(pair: Pair, anchor: Anchor, variables: list[str]) -> _Standing | N
         isinstance(n, ast.Call | ast.Subscript) for n in ast.walk(formula)
     ):
         return None
-    parameters: dict[Part, list[str]] = defaultdict(list)
+    parameters: dict[FormulaPart, list[str]] = defaultdict(list)
     values: dict[ast.expr, ast.expr] = {}
     for node, part in parts_of(formula, variables):
         if isinstance(node, ast.Name) and node.id not in variables:

@@ -16,7 +16,7 @@ from optmd.link.tracing.entries import Entry, Position, stems
 Key = tuple[Any, ...]
 
 
-class Place(NamedTuple):
+class CellPosition(NamedTuple):
     row: int
     column: Column
 
@@ -41,8 +41,8 @@ Across = dict[Column, Any]  # The key of each column.
 
 
 @dataclass(frozen=True)
-class Reading:
-    cells: Mapping[Key, Place]
+class CellMapping:
+    cells: Mapping[Key, CellPosition]
     title: str  # The heading of its column, or the label of its row.
     scale: float = 1
     is_whole: bool = True  # It leaves out no column that could belong.
@@ -68,7 +68,7 @@ class Reading:
         return any(factor(a, b) not in (None, 1) for a, b in product(self.units[:8], repeat=2))
 
 
-def readings_of(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterator[Reading]:
+def readings_of(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterator[CellMapping]:
     """Each key is matched with a column of labels or with the header; the rest is tried."""
     rows = range(len(grid.lines))
     axes = [list(_axes(grid, keys)) for keys in zip(*(e.key for e in entries), strict=True)]
@@ -85,13 +85,13 @@ def readings_of(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterat
         for columns in [list(across[0])] if across else [[column] for column in others]:
             left = [c for c in others if c.numeric and c not in (*columns, grid.columns[0])]
             for picked in [rows] if down else [[row] for row in rows]:
-                places = [Place(row, column) for row in picked for column in columns]
+                places = [CellPosition(row, column) for row in picked for column in columns]
                 cells = {_key(choice, place): place for place in places}
                 title = [] if down else [grid.columns[0].texts[picked[0]]]
                 title += [] if across else [columns[0].name]
                 if len(cells) == len(places):
                     is_turned = is_square and isinstance(choice[0], dict)
-                    yield Reading(cells, " ".join(title), 1, not (across and left), is_turned)
+                    yield CellMapping(cells, " ".join(title), 1, not (across and left), is_turned)
 
 
 def _alike_columns(grid: Grid, named: Across, entries: Sequence[Entry], at: int) -> Across:
@@ -109,7 +109,7 @@ def _alike_columns(grid: Grid, named: Across, entries: Sequence[Entry], at: int)
     return found
 
 
-def _key(axes: Sequence[Down | Across], place: Place) -> Key:
+def _key(axes: Sequence[Down | Across], place: CellPosition) -> Key:
     return tuple(a.keys[place.row] if isinstance(a, Down) else a[place.column] for a in axes)
 
 

@@ -14,7 +14,7 @@ from optmd.data.reference import Filter, parse_reference, select
 from optmd.errors import OptmdError
 from optmd.language.units import factor
 from optmd.link.tracing import cells
-from optmd.link.tracing.cells import Key, Place, Reading
+from optmd.link.tracing.cells import CellMapping, CellPosition, Key
 from optmd.link.tracing.entries import (
     Entry,
     Position,
@@ -72,8 +72,10 @@ class TableTracer:
         except (SyntaxError, ValueError, RecursionError, OptmdError):
             return None
         column, rows = selection.value, selection.rows
-        places = [Place(row, c) for row in rows for c in ([column] if column else selection.across)]
-        reading = Reading(
+        places = [
+            CellPosition(row, c) for row in rows for c in ([column] if column else selection.across)
+        ]
+        reading = CellMapping(
             {(at,): place for at, place in enumerate(places)}, column.name if column else ""
         )
         alike = [c.name for c in self.grid.columns[1:] if column and c.numeric == column.numeric]
@@ -156,7 +158,7 @@ class TableTracer:
                 return True
         return False
 
-    def _is_a_pattern(self, reading: Reading, present: Mapping[Key, Place]) -> bool:
+    def _is_a_pattern(self, reading: CellMapping, present: Mapping[Key, CellPosition]) -> bool:
         """Whether the cells of a matrix that are left out look chosen, and not forgotten."""
         values = {key: value for key in reading.cells if (value := reading.value(key)) is not None}
         columns = {place.column for place in present.values()}
@@ -219,7 +221,7 @@ class TableTracer:
         trace = Trace(self.define, traced, certain, "table", missing, expected, is_a_part)
         return self._with_fault(trace, reading, list(present.values()))
 
-    def _reading(self) -> tuple[Reading, bool] | None:
+    def _reading(self) -> tuple[CellMapping, bool] | None:
         """The cells that it was taken from, and whether its name alone points to them."""
         readings = cells.readings_of(self.grid, self.entries, by_values=not self.was_copied)
         found = list(islice(readings, _MOST_READINGS))
@@ -252,7 +254,7 @@ class TableTracer:
             else None
         )
 
-    def _shuffled(self, reading: Reading) -> Reading | None:
+    def _shuffled(self, reading: CellMapping) -> CellMapping | None:
         """The reading, at the scale at which it has just these values, though at other labels."""
         values = sorted(entry.value for entry in self.entries if is_number(entry.value))
         if len(values) < len(self.entries) or any(e.key not in reading.cells for e in self.entries):
@@ -266,11 +268,11 @@ class TableTracer:
                 return scaled
         return None
 
-    def _is_alike(self, reading: Reading) -> bool:
+    def _is_alike(self, reading: CellMapping) -> bool:
         place = next(iter(reading.cells.values()))
         return place.column.numeric == is_number(self.entries[0].value) or not reading.title
 
-    def _scaled(self, reading: Reading) -> tuple[int, Reading]:
+    def _scaled(self, reading: CellMapping) -> tuple[int, CellMapping]:
         """How many entries agree, at the scale that suits the units or else most entries."""
         known = [entry for entry in self.entries if entry.key in reading.cells]
         usual, unit = self._scale_by_unit(reading), next(iter(reading.units), "")
@@ -290,7 +292,7 @@ class TableTracer:
                 break
         return best
 
-    def _cell(self, entry: Entry, reading: Reading, mixed: Sequence[str]) -> Traced:
+    def _cell(self, entry: Entry, reading: CellMapping, mixed: Sequence[str]) -> Traced:
         place = reading.cells.get(entry.key)
         if place is None:
             return Traced(entry, "wrong", span=self.table.header.span)
@@ -306,7 +308,9 @@ class TableTracer:
             return Traced(entry, "derived", span=span)
         return Traced(entry, "wrong", right, place.text, span)
 
-    def _with_fault(self, trace: Trace, reading: Reading, filled: Sequence[Place]) -> Trace:
+    def _with_fault(
+        self, trace: Trace, reading: CellMapping, filled: Sequence[CellPosition]
+    ) -> Trace:
         """A cell that is half typed must not be copied, nor its entry taken out.
 
         `filled` are the cells that have had a value.
@@ -328,7 +332,7 @@ class TableTracer:
             trace, certain=False, expected=None, fault=(message, self._span(column, row))
         )
 
-    def _scale_by_unit(self, reading: Reading) -> float:
+    def _scale_by_unit(self, reading: CellMapping) -> float:
         return factor(next(iter(reading.units), ""), self.subject.unit) or 1
 
     def _score(self, title: str) -> int:

@@ -42,7 +42,7 @@ _NAMES_A_NUMBER = re.compile(
 )
 
 
-class Mention(NamedTuple):
+class LabelMention(NamedTuple):
     labels: frozenset[Any]
     span: Span
 
@@ -121,11 +121,11 @@ class Prose:
             f"{self.text[start : quantity.span.start]} {self.text[quantity.span.end : end]} _x"
         )
 
-    def mentions(self, labels: Iterable[Any]) -> list[Mention]:
+    def mentions(self, labels: Iterable[Any]) -> list[LabelMention]:
         """Where the labels are named, in order. What all of them share may be left out."""
         wanted = list(dict.fromkeys(labels))
         found = [
-            Mention(frozenset(members), span)
+            LabelMention(frozenset(members), span)
             for members, span in ranges_in(self.text)
             if set(members) & set(wanted) and not self._is_amount(span, members[0])
         ]
@@ -136,19 +136,19 @@ class Prose:
             full = list(self._runs(words, label))
             short = self._runs(tuple(word for word in words if word not in shared), label)
             spans = [*full, *(s for s in short if not (full and self._is_measured(s)))]
-            found += [Mention(frozenset([label]), span) for span in spans]
+            found += [LabelMention(frozenset([label]), span) for span in spans]
         for word, span in self.words:
             if word.isdecimal() and len(word) < 9 and int(word) in wanted:
-                found += [Mention(frozenset([int(word)]), span)] * self._is_label(span, found)
-        kept: list[Mention] = []
+                found += [LabelMention(frozenset([int(word)]), span)] * self._is_label(span, found)
+        kept: list[LabelMention] = []
         for mention in sorted(found, key=lambda m: (m.span.start, -m.span.end)):
             if not kept or kept[-1].span.end <= mention.span.start:
                 kept.append(mention)
         return kept
 
-    def lists(self, mentions: Sequence[Mention]) -> list[list[Mention]]:
+    def lists(self, mentions: Sequence[LabelMention]) -> list[list[LabelMention]]:
         """Labels named side by side: "earlies and lates"."""
-        groups: list[list[Mention]] = []
+        groups: list[list[LabelMention]] = []
         for mention in mentions:
             gap = Span(groups[-1][-1].span.end, mention.span.start) if groups else None
             if gap and _IN_A_LIST.fullmatch(self.text, *gap) and not self._within(gap):
@@ -181,8 +181,8 @@ class Prose:
         return owned, is_clear and bool(mentions)
 
     def _shares(
-        self, sentence: Span, named: list[Mention], numbers: list[Quantity]
-    ) -> tuple[list[tuple[Mention, list[Quantity]]], bool]:
+        self, sentence: Span, named: list[LabelMention], numbers: list[Quantity]
+    ) -> tuple[list[tuple[LabelMention, list[Quantity]]], bool]:
         groups = self.lists(named)
         longest = max(groups, key=len)
         words = sentence.of(self.text)
@@ -258,7 +258,7 @@ class Prose:
     def _is_amount(self, span: Span, first: Any) -> bool:
         return isinstance(first, int) and not _NAMES_A_NUMBER.search(self.text, 0, span.start)
 
-    def _is_label(self, span: Span, earlier: Iterable[Mention]) -> bool:
+    def _is_label(self, span: Span, earlier: Iterable[LabelMention]) -> bool:
         """The 4 of "week 4" is a name, and so is the 5 of "weeks 4 and 5"."""
         if re.match(r"[.,:]\d|%", self.text[span.end : span.end + 2]):
             return False

@@ -59,7 +59,7 @@ def new_script(title: str, problem_path: str, newline: str) -> str:
 
 
 @dataclass(frozen=True)
-class Place:
+class InsertionPoint:
     offset: int
     indent: str
 
@@ -127,7 +127,7 @@ class Places:
             ),
         ]
 
-    def _after_opening(self) -> Place:
+    def _after_opening(self) -> InsertionPoint:
         """After the statements that start `build_model`, up to its first block."""
         assert self.builder
         lines = self.script.lines
@@ -138,7 +138,9 @@ class Places:
         body = self.builder.body
         opening = [s for s in body if isinstance(s, ast.Assign) and last_line(s) < limit]
         line = last_line(opening[-1]) + 1 if opening else min(first_line(body[0]), limit)
-        return Place(lines.start(line), indent_at(self.script, lines.start(first_line(body[0]))))
+        return InsertionPoint(
+            lines.start(line), indent_at(self.script, lines.start(first_line(body[0])))
+        )
 
     def block(self, lines: Sequence[str], before: Block | None) -> Edit:
         """A new block ahead of the given one, or else after all."""
@@ -155,14 +157,14 @@ class Places:
         )
         return insertion(script, place.offset, ["", *lines, *[""] * (not is_closed)], place.indent)
 
-    def _end(self) -> Place:
+    def _end(self) -> InsertionPoint:
         script = self.script
         blocks = [block for block in script.blocks if not block.is_entry]
         if not blocks and self.builder:
             return self._after_opening()
         if not blocks:
             made = [s for s in self.module.body if called_name(getattr(s, "value", s)) == "Model"]
-            return Place(
+            return InsertionPoint(
                 script.lines.start(last_line(made[0]) + 1) if made else len(script.text), ""
             )
         line = script.lines.line_of(blocks[-1].code_span.start)
@@ -172,9 +174,11 @@ class Places:
             runs_once = isinstance(holder, ast.FunctionDef | ast.With | ast.Try)
             if not (runs_once or is_main_guard(holder)):
                 end = max(end, script.lines.start(last_line(holder) + 1))
-                return Place(end, indent_at(script, script.lines.start(first_line(holder))))
+                return InsertionPoint(
+                    end, indent_at(script, script.lines.start(first_line(holder)))
+                )
             body = next(bodies(holder))
-        return Place(end, indent_at(script, blocks[-1].span.start))
+        return InsertionPoint(end, indent_at(script, blocks[-1].span.start))
 
     def prologue(self, imports: Sequence[str], setup: Sequence[str]) -> list[Edit]:
         """Imports and module-level lines that the script does not have yet."""

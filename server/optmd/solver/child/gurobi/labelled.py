@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import gurobipy as gp
 from gurobipy import GRB
 
-from optmd.solver.child.gurobi.recorder import UNKNOWN, Key, Origin, Recorder
-from optmd.solver.child.gurobi.sites import Axis
+from optmd.solver.child.gurobi.recorder import UNKNOWN, CallSite, Key, Recorder
+from optmd.solver.child.gurobi.sites import IndexSet
 
 # For each kind of row: how to list them, their name and their flag in a conflict.
 KINDS = {
@@ -24,10 +24,10 @@ KINDS = {
 LONGEST_NAME = 240  # Gurobi stops at 255.
 
 
-class Column(NamedTuple):
+class LabelledVariable(NamedTuple):
     name: str
-    origin: Origin
-    axes: tuple[Axis, ...]
+    origin: CallSite
+    axes: tuple[IndexSet, ...]
     key: Key
 
     @property
@@ -46,9 +46,9 @@ class Labelled:
     def __init__(self, model: gp.Model, recorder: Recorder) -> None:
         model.update()
         self.model = model
-        self.columns: dict[int, Column] = {}
+        self.columns: dict[int, LabelledVariable] = {}
         self.ranges: dict[int, int] = {}  # Gurobi's own variable for each range, by row.
-        self.bounds: dict[tuple[int, str], Origin] = {}  # Those set after the declaration.
+        self.bounds: dict[tuple[int, str], CallSite] = {}  # Those set after the declaration.
         origins = recorder.origins()
         seen: Counter[tuple[str, Key]] = Counter()
         for position, variable in enumerate(model.getVars()):
@@ -61,7 +61,7 @@ class Labelled:
             seen[name, key] += 1
             if seen[name, key] > 1:
                 name = f"{name}#{seen[name, key]}"
-            self.columns[position] = Column(name, origin, axes, key)
+            self.columns[position] = LabelledVariable(name, origin, axes, key)
             for side in ("LB", "UB"):
                 if (id(variable), side) in recorder.bounds:
                     self.bounds[position, side] = recorder.bounds[id(variable), side]
@@ -74,7 +74,7 @@ class Labelled:
         listing = getattr(type(self.model), KINDS[kind][0], None)
         return listing(self.model) if listing else []
 
-    def rows(self) -> Iterator[tuple[str, Any, Origin]]:
+    def rows(self) -> Iterator[tuple[str, Any, CallSite]]:
         for kind, origins in self.origins.items():
             for row, origin in zip(self._parts(kind), origins, strict=False):
                 yield kind, row, origin
@@ -130,17 +130,19 @@ class Labelled:
         for kind, row, origin in twin.rows():
             if KINDS[kind][1]:
                 name = origin.source.site.block or origin.source.name.partition("[")[0] or "row"
-                row.setAttr(KINDS[kind][1], safe(Column(name, origin, *origin.indices()).label))
+                row.setAttr(
+                    KINDS[kind][1], safe(LabelledVariable(name, origin, *origin.indices()).label)
+                )
         twin.model.write(path)
 
 
-def place(origin: Origin) -> dict[str, Any]:
+def place(origin: CallSite) -> dict[str, Any]:
     axes, key = origin.indices()
     site = origin.source.site
     return {"block": site.block, "line": site.line, "axes": [a[:2] for a in axes], "key": key}
 
 
-def _family(origin: Origin, key: Key) -> str:
+def _family(origin: CallSite, key: Key) -> str:
     given, target = origin.source.name, origin.source.site.target
     if key and "[" in given:
         return given.partition("[")[0]

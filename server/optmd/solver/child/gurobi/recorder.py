@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import gurobipy as gp
 
-from optmd.solver.child.gurobi.sites import Axis, Site
+from optmd.solver.child.gurobi.sites import IndexSet, Site
 
 Key = tuple[Any, ...]
 QUADRATIC_RANGE = "gurobipy drops the lower bound of a quadratic range; write two constraints"
@@ -20,20 +20,20 @@ class Source(NamedTuple):
 
     site: Site
     name: str  # Its `name=`.
-    axes: tuple[Axis, ...]  # The loops around it,
+    axes: tuple[IndexSet, ...]  # The loops around it,
     key: Key  # and their values.
 
 
-class Origin(NamedTuple):
+class CallSite(NamedTuple):
     source: Source
     key: Any = ()  # Within the call, as gurobipy gave it.
 
-    def indices(self) -> tuple[tuple[Axis, ...], Key]:
+    def indices(self) -> tuple[tuple[IndexSet, ...], Key]:
         site, _, axes, key = self.source
         own = self.key if isinstance(self.key, tuple) else (self.key,)
-        named = site.own if len(site.own) == len(own) else (Axis("", ""),) * len(own)
+        named = site.own if len(site.own) == len(own) else (IndexSet("", ""),) * len(own)
         pairs = [
-            (axis if len(parts) == 1 else Axis("", ""), part)
+            (axis if len(parts) == 1 else IndexSet("", ""), part)
             for axis, value in zip(axes + named, key + own, strict=True)
             if axis.labels
             for parts in [plain(value)]
@@ -42,7 +42,7 @@ class Origin(NamedTuple):
         return tuple(axis for axis, _ in pairs), tuple(part for _, part in pairs)
 
 
-UNKNOWN = Origin(Source(Site(), "", (), ()))
+UNKNOWN = CallSite(Source(Site(), "", (), ()))
 
 
 def plain(value: Any) -> Key:
@@ -65,13 +65,13 @@ class Recorder:
         self.models: list[gp.Model] = []  # Those that the script has added to, the latest last.
         self.objectives: dict[tuple[int, int], Site] = {}  # By the model's `id`, and their index.
         self.listening = True
-        self.bounds: dict[tuple[int, str], Origin] = {}  # By the variable's `id`, and LB or UB.
+        self.bounds: dict[tuple[int, str], CallSite] = {}  # By the variable's `id`, and LB or UB.
         self._calls: list[tuple[Source, Any]] = []  # With what each made.
 
-    def origins(self) -> dict[int, Origin]:
+    def origins(self) -> dict[int, CallSite]:
         """Of each variable and row, by its `id`."""
         return {
-            id(part): Origin(source, key)
+            id(part): CallSite(source, key)
             for source, made in self._calls
             for key, part in _members(made)
         }
@@ -82,7 +82,9 @@ class Recorder:
         def set_attribute(variable: gp.Var, name: str, value: Any) -> None:
             assign(variable, name, value)
             if len(name) == 2 and self.listening and name.upper() in ("LB", "UB"):
-                self.bounds[id(variable), name.upper()] = Origin(self._source(sys._getframe(1), ""))
+                self.bounds[id(variable), name.upper()] = CallSite(
+                    self._source(sys._getframe(1), "")
+                )
 
         add_variables = gp.Model.addVars
 

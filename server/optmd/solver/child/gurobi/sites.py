@@ -8,7 +8,7 @@ from typing import NamedTuple
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-class Axis(NamedTuple):
+class IndexSet(NamedTuple):
     name: str  # The loop's variable: "d".
     over: str  # The name of what it runs over, where that has one: "days".
     labels: bool = True  # False for what only rides along, such as the values of `.items()`.
@@ -19,8 +19,10 @@ class Site:
     line: int = 0
     block: str | None = None
     target: str = ""  # The name that the statement assigns or appends to.
-    loops: tuple[Axis, ...] = ()  # Around the call.
-    own: tuple[Axis, ...] = ()  # Of the call itself: the sets of addVars, the loops of addConstrs.
+    loops: tuple[IndexSet, ...] = ()  # Around the call.
+    own: tuple[
+        IndexSet, ...
+    ] = ()  # Of the call itself: the sets of addVars, the loops of addConstrs.
 
 
 def sites_by_line(tree: ast.Module, blocks: dict[int, str]) -> dict[int, Site]:
@@ -42,8 +44,8 @@ def sites_by_line(tree: ast.Module, blocks: dict[int, str]) -> dict[int, Site]:
 
 
 def _statements(
-    node: ast.AST, loops: tuple[Axis, ...], sets: dict[str, str]
-) -> Iterator[tuple[ast.stmt, tuple[Axis, ...]]]:
+    node: ast.AST, loops: tuple[IndexSet, ...], sets: dict[str, str]
+) -> Iterator[tuple[ast.stmt, tuple[IndexSet, ...]]]:
     """Each simple statement, with the loops around it."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.For):
@@ -55,35 +57,35 @@ def _statements(
 
 
 def _additions(
-    node: ast.AST, around: tuple[Axis, ...], sets: dict[str, str]
-) -> Iterator[tuple[tuple[Axis, ...], tuple[Axis, ...]]]:
+    node: ast.AST, around: tuple[IndexSet, ...], sets: dict[str, str]
+) -> Iterator[tuple[tuple[IndexSet, ...], tuple[IndexSet, ...]]]:
     if isinstance(node, COMPREHENSIONS):
         around += _generated(node, sets)
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("add"):
         if node.args and isinstance(node.args[0], ast.GeneratorExp):
             yield around, _generated(node.args[0], sets)
         else:
-            yield around, tuple(Axis("", _set_name(argument)) for argument in node.args)
+            yield around, tuple(IndexSet("", _set_name(argument)) for argument in node.args)
     for child in ast.iter_child_nodes(node):
         yield from _additions(child, around, sets)
 
 
 def _generated(
     node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp, sets: dict[str, str]
-) -> tuple[Axis, ...]:
+) -> tuple[IndexSet, ...]:
     return tuple(axis for clause in node.generators for axis in _axes(clause, sets))
 
 
-def _axes(loop: ast.For | ast.comprehension, sets: dict[str, str]) -> tuple[Axis, ...]:
+def _axes(loop: ast.For | ast.comprehension, sets: dict[str, str]) -> tuple[IndexSet, ...]:
     if isinstance(loop.target, ast.Name):
         index, over = loop.target.id, _set_name(loop.iter)
-        return (Axis(index, over if over.endswith("s") else sets.get(index, over)),)
+        return (IndexSet(index, over if over.endswith("s") else sets.get(index, over)),)
     parts = getattr(loop.target, "elts", [])
     function = getattr(loop.iter, "func", None)
     maker = getattr(function, "attr", getattr(function, "id", ""))
     only = {"items": 0, "iterrows": 0, "groupby": 0, "zip": 0, "enumerate": 1}.get(maker)
     return tuple(
-        Axis(name, sets.get(name, ""), only in (None, position))
+        IndexSet(name, sets.get(name, ""), only in (None, position))
         for position, part in enumerate(parts)
         for name in _names(part)
     )
