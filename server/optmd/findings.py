@@ -1,4 +1,7 @@
-"""Every finding's code, declared once with how certain it is and what it is about."""
+"""The registry of findings: each code's certainty and topic, and the groups that codes form.
+
+No other module keeps a list of codes. To treat several codes alike, name a group here.
+"""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -70,3 +73,36 @@ CODES: Mapping[str, Code] = {
     **_codes("guess", "verdict", "counterexample llm-verdict"),
     **_codes("guess", "note", "second-opinion"),
 }
+
+
+def _group(names: str) -> frozenset[str]:
+    codes = frozenset(names.split())
+    assert codes <= CODES.keys(), codes - CODES.keys()
+    return codes
+
+
+# Of what the script's reader reports, these are errors and the rest are warnings.
+READER_ERRORS = _group("duplicate-id duplicate-key duplicate-objective")
+# These only inform, unless `check --strict` asks that every block be vouched for.
+WARNINGS_WHEN_STRICT = _group("unreadable unverified")
+
+# A data file is absent or malformed.
+FILE_FAULTS = _group("bad-cell duplicate-row labels-differ misread-file missing-data")
+# A parameter's values are not those of the text.
+VALUE_FAULTS = _group("missing-row untraced-value wrong-value")
+# Where the passage is a table, these compare the code with its cells.
+DIFFERS_FROM_A_TABLE = _group("missing-row wrong-value")
+# Where these are proved, their repair only copies a table into the code.
+REPAIRED_FROM_A_TABLE = _group("missing-row would-raise wrong-value")
+# The script has no code for a sentence.
+TEXT_WITHOUT_CODE = _group("missing-block missing-constraint uncovered-text")
+UNUSED_SYMBOLS = _group("unused-parameter unused-variable")
+
+# Side effects of another finding, which are hidden where that one is shown.
+CAUSED_BY_A_MISSING_BLOCK = _group("missing-constraint unused-parameter")
+CAUSED_BY_AN_UNCLEAR_NUMBER_OR_COLUMN = _group("stale-passage wrong-value")
+
+# The remedy to offer, beyond those that follow from a code's kind and topic.
+SETTLED_BY_SYNC = _group("no-script old-format")
+SETTLED_BY_A_VERDICT = _group("broken-seal stale-passage unreadable")
+SETTLED_BY_ACCEPTING = _group("failed-check unrequested-code")

@@ -14,6 +14,7 @@ from optmd.checks.exact.ambiguous_number import ambiguous_numbers
 from optmd.checks.finding import Finding
 from optmd.checks.run import check, check_anchors
 from optmd.errors import OptmdError
+from optmd.findings import REPAIRED_FROM_A_TABLE
 from optmd.link.anchors import Anchor, Pair, Version
 from optmd.link.join import rejoin
 from optmd.link.restoring import as_checked, candidates, with_versions
@@ -91,7 +92,7 @@ def _copies(pair: Pair, finding: Finding) -> bool:
     changed = changed_by(pair, finding)
     return (
         finding.is_proved
-        and finding.code in ("wrong-value", "missing-row", "would-raise")
+        and finding.code in REPAIRED_FROM_A_TABLE
         and all(anchor.kind == "parameter" and anchor.seal for anchor in changed)
         and not any(anchor.accepted and not anchor.machine_written for anchor in changed)
         and not ambiguous_numbers(pair)

@@ -15,6 +15,7 @@ from optmd.checks.overruling import can_be_overruled, subjects_of
 from optmd.checks.run import check
 from optmd.drafting.session import Session
 from optmd.errors import OptmdError
+from optmd.findings import TEXT_WITHOUT_CODE
 from optmd.language.sentences import Sentence
 from optmd.link.anchors import Pair
 from optmd.link.drift.changes import changes_of, outdated
@@ -217,7 +218,7 @@ async def add_missing(pair: Pair, session: Session, numbers: Sequence[int]) -> P
     changes = [
         change
         for change in changes_of(pair)
-        if change.code in ("uncovered-text", "missing-block")
+        if change.code in TEXT_WITHOUT_CODE
         and any(sentence.number in numbers for sentence in change.sentences)
     ]
     lost = {s.number: c.message for c in changes if c.side == "code" for s in c.sentences}

@@ -14,6 +14,7 @@ from optmd.checks.run import check
 from optmd.data.files import DataFiles, refuse_if_too_large
 from optmd.drafting.session import Session
 from optmd.errors import OptmdError
+from optmd.findings import FILE_FAULTS
 from optmd.link.anchors import Pair
 from optmd.link.join import join
 from optmd.llm.interface import LlmError
@@ -22,7 +23,6 @@ from optmd.solver.answer import Answer, Progress
 from optmd.solver.what_if import linked_files, read_what_if
 from optmd.workspace.pairs import Opened
 
-FILE_FAULTS = ("missing-data", "misread-file", "bad-cell", "duplicate-row", "labels-differ")
 NOT_COMPARED = "It was stopped before it could be compared with the problem as written."
 
 

@@ -1,7 +1,7 @@
 """Which findings a verdict or the user has already seen and passed."""
 
 from optmd.checks.finding import Finding
-from optmd.findings import CODES
+from optmd.findings import CODES, DIFFERS_FROM_A_TABLE
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import background_of
 from optmd.problem.locate import sentences_at
@@ -51,7 +51,7 @@ def _has_passed(pair: Pair, anchor: Anchor, finding: Finding) -> bool:
     if anchor.record:
         return token_of(finding) in anchor.record.listed("overruled")
     # Format 1 does not say what was seen, nor whether a table has changed since.
-    is_of_a_table = finding.code in ("wrong-value", "missing-row") and any(
+    is_of_a_table = finding.code in DIFFERS_FROM_A_TABLE and any(
         sentence.kind == "table" for sentence in anchor.sentences
     )
     return anchor.accepted and finding.anchor is not None and not is_of_a_table

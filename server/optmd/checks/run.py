@@ -10,6 +10,7 @@ from optmd.checks.finding import Finding
 from optmd.checks.guard import guarded
 from optmd.checks.memo import per_anchor
 from optmd.checks.overruling import is_overruled
+from optmd.findings import CAUSED_BY_AN_UNCLEAR_NUMBER_OR_COLUMN, UNUSED_SYMBOLS
 from optmd.link.anchors import Anchor, Pair
 
 _SEVERITIES = ("error", "warning", "information", "hint")
@@ -108,13 +109,13 @@ def _without_repeats(found: list[Finding]) -> Iterator[Finding]:
                 and f.script_span.overlaps(change.script_span)
                 for f in wrong
             )
-        elif finding.code in ("stale-passage", "wrong-value") and span:
+        elif finding.code in CAUSED_BY_AN_UNCLEAR_NUMBER_OR_COLUMN and span:
             is_repeat = any(map(span.overlaps, numbers)) or (not change and span in headers)
             is_of_rows = change and change.old and change.old[0].subject == "table"
             is_repeat |= bool(change and is_of_rows and objected.intersection(change.anchors))
         else:
             # The change on offer may be what would use it.
-            is_repeat = is_waiting and finding.code in ("unused-parameter", "unused-variable")
+            is_repeat = is_waiting and finding.code in UNUSED_SYMBOLS
         if not is_repeat:
             yield finding
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from optmd.checks.catalogue import pages
 from optmd.checks.finding import Finding
 from optmd.cli.report import FileLocation, Report, say
+from optmd.findings import WARNINGS_WHEN_STRICT
 from optmd.text import fold
 from optmd.workspace.pairs import root_for
 
@@ -23,7 +24,7 @@ def _level(finding: Finding, strict: bool) -> str | None:
     """None for what only informs."""
     if finding.serious:
         return finding.severity
-    return "warning" if strict and finding.code in ("unverified", "unreadable") else None
+    return "warning" if strict and finding.code in WARNINGS_WHEN_STRICT else None
 
 
 def _relative(path: Path, root: Path) -> str:

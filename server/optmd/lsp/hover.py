@@ -6,6 +6,7 @@ from lsprotocol import types
 
 from optmd.checks.exact.broken_seal import what_changed
 from optmd.checks.states import troubled
+from optmd.findings import TEXT_WITHOUT_CODE
 from optmd.link.anchors import Anchor
 from optmd.link.drift.records import excerpt
 from optmd.link.seals import reason_for
@@ -48,7 +49,7 @@ def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
 
 def _lacks_code(analysis: Analysis, offset: int) -> bool:
     return any(
-        finding.code in ("uncovered-text", "missing-block", "missing-constraint")
+        finding.code in TEXT_WITHOUT_CODE
         and finding.problem_span
         and touches(finding.problem_span, Span(offset, offset))
         # A reworded title, or the title standing in for a sentence that is gone, lacks nothing.

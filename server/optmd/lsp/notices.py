@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from optmd.checks.finding import Finding
+from optmd.findings import CAUSED_BY_A_MISSING_BLOCK
 from optmd.link.anchors import Pair
 
 # What a sentence is most likely to be asked about comes first.
@@ -39,7 +40,7 @@ def for_planner(pair: Pair, findings: list[Finding]) -> list[Notice]:
     groups: dict[Hashable, list[Notice]] = {}
     for notice in for_modeller(findings):
         finding, span = notice.finding, notice.finding.problem_span
-        is_aftermath = finding.code in ("unused-parameter", "missing-constraint")
+        is_aftermath = finding.code in CAUSED_BY_A_MISSING_BLOCK
         if is_aftermath and span and any(map(span.overlaps, lost)):
             continue
         message = _message(pair, finding)

@@ -14,6 +14,12 @@ from optmd.caching import cached_on_owner
 from optmd.checks.exact.ambiguous_number import readings_of
 from optmd.checks.finding import Finding
 from optmd.checks.overruling import can_be_overruled
+from optmd.findings import (
+    SETTLED_BY_A_VERDICT,
+    SETTLED_BY_ACCEPTING,
+    SETTLED_BY_SYNC,
+    TEXT_WITHOUT_CODE,
+)
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.drift.changes import outdated
 from optmd.link.drift.records import Change
@@ -70,13 +76,13 @@ def _for_notice(pair: Pair, notice: Notice) -> Iterator[Offer]:
         yield from _ways_back(pair, anchor, is_preferred=not is_safe)
     if finding.change:
         yield from _for_change(pair, finding, finding.change)
-    elif finding.code in ("uncovered-text", "missing-constraint") and finding.problem_span:
+    elif finding.code in TEXT_WITHOUT_CODE and finding.problem_span:
         yield from _for_sentence(pair, finding)
     elif finding.code == "ambiguous-number" and (span := finding.problem_span):
         for number in readings_of(span.of(pair.problem.text)):
             write = partial(rewording.with_plain_number, pair, span, number)
             yield Offer(f"Write it as {number}", str(span.start), write)
-    elif finding.code in ("no-script", "old-format"):
+    elif finding.code in SETTLED_BY_SYNC:
         title = "Write the script" if finding.code == "no-script" else "Upgrade the script"
         yield replace(SYNC, title=title)
     elif finding.code == "unverified" or (finding.code == "broken-seal" and not anchor):
@@ -189,17 +195,11 @@ def _remedies(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) 
     elif finding.serious and is_prose and not (anchor.stale or anchor.block.unreadable or proposal):
         yield Offer(REWORD, name, command="optmd.reword")
     is_doubt = finding.is_mismatch and can_be_overruled(finding) and finding.kind == "guess"
-    if anchor.sentences and (
-        is_doubt or finding.code in ("broken-seal", "stale-passage", "unreadable")
-    ):
+    if anchor.sentences and (is_doubt or finding.code in SETTLED_BY_A_VERDICT):
         yield Offer("Verify with the LLM", subject, command="optmd.verify")
     if is_free and is_to_go:
         yield removal
-    if (
-        not finding.is_mismatch
-        or can_be_overruled(finding)
-        or finding.code in ("failed-check", "unrequested-code")
-    ):
+    if not finding.is_mismatch or can_be_overruled(finding) or finding.code in SETTLED_BY_ACCEPTING:
         # Beside Remove or an offered change, "accept" alone would sound like agreeing to it.
         title = ACCEPT + f", and keep this {anchor.kind}" * bool(
             proposal or (is_to_go and anchor.stale)

@@ -19,6 +19,7 @@ from optmd.drafting.large.verify import Briefing
 from optmd.drafting.public import make_public
 from optmd.drafting.session import Session
 from optmd.errors import OptmdError
+from optmd.findings import VALUE_FAULTS
 from optmd.language.sentences import Sentence
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.drift.records import Change
@@ -275,7 +276,7 @@ class Loop:
     def _is_certain(self, finding: Finding) -> bool:
         """A value that was copied from the text is known to belong there, whoever retypes it."""
         before = self.start.by_id.get(finding.anchor or "")
-        is_of_values = finding.code in ("wrong-value", "untraced-value", "missing-row")
+        is_of_values = finding.code in VALUE_FAULTS
         return finding.is_proved or bool(is_of_values and before and was_copied(before))
 
     async def _debugged(self, attempt: Attempt) -> Attempt:

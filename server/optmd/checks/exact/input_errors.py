@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from optmd.checks.finding import Finding, Severity
+from optmd.findings import READER_ERRORS
 from optmd.link.anchors import Pair
-
-_ERRORS = ("duplicate-id", "duplicate-key", "duplicate-objective")
 
 
 def check_pair(pair: Pair) -> Iterator[Finding]:
@@ -13,6 +12,6 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
     if problem.obstacle:
         yield Finding("unusable-problem", "error", problem.obstacle, None, problem.obstacle_span)
     for each in filter(None, (script.obstacle, *script.parse_diagnostics)):
-        is_error = each is script.obstacle or each.code in _ERRORS
+        is_error = each is script.obstacle or each.code in READER_ERRORS
         severity: Severity = "error" if is_error else "warning"
         yield Finding(each.code, severity, each.message, each.block, script_span=each.span)
