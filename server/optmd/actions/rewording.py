@@ -12,13 +12,14 @@ from optmd.algebra.rounding import tidy
 from optmd.checks.finding import Finding
 from optmd.checks.run import check_anchors
 from optmd.errors import OptmdError
+from optmd.language.numbers import is_plain_number
 from optmd.language.quantities import quantities_in
 from optmd.language.sentences import Sentence
 from optmd.link.anchors import Pair
 from optmd.link.join import rejoin, with_problem
 from optmd.link.quoting import requoted
 from optmd.link.seals import ASSUMED, Verdict, reason_for
-from optmd.link.tracing.entries import Traced, is_number
+from optmd.link.tracing.entries import Traced
 from optmd.link.tracing.values import fully_traced, traces_of
 from optmd.problem.locate import sentences_at
 from optmd.problem.read import read_problem
@@ -70,7 +71,11 @@ def _renumbered(pair: Pair, traced: Traced) -> Edit | None:
     found = quantities_in(span.of(text)) if span else ()
     digits = re.search(r"-?\d(?:[\d,.]*\d)?", span.of(text)) if span else None
     if not (
-        span and digits and len(found) == 1 and is_number(value) and is_number(traced.expected)
+        span
+        and digits
+        and len(found) == 1
+        and is_plain_number(value)
+        and is_plain_number(traced.expected)
     ):
         return None
     written = quantities_in(digits[0])

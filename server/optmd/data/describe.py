@@ -10,11 +10,12 @@ from typing import Any
 from optmd.data.disclosure import Disclosure, words_in
 from optmd.data.files import DataFiles, inputs_of
 from optmd.data.grid import Column, Grid, grid_of
-from optmd.data.labels import few, number_in, numbering
+from optmd.data.labels import number_in, numbering
 from optmd.data.layout import NUMBER_LIKE
 from optmd.data.records import records_grid
 from optmd.data.shape import SharedLabels, compound_key, label_shape, number_shape
 from optmd.errors import OptmdError
+from optmd.language.lists import few
 from optmd.language.units import measure
 from optmd.problem.document import Problem
 from optmd.problem.locate import sentences_at

@@ -1,4 +1,4 @@
-"""Compares, numbers and lists the labels of rows and columns."""
+"""Compares and numbers the labels of rows and columns."""
 
 import re
 import unicodedata
@@ -48,12 +48,3 @@ def first_repeat(labels: Sequence[Any]) -> tuple[int, int] | None:
         if seen.setdefault(label, at) != at:
             return seen[label], at
     return None
-
-
-def few(labels: Iterable[object], most: int = 8) -> str:
-    """A list that stays short however many there are."""
-    shown = [
-        f'"{" ".join(label.split())[:60]}"' if isinstance(label, str) else str(label)
-        for label in labels
-    ]
-    return ", ".join(shown if len(shown) <= most else [*shown[: most - 3], "...", *shown[-2:]])

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from optmd.data.grid import Column, Grid
-from optmd.data.labels import few
 from optmd.data.reference import BadReference
+from optmd.language.lists import few
 
 KEY = "key"  # The column that holds the names of an object of records.
 

@@ -9,17 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from optmd.data.grid import Column, Grid
-from optmd.data.labels import (
-    Label,
-    Value,
-    as_labels,
-    few,
-    first_repeat,
-    loose,
-    number_in,
-    numbering,
-)
+from optmd.data.labels import Label, Value, as_labels, first_repeat, loose, number_in, numbering
 from optmd.errors import OptmdError
+from optmd.language.lists import few
 
 ROW_NUMBER = "#"
 _SHAPES: Mapping[str, tuple[type, ...]] = {

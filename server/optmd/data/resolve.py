@@ -10,11 +10,12 @@ from optmd.data.disclosure import CHOICES, Disclosure, shares_samples
 from optmd.data.expression import selection_source
 from optmd.data.files import DataFiles
 from optmd.data.grid import grid_of
-from optmd.data.labels import few, loose
+from optmd.data.labels import loose
 from optmd.data.loading import literal, loading_source
 from optmd.data.records import KEY, follow, records_grid
 from optmd.data.reference import BadReference, Reference, Selection, parse_reference, select
 from optmd.errors import OptmdError
+from optmd.language.lists import few
 from optmd.language.sentences import Sentence
 from optmd.problem.document import FileMention, Problem
 from optmd.problem.locate import sentences_at

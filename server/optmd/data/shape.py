@@ -6,7 +6,7 @@ from typing import Any
 
 from optmd.data.disclosure import pattern_of
 from optmd.data.grid import Grid
-from optmd.data.labels import few
+from optmd.language.lists import few
 
 _LABELS_SAMPLED = 2000
 _MOST_PATTERNS = 2

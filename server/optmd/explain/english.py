@@ -9,7 +9,7 @@ from optmd.algebra.normal import inline
 from optmd.algebra.terms import binary, idle_indices, lists_figures, parts_of, reference
 from optmd.algebra.tree import Compare, Const, Expr, Name, Statement
 from optmd.explain.axes import Axes
-from optmd.explain.figures import Figures, is_number, unit_words
+from optmd.explain.figures import Figures, unit_words
 from optmd.explain.loops import tidied
 from optmd.explain.maths import is_infinite
 from optmd.explain.notation import plain
@@ -18,7 +18,9 @@ from optmd.explain.quantifiers import reach
 from optmd.explain.relations import requirement
 from optmd.explain.sources import source_of
 from optmd.language.comments import fact_in
-from optmd.language.nouns import is_symbolic, listing, spoken
+from optmd.language.lists import listing
+from optmd.language.nouns import is_symbolic, spoken
+from optmd.language.numbers import is_number
 
 # A parameter's own meaning is what its values are verified by, so it shows more of them.
 MOST_VALUES_OF_A_PARAMETER = 80

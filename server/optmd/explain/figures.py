@@ -13,7 +13,9 @@ from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Call, Comprehension, Declare, Expr, Name, Node, walk
 from optmd.algebra.variables import as_tuple
 from optmd.explain.notation import digits, is_unbounded, plain
-from optmd.language.nouns import listing, plural, singular
+from optmd.language.lists import listing, shortened
+from optmd.language.nouns import plural, singular
+from optmd.language.numbers import is_number
 
 MOST_VALUES_SUMMARISED = 2000
 LABELS_OF_A_FILE_SHOWN = 3
@@ -78,17 +80,8 @@ class Figures:
         if not self.is_private(expr):
             return None if value is None else _summary(value, nouns, most)
         if isinstance(value, list | tuple) and value and all(map(_is_word, value[:50])):
-            shown = ", ".join(map(label, value[:LABELS_OF_A_FILE_SHOWN]))
-            return (
-                shown
-                if len(value) <= LABELS_OF_A_FILE_SHOWN
-                else f"{shown}, … {len(value):,} in all"
-            )
+            return _counted(value, LABELS_OF_A_FILE_SHOWN, len(value))
         return None
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, Real)
 
 
 def is_scalar(value: Any) -> bool:
@@ -141,9 +134,11 @@ def _members(members: Sequence[Any], most: int, count: int | None = None) -> str
         return "none"
     if count > 2 and _are_consecutive(members):
         return f"{label(members[0])} to {label(members[-1])}"
-    if count <= most:
-        return ", ".join(map(label, members))
-    return f"{', '.join(map(label, members[:3]))}, … {count:,} in all"
+    return _counted(members, most, count)
+
+
+def _counted(members: Sequence[Any], most: int, count: int) -> str:
+    return shortened(members, most, gap=f", … {count:,} in all", ends=(3, 0), show=label)
 
 
 def _are_consecutive(members: Sequence[Any]) -> bool:

@@ -19,11 +19,12 @@ from optmd.algebra.terms import (
 from optmd.algebra.tree import Const, Expr, Name
 from optmd.explain.axes import Axes
 from optmd.explain.decisions import fact, is_wordless, those_where
-from optmd.explain.figures import is_number, is_scalar, label, unit_words
+from optmd.explain.figures import is_scalar, label, unit_words
 from optmd.explain.quantifiers import condition, reach
 from optmd.explain.scope import Scope
 from optmd.explain.sources import source_of
-from optmd.language.nouns import listing
+from optmd.language.lists import listing
+from optmd.language.numbers import is_number
 
 _COMPOUND = re.compile(r",| (times|divided|if|over|where|that are|of the) | number of ")
 Flag = tuple[VariableReference, bool]

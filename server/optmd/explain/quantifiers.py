@@ -10,7 +10,8 @@ from optmd.algebra.tree import Clause, Const, Expr, For, Name
 from optmd.explain.axes import Axis
 from optmd.explain.maths import one_less
 from optmd.explain.scope import Scope
-from optmd.language.nouns import TIMES, listing, member_of, plural, spoken
+from optmd.language.lists import listing
+from optmd.language.nouns import TIMES, member_of, plural, spoken
 
 COMPARISONS = {
     "<=": "is at most",

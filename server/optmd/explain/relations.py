@@ -6,7 +6,8 @@ from optmd.algebra.terms import VariableReference, binary, reference, switch
 from optmd.algebra.tree import Const, Expr
 from optmd.explain.phrases import Phrases, has_a_comma
 from optmd.explain.quantifiers import COMPARISONS, condition
-from optmd.language.nouns import is_plural, listing
+from optmd.language.lists import listing
+from optmd.language.nouns import is_plural
 
 _HOW_MANY = {
     "<=": "at most {} of these may hold",

@@ -12,10 +12,12 @@ from optmd.algebra.normal import substitute, terms_of
 from optmd.algebra.terms import VariableReference, parts_of, reference, references_in, shift_of
 from optmd.algebra.tree import Const, Expr, For, Name
 from optmd.explain.axes import Axes, Axis
-from optmd.explain.figures import is_number, is_scalar, label
+from optmd.explain.figures import is_scalar, label
 from optmd.explain.maths import formula_of
 from optmd.explain.notation import UNICODE
-from optmd.language.nouns import MUTUAL, TIMES, head_of, is_symbolic, listing, member_of, words_of
+from optmd.language.lists import listing
+from optmd.language.nouns import MUTUAL, TIMES, head_of, is_symbolic, member_of, words_of
+from optmd.language.numbers import is_number
 
 _ENDS = {0: "first", -1: "last"}
 

@@ -6,7 +6,7 @@ from optmd.algebra.symbols import Symbols
 from optmd.algebra.terms import unwrapped
 from optmd.algebra.tree import Call, Const, Expr, Member
 from optmd.explain.notation import plain
-from optmd.language.nouns import listing
+from optmd.language.lists import listing
 
 
 def source_of(expr: Expr, symbols: Symbols) -> str | None:

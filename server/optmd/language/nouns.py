@@ -1,7 +1,6 @@
 """English for the names in a script."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 
@@ -178,7 +177,3 @@ def plural(noun: str) -> str:
 
 def head_of(noun: str | None) -> str:
     return noun.rpartition(" ")[2] if noun else ""
-
-
-def listing(items: Sequence[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -10,6 +10,18 @@ from optmd.language.nouns import singular
 
 # Numbers in code that are as likely to change units as to come from the text.
 UNIT_FACTORS = (7, 12, 24, 52, 60, 100, 365, 1000, 3600, 1e6)
+PLAIN_FACTORS = (1, *UNIT_FACTORS)  # Literals that need no source in the text.
+# Factors that hold whatever the calendar and the working day are.
+TIME_FACTORS = (60, 3600)
+DECIMAL_FACTORS = (100, 1e3, 1e4, 1e6)
+FIXED_FACTORS = TIME_FACTORS + DECIMAL_FACTORS
+THOUSANDS = (1, 1e3, 1e-3, 1e6, 1e-6)
+# A parameter may hold these unstated. Not a million, which is more often an invented limit.
+COMMON_KNOWLEDGE = (*(each for each in UNIT_FACTORS if each < 1e6), 1440)
+# A stated limit times one of these is no big M. More factors would excuse round numbers by chance.
+LIMIT_FACTORS = (1, 7, 24, 60, 100, 1000)
+# What a table's column may be multiplied by as it is copied, the likeliest first.
+COLUMN_FACTORS = (1, 0.01, 100, 1000, 0.001, 60, 1 / 60, 1e6, -1)
 # How many of each shorter period a modeller reckons to a longer one.
 PERIODS: dict[str, dict[str, int]] = {
     "minute": {"second": 60},
@@ -96,3 +108,10 @@ def factor(source: str, target: str) -> float | None:
         return None
     rounded = denoised(result, 12)
     return rounded if math.isclose(rounded, result, rel_tol=1e-14) else result
+
+
+def conversion(unit: str, into: str) -> float | None:
+    """The factor between two units, or 1 if none is known. None for days: 8 hours or 24?"""
+    size = factor(unit.partition("/")[0], into.partition("/")[0]) or 1.0
+    is_days = any(measure(each) in (measure("day"), measure("week")) for each in (unit, into))
+    return None if is_days and size != 1 else size

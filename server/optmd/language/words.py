@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from optmd.language.nouns import stem
+from optmd.language.nouns import stem, words_of
 from optmd.language.quantities import Quantity, quantities_in
 from optmd.language.sentences import Sentence
 from optmd.language.vocabulary import Vocabulary
@@ -46,16 +46,24 @@ def stem_set(name: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=50_000)
-def stems_of_name(name: str) -> frozenset[str]:
-    """The words of an identifier, label or comment. A lone letter may tell two names apart."""
-    parts = _NAME_PART.findall(_SUBSCRIPT.sub("", name))
-    # The US of "US equity" is not "us".
-    kept = (
-        p
-        for p in parts
-        if len(p) == 1 or p.lower() not in word_set("empty") or (p.isupper() and not name.isupper())
+def stems_of_name(name: str, against: Literal["prose", "headings"] = "prose") -> frozenset[str]:
+    """The stems of the words that tell an identifier, label or comment from others.
+
+    Against prose, words such as "total" say nothing. Against a table's headings they tell
+    "Total cost" from "Cost", and the digits of "co2" stay with their word.
+    """
+    if against == "headings":
+        words = [word.casefold() for word in words_of(name.replace("#", " "))]
+        kept = {stem(word) for word in words} - word_set("empty_in_headings")
+        return frozenset(kept | ({"a"} & {*words[-1:]}))  # The A of "plant_a" is no article.
+    return frozenset(
+        stem(part.lower())
+        for part in _NAME_PART.findall(_SUBSCRIPT.sub("", name))
+        # A lone letter may tell two names apart, and the US of "US equity" is not "us".
+        if len(part) == 1
+        or part.lower() not in word_set("empty")
+        or (part.isupper() and not name.isupper())
     )
-    return frozenset(stem(part.lower()) for part in kept)
 
 
 @dataclass(frozen=True, eq=False)

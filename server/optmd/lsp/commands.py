@@ -17,6 +17,7 @@ from optmd.actions.editing.proposal import FOLLOWED, Proposal
 from optmd.checks.finding import Finding
 from optmd.drafting.session import Session
 from optmd.errors import OptmdError
+from optmd.language.lists import shortened
 from optmd.link.anchors import Pair
 from optmd.link.drift.records import excerpt
 from optmd.llm.interface import LlmError
@@ -32,7 +33,6 @@ from optmd.lsp.notices import spaced
 from optmd.lsp.owners import problem_for
 from optmd.lsp.solving import Solver
 from optmd.lsp.work import Action, Work
-from optmd.solver import wording
 from optmd.solver.export import objectives_json
 from optmd.workspace import pairs
 
@@ -178,7 +178,7 @@ class Commands:
             self._tell(uri, proposal.notes or [NOTHING])
 
     def _tell(self, uri: str, notes: Sequence[str]) -> None:
-        tell(self._editor, uri, wording.shortened(notes, SHOWN_NOTES, " "))
+        tell(self._editor, uri, shortened(notes, SHOWN_NOTES, " "))
 
     async def regenerate(self, uri: str, anchor: str, hint: str = "") -> None:
         await self._fix(f"Regenerating {spaced(anchor)}", uri, "regenerate", anchor, hint)
@@ -277,7 +277,7 @@ class Commands:
         elif not editor.find(script_uri):
             entry = pairs.script_entry(problem.path, script.path)
             notes.insert(0, f"Put `{entry}` in the front matter of {problem.path.name}.")
-        editor.tell(wording.shortened(notes, SHOWN_NOTES, " "))
+        editor.tell(shortened(notes, SHOWN_NOTES, " "))
 
     async def solve(self, uri: str) -> dict[str, Any]:
         answer = await self._solver.solve(await problem_for(self._editor, uri))

@@ -7,6 +7,7 @@ from lsprotocol import types
 from optmd.checks.exact.broken_seal import what_changed
 from optmd.checks.states import troubled
 from optmd.findings import TEXT_WITHOUT_CODE
+from optmd.language.lists import shortened
 from optmd.link.anchors import Anchor
 from optmd.link.drift.records import excerpt
 from optmd.link.seals import reason_for
@@ -37,7 +38,7 @@ def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
         # The worst first, so that the cut never hides them.
         rest.sort(key=lambda anchor: analysis.state(anchor) == "aligned")
         named = [f"{spaced(anchor.id)} ({analysis.state(anchor)})" for anchor in rest]
-        cards.append(plain(f"Also here: {wording.shortened(named, 10)}."))
+        cards.append(plain(f"Also here: {shortened(named, 10)}."))
     if not (cards or quoting) and _lacks_code(analysis, offset):
         cards.append("**Not in the script**, so the plan takes no account of it.")
     if not cards:

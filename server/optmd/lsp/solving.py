@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from optmd.actions.editing.proposal import Proposal
 from optmd.drafting.session import Session
+from optmd.language.lists import shortened
 from optmd.link.anchors import Pair
 from optmd.lsp.analysis import Analysis, Sources
 from optmd.lsp.documents import identity, stamp_of
@@ -178,6 +179,6 @@ def _caution(count: int) -> str:
 
 def _summary(answer: Answer) -> str:
     values = [f"{name} = {figure(value)}" for name, value in answer.variables.items() if value]
-    plan = wording.shortened(values, SHOWN_VALUES)
+    plan = shortened(values, SHOWN_VALUES)
     sentences = [*wording.failure(answer), *wording.explanation(answer)]
     return " ".join([wording.headline(answer), *sentences, plan]).strip()

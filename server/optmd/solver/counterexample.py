@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from optmd.algebra.rows import ModelColumn
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import Name
-from optmd.language.nouns import is_symbolic, listing, plural, singular, verb_in, words_of
+from optmd.language.lists import listing
+from optmd.language.nouns import is_symbolic, plural, singular, verb_in, words_of
 from optmd.link.anchors import Pair
 from optmd.solver.answer import figure, label_of
 from optmd.solver.compare import Equivalence, Optimum, same_optimum

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from optmd.checks.finding import Finding, Severity
-from optmd.language.nouns import listing
+from optmd.language.lists import listing, shortened
 from optmd.link.anchors import Pair
 from optmd.solver import wording
 from optmd.solver.answer import Answer, Failure, RowSource
@@ -40,7 +40,7 @@ def _conflicts(answer: Answer) -> Iterator[tuple[str, RowSource]]:
     changes = wording.by_source(breach.place for breach in answer.remedy)
     for source, group in groups.items():
         others = [other for other in groups if other != source]
-        company = wording.shortened(others, 6) if len(others) > 6 else listing(others)
+        company = shortened(others, 6) if len(others) > 6 else listing(others)
         message = f"No plan meets {wording.places(group)}"
         message += f" together with {company}." if others else "."
         yield message + f" {wording.remedy(answer.remedy)}" * (source in changes), group[0]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from optmd import limits
-from optmd.language.nouns import listing
+from optmd.language.lists import listing
 from optmd.link.anchors import Pair
 from optmd.solver import process
 from optmd.solver.answer import Answer, Progress, figure

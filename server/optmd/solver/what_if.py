@@ -10,7 +10,7 @@ from typing import Any
 from optmd.algebra.tree import Const, Define, Name, walk
 from optmd.data.files import DATA_SUFFIXES, DataFiles
 from optmd.errors import OptmdError
-from optmd.language.nouns import listing
+from optmd.language.lists import listing
 from optmd.language.quantities import quantities_in
 from optmd.script.document import Script
 from optmd.solver.run import Override

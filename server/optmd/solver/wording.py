@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from optmd.explain.figures import unit_words
-from optmd.language.nouns import listing, singular
+from optmd.language.lists import listing, shortened
+from optmd.language.nouns import singular
 from optmd.solver.answer import (
     Answer,
     Breach,
@@ -16,7 +17,6 @@ from optmd.solver.answer import (
     figure,
 )
 
-MOST_LISTED = 4
 NEGLIGIBLE_GAP = 1e-8
 LARGEST_NOISE = 1e-3
 LICENCE_ADVICE = (
@@ -178,11 +178,6 @@ def amount(value: float, unit: str) -> str:
 
 def percentage(fraction: float) -> str:
     return f"{fraction * 100:.2g}%" if abs(fraction) < 0.1 else f"{fraction:,.0%}"
-
-
-def shortened(items: Sequence[str], most: int = MOST_LISTED, separator: str = ", ") -> str:
-    shown = separator.join(items[:most])
-    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
 
 
 def source_of(part: RowSource | Tightness) -> str:

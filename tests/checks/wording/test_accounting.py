@@ -5,8 +5,8 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from optmd.algebra.hand_arithmetic import follows
 from optmd.checks.run import check
+from optmd.language.hand_arithmetic import follows
 from support import PREAMBLE, pair_of
 
 POTS = "# opt: pots\n# > We make jugs and bowls.\njugs, bowls = m.addVar(), m.addVar()\n"

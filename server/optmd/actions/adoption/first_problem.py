@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from optmd.algebra import tree
-from optmd.explain.figures import Figures, is_number, is_scalar
+from optmd.explain.figures import Figures, is_scalar
 from optmd.explain.meaning import meaning_of
 from optmd.language.nouns import spoken
+from optmd.language.numbers import is_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.script.document import Marker
 from optmd.text import fold

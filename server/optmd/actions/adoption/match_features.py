@@ -9,11 +9,12 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.normal import terms_of
 from optmd.algebra.terms import binary, references_in
-from optmd.explain.figures import Figures, is_number
+from optmd.explain.figures import Figures
 from optmd.explain.meaning import meaning_of
 from optmd.language.comparisons import comparisons_of
 from optmd.language.cues import cues_of, limits_of
 from optmd.language.nouns import spoken
+from optmd.language.numbers import is_number
 from optmd.language.quantities import quantities_in
 from optmd.language.sentences import Sentence
 from optmd.language.words import phrase_of, stems_of_name

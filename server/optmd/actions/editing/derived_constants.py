@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from optmd.algebra import tree
+from optmd.language.hand_arithmetic import derived
+from optmd.language.numbers import is_plain_number, named_readings, same
 from optmd.language.units import UNIT_FACTORS
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.tracing.entries import is_number, same
-from optmd.link.tracing.passage import prose_of, readings
+from optmd.link.tracing.passage import prose_of
 from optmd.link.tracing.values import tables_of
 
 _ORDINARY = (0, 1, 2, 100, *UNIT_FACTORS)
@@ -33,12 +34,13 @@ def derived_from(pair: Pair, numbers: Collection[float]) -> Mapping[str, tuple[f
         ):
             continue
         quantities = prose_of(tuple(sentence.text for sentence in anchor.sentences)).quantities
-        own = [value for quantity in quantities for value in readings(quantity, "").values()]
-        partners = [*own, *UNIT_FACTORS, *filter(is_number, scalars)]
+        own = [value for quantity in quantities for value in named_readings(quantity, "").values()]
+        partners = [*own, *UNIT_FACTORS, *filter(is_plain_number, scalars)]
         for constant in _constants(anchor):
             if not any(same(constant, value) for value in (*_ORDINARY, *own)):
                 for number in numbers:
-                    if any(same(constant, result) for result in _results(number, partners)):
+                    results = (number, *derived([number], partners, either_way=True))
+                    if any(same(constant, result) for result in results):
                         found[anchor.id] = constant, number
     return found
 
@@ -46,17 +48,5 @@ def derived_from(pair: Pair, numbers: Collection[float]) -> Mapping[str, tuple[f
 def _constants(anchor: Anchor) -> Iterator[float]:
     for statement in anchor.block.statements:
         for node in tree.walk(statement):
-            if isinstance(node, tree.Const) and is_number(node.value):
+            if isinstance(node, tree.Const) and is_plain_number(node.value):
                 yield abs(node.value)  # type: ignore[arg-type]
-
-
-def _results(number: float, partners: Collection[float]) -> Iterator[float]:
-    yield number
-    for other in filter(None, partners):
-        yield from (
-            number * other,
-            number / other,
-            other / number,
-            number + other,
-            abs(number - other),
-        )

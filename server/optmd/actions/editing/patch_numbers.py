@@ -11,20 +11,21 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.rounding import tidy
 from optmd.checks.exact.ambiguous_number import ambiguous_numbers
 from optmd.language.nouns import singular
+from optmd.language.numbers import gives, is_plain_number, named_readings, same
 from optmd.language.quantities import Quantity, quantities_in
+from optmd.language.units import FIXED_FACTORS
 from optmd.link.anchors import Anchor, Pair, Passage
 from optmd.link.join import background_of
 from optmd.link.loads import loads_of
-from optmd.link.tracing.entries import Entry, Position, entries_of, is_number, same
-from optmd.link.tracing.from_text import candidates_of, gives, narrowed
-from optmd.link.tracing.passage import LONGEST_RANGE, Prose, prose_of, ranges_in, readings
+from optmd.link.tracing.entries import Entry, Position, entries_of
+from optmd.link.tracing.from_text import candidates_of, narrowed
+from optmd.link.tracing.passage import LONGEST_RANGE, Prose, prose_of, ranges_in
 from optmd.link.tracing.values import subject_of, tables_of, traces_of
 from optmd.problem.locate import locate, sentences_at
 from optmd.problem.tokens import tokens_of
 from optmd.script.edit.literals import literal_edits, number_edit
 from optmd.text import Edit, Span, fold
 
-_UNIT_FACTORS = (60, 100, 1000, 3600, 1e4, 1e6)
 _TOKEN = re.compile(r"[^\W\d_]+|\S")
 _NUMBER = "\0"
 
@@ -258,7 +259,7 @@ def _in_parameter(pair: Pair, plan: AnchorPatch, define: tree.Define, prose: Pro
         if trace.define is define and each.status == "sure"
     }
     for entry, candidates, _ in candidates_of(entries, subject, prose):
-        if not is_number(entry.value) or sure.get(entry.key) == "table":
+        if not is_plain_number(entry.value) or sure.get(entry.key) == "table":
             continue
         giving = [q for q in candidates if gives(q, entry.value, subject.unit)]
         giving = narrowed(giving, subject, prose) if entry.key in sure else giving
@@ -356,7 +357,7 @@ def _new_value(change: NumberChange, value: float, unit: str) -> float | None:
     (old_form, old_unit), (new_form, new_unit) = _kind(change.old), _kind(change.new)
     if old_form != new_form or (old_unit != new_unit and old_form != "share"):
         return None
-    old, new = readings(change.old, unit), readings(change.new, unit)
+    old, new = named_readings(change.old, unit), named_readings(change.new, unit)
     ways = [way for way, reading in old.items() if same(reading, value)]
     if change.old.form != "ratio" and "exact" in ways and (value or unit):
         ways = ["exact"]
@@ -367,7 +368,7 @@ def _new_value(change: NumberChange, value: float, unit: str) -> float | None:
 def _inline(pair: Pair, plan: AnchorPatch, prose: Prose) -> None:
     statements = plan.anchor.block.statements
     nodes = [node for statement in statements for node in tree.walk(statement)]
-    literals = {id(n): n for n in nodes if isinstance(n, tree.Const) and is_number(n.value)}
+    literals = {id(n): n for n in nodes if isinstance(n, tree.Const) and is_plain_number(n.value)}
     counting = {
         id(part) for node in nodes for holder in _counting(node) for part in tree.walk(holder)
     }
@@ -376,10 +377,10 @@ def _inline(pair: Pair, plan: AnchorPatch, prose: Prose) -> None:
     squares = {id(n.right) for n in nodes if isinstance(n, tree.Arithmetic) and n.op == "**"}
     for key, node in literals.items():
         value = float(node.value or 0)
-        giving = [q for q in prose.quantities if gives(q, value, "")]
+        giving = [q for q in prose.quantities if gives(q, value)]
         is_structure = value in (0, 1, -1) and key not in limits
         if not any(quantity in changed for quantity in giving):
-            is_factor = value in _UNIT_FACTORS and not any(q.value == 1 for q in changed)
+            is_factor = value in FIXED_FACTORS and not any(q.value == 1 for q in changed)
             is_factor |= math.isinf(value) or (key in squares and value == 2)
             is_window = (
                 key in counting
@@ -394,7 +395,7 @@ def _inline(pair: Pair, plan: AnchorPatch, prose: Prose) -> None:
         else:
             _follow(pair, plan, Entry((), value, node), giving, "")
     # A factor of 1 is not written, so there is nothing to patch; nor is 100% of anything.
-    unwritten = (c for c in plan.changes if c.place not in plan.applied and gives(c.old, 1, ""))
+    unwritten = (c for c in plan.changes if c.place not in plan.applied and gives(c.old, 1))
     plan.is_clear &= not any(unwritten) or any(
         symbol.role == "parameter" and symbol.block != plan.anchor.id
         for name in (n.id for n in nodes if isinstance(n, tree.Name))

@@ -7,9 +7,10 @@ from optmd.actions.editing.table_uses import is_in_rows
 from optmd.checks.exact.ambiguous_number import ambiguous_numbers
 from optmd.data.grid import plain
 from optmd.data.labels import loose
+from optmd.language.numbers import is_plain_number
 from optmd.link.anchors import Anchor, Pair, Passage
 from optmd.link.drift.table_changes import table_changes
-from optmd.link.tracing.entries import Trace, is_number
+from optmd.link.tracing.entries import Trace
 from optmd.link.tracing.values import tables_of, traces_of, was_copied
 from optmd.script.edit.literals import literal_edits, number_edit
 from optmd.text import Edit
@@ -45,7 +46,7 @@ def _edits(pair: Pair, anchor: Anchor, trace: Trace) -> list[Edit] | None:
     edits = (
         number_edit(pair.script, each.entry.node, each.expected)
         for each in wrong
-        if each not in own and each.entry.node and is_number(each.expected)
+        if each not in own and each.entry.node and is_plain_number(each.expected)
     )
     return list(filter(None, edits))
 

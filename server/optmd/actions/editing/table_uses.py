@@ -9,10 +9,11 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.checks.exact.ambiguous_number import ambiguous_numbers
 from optmd.data.grid import DASHES, plain, quantity_of_cell
 from optmd.data.labels import number_in, numbering
+from optmd.language.numbers import is_plain_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.drift.records import cells_in
 from optmd.link.drift.table_changes import RowChange, TableChange, quoting, table_changes
-from optmd.link.tracing.entries import entries_of, is_number
+from optmd.link.tracing.entries import entries_of
 from optmd.link.tracing.values import traces_of, was_copied
 from optmd.problem.document import Table
 from optmd.problem.tokens import words_of
@@ -40,7 +41,7 @@ def _follows(pair: Pair, anchor: Anchor, change: TableChange, is_patched: bool) 
         constants = [c for c in _constants(anchor) if c not in (0, 1)]
         has_new_rows = any(not (row.old and row.new) for row in change.rows)
         return not anchor.block.unreadable and not any(
-            is_number(c) or (has_new_rows and c in _texts(change)) for c in constants
+            is_plain_number(c) or (has_new_rows and c in _texts(change)) for c in constants
         )
     traces = traces_of(pair, anchor)
     if not traces or any(trace.source != "table" or trace.expected is None for trace in traces):

@@ -9,8 +9,8 @@ from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
-from optmd.data.labels import few
 from optmd.explain.figures import Figures
+from optmd.language.lists import few
 from optmd.link.anchors import Pair
 
 

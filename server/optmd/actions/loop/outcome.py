@@ -8,6 +8,7 @@ from optmd.actions.loop.attempt import RULES, Attempt, put_back
 from optmd.drafting import context
 from optmd.drafting.place import require_names, without_unused
 from optmd.explain.meaning import meaning_of
+from optmd.language.lists import shortened
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.drift.changes import changes_of
 from optmd.link.drift.records import Change, excerpt
@@ -179,8 +180,7 @@ def _set_aside(final: Pair, answered: Sequence[Change]) -> Iterator[str]:
     new = (s for c in answered if c.code == "uncovered-text" and not c.old for s in c.sentences)
     aside = [f"“{excerpt(s.text)}”" for s in new if s.kind != "heading" and s not in quoted]
     if aside:
-        more = f" and {len(aside) - MOST_CHANGES_TOLD} more" * (len(aside) > MOST_CHANGES_TOLD)
-        yield f"Read as background, with no rule: {', '.join(aside[:MOST_CHANGES_TOLD])}{more}."
+        yield f"Read as background, with no rule: {shortened(aside, MOST_CHANGES_TOLD)}."
 
 
 def _unmet(attempt: Attempt) -> Iterator[str]:

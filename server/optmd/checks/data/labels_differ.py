@@ -9,6 +9,7 @@ from optmd.checks.data.data_files import about_file, well_read
 from optmd.checks.finding import Finding, Severity
 from optmd.data.grid import Column, Grid
 from optmd.data.labels import bare
+from optmd.language.lists import shortened
 from optmd.link.anchors import Pair
 from optmd.link.loads import Use
 
@@ -65,9 +66,10 @@ def _difference(first: LabelSource, second: LabelSource) -> Finding | None:
     are_numbers = all(map(str.isdecimal, ours)) and (len(names) > 1 or None in names)
     if are_numbers or 2 * shared < max(len(ours), len(theirs)) or not (only_ours or only_theirs):
         return None
+    quoted = '"{}"'.format
     sides = [(first, only_ours, second), (second, only_theirs, first)]
     told = [
-        f'{axis.place(only[0])} has "{only[0]}"{f" and {len(only) - 1} more" * bool(only[1:])}, '
+        f"{axis.place(only[0])} has {shortened(only, 1, show=quoted)}, "
         f"which {other.grid.name} lacks"
         for axis, only, other in sides
         if only

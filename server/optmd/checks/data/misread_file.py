@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from optmd.checks.data.data_files import about_file
 from optmd.checks.finding import Finding
-from optmd.language.nouns import listing
+from optmd.language.lists import listing
 from optmd.link.anchors import Pair
 from optmd.link.loads import all_uses
 from optmd.link.reloading import reloading

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from optmd.checks.data.data_files import about_file, failure_of, once_each
 from optmd.checks.finding import Finding, Severity
 from optmd.data.files import DataFiles, inputs_of
-from optmd.data.labels import few
 from optmd.errors import OptmdError
+from optmd.language.lists import few
 from optmd.link.anchors import Pair
 from optmd.link.loads import Use, all_uses
 from optmd.link.reloading import reloading

@@ -7,11 +7,11 @@ from optmd.algebra.symbols import Symbol
 from optmd.algebra.terms import lists_figures
 from optmd.algebra.tree import Define, Name, names_in
 from optmd.checks.finding import Finding, Severity
-from optmd.checks.structure.passage import gives, known, named_with, quoted
+from optmd.checks.structure.passage import known, named_with, quoted
 from optmd.checks.structure.shape import axes_of, rules_of
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, unused
-from optmd.explain.figures import is_number
 from optmd.language.nouns import is_symbolic, member_of, spoken
+from optmd.language.numbers import gives, is_number
 from optmd.language.units import measure
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
@@ -99,7 +99,11 @@ def _rule_that_needs(pair: Pair, name: str, home: Anchor) -> Anchor | None:
     goals = [rule for rule in rules if is_money and rule.kind == "objective"]
     # A price may share its sentence with a limit, and yet belongs in the objective.
     value = axes_of(pair).figures.peek(Name(name))
-    units = [q.unit for q in quoted(home).quantities if is_number(value) and gives(q, value)]
+    units = [
+        q.unit
+        for q in quoted(home).quantities
+        if is_number(value) and gives(q, value, signed=False)
+    ]
     headings = (cell.text for table in tables_of(pair, home) for cell in table.columns)
     units += [
         sign for h in headings if words and words <= stems_of_name(h) for sign in "$€£" if sign in h

@@ -12,16 +12,17 @@ from typing import NamedTuple
 from optmd.algebra import tree
 from optmd.algebra.rounding import denoised
 from optmd.caching import WeakAttribute, cached_on_owner
-from optmd.checks.matching.amounts import PLAIN_FACTORS, among, conversion, derived, readings
 from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.passage_context import text_index_of
 from optmd.checks.matching.row_summary import RowSummary, coded_in
 from optmd.checks.memo import per_anchor
 from optmd.data.grid import quantity_of_cell
 from optmd.language.cues import limits_of
+from optmd.language.hand_arithmetic import derived
 from optmd.language.mentions import Family, amounts_in, rates_among
+from optmd.language.numbers import among, readings
 from optmd.language.quantities import Quantity
-from optmd.language.units import UNIT_FACTORS, measure
+from optmd.language.units import PLAIN_FACTORS, UNIT_FACTORS, conversion, measure
 from optmd.language.words import Phrase, stems_of_name
 from optmd.link.anchors import Anchor, Pair
 

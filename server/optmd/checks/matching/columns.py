@@ -12,7 +12,7 @@ from optmd.checks.structure.passage import around
 from optmd.checks.structure.shape import axes_of
 from optmd.checks.structure.uses import used_by
 from optmd.data.grid import grid_of
-from optmd.explain.figures import is_number
+from optmd.language.numbers import is_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.cells import as_in_script
 

@@ -7,12 +7,12 @@ sentence has no number, the names on the two sides of the code may still show it
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from optmd.checks.matching.amounts import among, readings
 from optmd.checks.matching.match_result import MatchResult, opposes
 from optmd.checks.matching.passage_context import PassageContext
 from optmd.checks.matching.row_summary import Figure, RowSummary
 from optmd.language.comparisons import Comparison, is_complement
 from optmd.language.cues import OPPOSITE, Limit, cues_of
+from optmd.language.numbers import among, readings
 from optmd.language.words import Phrase, stem_set, stems_of_name
 
 _NAMES_OF_BOUNDS = {">=": "lower_names", "<=": "upper_names"}

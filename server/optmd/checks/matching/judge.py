@@ -10,7 +10,6 @@ from optmd.caching import cached_on_owner
 from optmd.checks.guard import guarded
 from optmd.checks.lookups import home_of, in_english
 from optmd.checks.matching.abstention import accounts_of
-from optmd.checks.matching.amounts import among, readings
 from optmd.checks.matching.constraint_sense import leaning
 from optmd.checks.matching.match_result import Fault, MatchResult
 from optmd.checks.matching.passage_context import PassageContext, as_used, text_index_of
@@ -22,6 +21,7 @@ from optmd.checks.memo import per_anchor
 from optmd.language.cues import Limit
 from optmd.language.goals import goals_of
 from optmd.language.mentions import Family
+from optmd.language.numbers import among, readings
 from optmd.language.quantities import quantities_in
 from optmd.link.anchors import Anchor, Pair
 

@@ -7,14 +7,14 @@ from itertools import permutations
 from typing import NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.hand_arithmetic import THOUSANDS, Operand
 from optmd.algebra.rounding import denoised
 from optmd.checks.matching.abstention import Number
-from optmd.checks.matching.amounts import PLAIN_FACTORS, among, readings
 from optmd.checks.matching.passage_context import text_index_of
 from optmd.checks.memo import per_anchor
+from optmd.language.hand_arithmetic import Operand
+from optmd.language.numbers import among, readings
 from optmd.language.quantities import Quantity
-from optmd.language.units import factor, measure
+from optmd.language.units import PLAIN_FACTORS, THOUSANDS, factor, measure
 from optmd.link.anchors import Anchor, Pair
 
 _MOST_DIVIDED = 12

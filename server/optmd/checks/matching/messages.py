@@ -13,8 +13,9 @@ from optmd.checks.matching.row_summary import Figure
 from optmd.explain.figures import label
 from optmd.language.comparisons import Comparison, rule_around
 from optmd.language.cues import Limit
+from optmd.language.lists import listing
 from optmd.language.mentions import Rate
-from optmd.language.nouns import listing, spoken
+from optmd.language.nouns import spoken
 from optmd.language.units import measure
 from optmd.language.words import Phrase
 from optmd.link.anchors import Anchor, Pair

@@ -3,9 +3,9 @@
 from optmd.checks.lookups import in_english
 from optmd.checks.matching.abstention import accounts_of, may_give
 from optmd.checks.memo import per_anchor
+from optmd.language.numbers import is_plain_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
-from optmd.link.tracing.entries import is_number
 from optmd.link.tracing.values import traces_of
 
 
@@ -44,5 +44,5 @@ def _untraced(pair: Pair, anchor: Anchor) -> tuple[tuple[float, ...], str, froze
     words = stems_of_name(
         " ".join([*names, *labels, anchor.block.marker.attributes.get("unit", "")])
     )
-    values = tuple(abs(t.entry.value) for t in differing if is_number(t.entry.value))
+    values = tuple(abs(t.entry.value) for t in differing if is_plain_number(t.entry.value))
     return values, " ".join(t.stated for t in differing).strip(), words

@@ -11,12 +11,12 @@ from optmd.algebra.polynomial import Var
 from optmd.algebra.tree import Name
 from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.lookups import declarations, home_of
-from optmd.checks.matching.amounts import readings
 from optmd.checks.matching.row_summary import RowSummary, coded_in, numbers_in
 from optmd.checks.memo import per_anchor
 from optmd.language.comparisons import Comparison, comparisons_of
 from optmd.language.cues import Limit, limits_of
 from optmd.language.mentions import Family, mentions_in
+from optmd.language.numbers import readings
 from optmd.language.sentences import Sentence
 from optmd.language.words import Phrase, phrase_of, stems_of_name
 from optmd.link.anchors import Anchor, Pair

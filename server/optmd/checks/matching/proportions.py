@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from math import isclose
 
 from optmd.algebra.polynomial import Var
-from optmd.checks.matching.amounts import among, same
 from optmd.checks.matching.match_result import Fault, MatchResult, opposes
 from optmd.checks.matching.passage_context import PassageContext
 from optmd.checks.matching.row_summary import RowSummary
 from optmd.language.comparisons import Comparison
 from optmd.language.cues import OPPOSITE
 from optmd.language.mentions import Family, mentioned, peers_of, rates_among
+from optmd.language.numbers import among, same
 
 Group = frozenset[Var]
 # Where a passage makes several comparisons, the smallest slip tells which one was meant.
@@ -129,7 +129,7 @@ def _wrong_factor(
     corrections = tuple(
         (figures[0], claim.factor * size)
         for size in (1, 100)
-        if len(figures) == 1 and same(figures[0].values[0], found * size)
+        if len(figures) == 1 and same(figures[0].values[0], found * size, rounded=True)
     )
     return MatchResult(coded, claim, "limit", found=found, corrections=corrections)
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 from itertools import combinations
 
 from optmd.algebra.polynomial import Var
-from optmd.checks.matching.amounts import among, derived, readings, same
 from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.passage_context import PassageContext
 from optmd.checks.matching.row_summary import Figure, RowSummary
 from optmd.language.cues import Limit, limits_of
+from optmd.language.hand_arithmetic import derived
 from optmd.language.mentions import Family, Rate, Topic, affinity, mentions_in, rates_among
+from optmd.language.numbers import among, readings, same
 
 Terms = Mapping[Var, float]
 # How well a coefficient is borne out. The closeness of its words is added to the last.
@@ -133,7 +134,10 @@ class Rates:
             or 2 * affinity(topic, source.topic) > affinity(topic, wanted.topic)
         ):
             return
-        is_unconverted = same(terms[peer], model.quantity.value) and model.measure == wanted.measure
+        is_unconverted = (
+            same(terms[peer], model.quantity.value, rounded=True)
+            and model.measure == wanted.measure
+        )
         right = {var: wanted.quantity.value} if is_unconverted else {}
         yield replace(
             verdict,
@@ -186,7 +190,10 @@ class Rates:
         """Only where each coefficient is one number of its own in the code, on the text's scale."""
         terms = self.coded.terms or {}
         weights = [figure for figure in self.coded.figures if figure.weighs and figure.is_scalar]
-        found = {var: [f for f in weights if same(f.values[0], abs(terms[var]))] for var in wanted}
+        found = {
+            var: [f for f in weights if same(f.values[0], abs(terms[var]), rounded=True)]
+            for var in wanted
+        }
         if scale != 1 or any(len(figures) != 1 for figures in found.values()):
             return ()
         return tuple((figures[0], wanted[var]) for var, figures in found.items())

@@ -11,9 +11,10 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.normal import inline, terms_of
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.terms import compared, comparisons_in, declaration_of, factors, reference, switch
-from optmd.checks.matching.amounts import PLAIN_FACTORS, among
 from optmd.checks.memo import per_anchor
-from optmd.explain.figures import Figures, is_number
+from optmd.explain.figures import Figures
+from optmd.language.numbers import among, is_number
+from optmd.language.units import PLAIN_FACTORS
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 

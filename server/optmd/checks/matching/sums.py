@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from optmd.algebra.polynomial import Var
-from optmd.checks.matching.amounts import among, conversion, derived, readings, same
 from optmd.checks.matching.match_result import MatchResult, opposes
 from optmd.checks.matching.passage_context import PassageContext
 from optmd.checks.matching.rates import SUPPORTED, Rates, Terms, is_count
@@ -15,6 +14,7 @@ from optmd.checks.matching.row_summary import RowSummary
 from optmd.language.comparisons import is_complement, rule_around
 from optmd.language.cues import OPPOSITE, Limit
 from optmd.language.goals import Goal
+from optmd.language.hand_arithmetic import derived
 from optmd.language.mentions import (
     Family,
     Topic,
@@ -28,6 +28,8 @@ from optmd.language.mentions import (
     topic_of,
     topic_words,
 )
+from optmd.language.numbers import among, readings, same
+from optmd.language.units import conversion
 from optmd.language.words import Phrase
 
 # How well a limit's words fit a row. They may name just its variables, or more, or others.
@@ -121,7 +123,11 @@ class StatedSum:
             if fault := fault or self._count_fault(verdict, limit, terms):
                 return fault
             unit = self._unit_size(limit, terms)
-            if unit and not same(unit, 1) and same(verdict.found, limit.quantity.value):
+            if (
+                unit
+                and not same(unit, 1)
+                and same(verdict.found, limit.quantity.value, rounded=True)
+            ):
                 return self._wrong_limit([limit], scale)
         return replace(verdict, fault="direction") if self._is_turned(limit) else verdict
 

@@ -1,12 +1,13 @@
 """A number of the passage that no anchor uses, beside one in the code that the passage lacks."""
 
-from optmd.checks.matching.amounts import PLAIN_FACTORS, among, conversion, derived, readings
 from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.passage_context import PassageContext
 from optmd.checks.matching.row_summary import Figure, RowSummary
 from optmd.language.comparisons import is_complement
 from optmd.language.cues import Limit
-from optmd.language.units import measure
+from optmd.language.hand_arithmetic import derived
+from optmd.language.numbers import among, readings
+from optmd.language.units import PLAIN_FACTORS, conversion, measure
 
 
 def stray_limit(coded: RowSummary, scene: PassageContext) -> MatchResult | None:

@@ -1,10 +1,10 @@
 """Whether a sentence that no anchor quotes reads as a rule of the model."""
 
-from optmd.checks.matching.amounts import readings
 from optmd.checks.matching.judge import numbers_used
 from optmd.checks.matching.passage_context import text_index_of
 from optmd.language.comparisons import comparisons_of
 from optmd.language.cues import limits_of
+from optmd.language.numbers import readings
 from optmd.language.sentences import Sentence
 from optmd.language.words import Phrase
 from optmd.link.anchors import Pair

@@ -10,12 +10,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.hand_arithmetic import THOUSANDS, follows
 from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.guard import guarded
 from optmd.checks.lookups import in_english
 from optmd.checks.matching.abstention import Number, accounts_of
-from optmd.checks.matching.amounts import readings
 from optmd.checks.matching.judge import verdicts
 from optmd.checks.matching.literals import (
     decimals_of,
@@ -29,8 +27,9 @@ from optmd.checks.matching.messages import place
 from optmd.checks.matching.parameters import may_be_right
 from optmd.checks.matching.row_summary import coded_in, numbers_in, numbers_of
 from optmd.checks.structure.shape import axes_of
-from optmd.explain.figures import is_number
-from optmd.language.units import PERIODS, measure
+from optmd.language.hand_arithmetic import follows
+from optmd.language.numbers import is_number, readings
+from optmd.language.units import PERIODS, THOUSANDS, measure
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.values import traces_of

@@ -10,9 +10,8 @@ from optmd.checks.structure.dimensions import COUNTED, measure_of
 from optmd.checks.structure.measures import Measured
 from optmd.checks.structure.passage import Text
 from optmd.explain.figures import Figures
+from optmd.language.units import DECIMAL_FACTORS, FIXED_FACTORS, TIME_FACTORS
 
-OF_TIME = (60, 3600)
-DECIMAL = (100, 1e3, 1e4, 1e6)
 MOST_NUMBERS = 8
 
 
@@ -24,7 +23,7 @@ class Slip(NamedTuple):
     mend: tuple[tree.Const, int] | None  # Where one conversion is made with the wrong number.
 
 
-def converts(value: object, factors: tuple[float, ...] = OF_TIME + DECIMAL) -> bool:
+def converts(value: object, factors: tuple[float, ...] = FIXED_FACTORS) -> bool:
     if not isinstance(value, int | float) or not value:
         return False
     return any(isclose(max(abs(value), 1 / abs(value)), factor) for factor in factors)
@@ -46,8 +45,10 @@ def slip_between(first: Measured, second: Measured, text: Text, figures: Figures
     if is_unclear or len(literals) + len(bare) > MOST_NUMBERS:
         return None
     units = [measure_of(unit) for term in both for unit in term.units]
-    factors: tuple[float, ...] = OF_TIME * any("time" in unit.dimensions for unit in units)
-    factors += DECIMAL * bool(shares or any(set(unit.physical) - {"time"} for unit in units))
+    factors: tuple[float, ...] = TIME_FACTORS * any("time" in unit.dimensions for unit in units)
+    factors += DECIMAL_FACTORS * bool(
+        shares or any(set(unit.physical) - {"time"} for unit in units)
+    )
     # A number that the text states, or that converts nothing, may be part of the rule itself.
     unstated = [(power, const) for power, const in literals if not text.states(_size(const))]
     choices: list[tuple[float, ...]] = [(value**power, 1) for power, value in bare]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from optmd.caching import cached_on_owner
 from optmd.checks.lookups import in_english
 from optmd.checks.memo import fingerprint
 from optmd.language.nouns import head_of, plural, singular, words_of
+from optmd.language.numbers import gives
 from optmd.language.quantities import Quantity
 from optmd.language.sentences import split_sentences
 from optmd.language.vocabulary import Vocabulary, whole_words
@@ -83,13 +83,7 @@ class Text:
         return [word.quantity for phrase in self.phrases for word in phrase.words if word.quantity]
 
     def states(self, value: float) -> bool:
-        return any(gives(quantity, value) for quantity in self.quantities)
-
-
-def gives(quantity: Quantity, value: float) -> bool:
-    return any(
-        isclose(abs(reading), abs(value)) for reading in (quantity.value, *quantity.readings)
-    )
+        return any(gives(quantity, value, signed=False) for quantity in self.quantities)
 
 
 def quoted(anchor: Anchor) -> Text:

@@ -20,9 +20,10 @@ from optmd.algebra.terms import (
 from optmd.algebra.tree import Expr, Statement
 from optmd.caching import cached_on_owner
 from optmd.explain.axes import Axes, Axis
-from optmd.explain.figures import Figures, is_number
+from optmd.explain.figures import Figures
 from optmd.explain.loops import tidied
 from optmd.language.nouns import TIMES, head_of
+from optmd.language.numbers import is_number
 from optmd.link.anchors import Anchor, Pair
 
 MOST_TERMS = 200

@@ -9,7 +9,7 @@ from optmd.caching import cached_on_owner
 from optmd.checks.memo import per_anchor
 from optmd.checks.structure.shape import axes_of
 from optmd.explain.axes import Axes
-from optmd.explain.figures import is_number
+from optmd.language.numbers import is_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.script.document import Script
 

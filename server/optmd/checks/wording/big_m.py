@@ -13,10 +13,12 @@ from optmd.checks.lookups import home_of
 from optmd.checks.memo import fingerprint, per_anchor
 from optmd.checks.structure.bounds import Bounds, inequalities
 from optmd.checks.structure.expansion import expansions_of
-from optmd.checks.structure.passage import around, gives, named_with
+from optmd.checks.structure.passage import around, named_with
 from optmd.checks.structure.shape import axes_of, multiplied_out, rules_of
 from optmd.explain.figures import label
 from optmd.language.nouns import TIMES, head_of
+from optmd.language.numbers import gives
+from optmd.language.units import LIMIT_FACTORS
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.locate import quantities_of
 
@@ -26,7 +28,6 @@ LARGE, HUGE = 1e6, 1e8
 # Bounds from single rows overstate what a variable can reach, so a near miss passes.
 MARGIN = 1.2
 MOST_ROWS = 5000
-_RESCALINGS = (1, 7, 24, 60, 100, 1000)
 
 
 def context(pair: Pair, anchor: Anchor) -> Hashable:
@@ -84,7 +85,7 @@ def _constants(pair: Pair, anchor: Anchor) -> frozenset[float]:
         float(m)
         for m in found
         if isinstance(m, int | float) and m > 1
-        if anchor.assumed or not any(m > by and text.states(m / by) for by in _RESCALINGS)
+        if anchor.assumed or not any(m > by and text.states(m / by) for by in LIMIT_FACTORS)
     )
 
 
@@ -101,7 +102,7 @@ def _is_in_the_text(pair: Pair, m: float) -> bool:
     if any(abs(len(axis.labels) - m) <= 1 for own in axes_of(pair).of_variables for axis in own):
         return True
     sentences = (s for s in pair.problem.sentences if s.kind == "prose")
-    return any(gives(q, m) for s in sentences for q in quantities_of(pair.problem, s))
+    return any(gives(q, m, signed=False) for s in sentences for q in quantities_of(pair.problem, s))
 
 
 @cached_on_owner

@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 from optmd.algebra import tree
 from optmd.checks.finding import Finding
 from optmd.checks.lookups import declarations
-from optmd.checks.matching.amounts import among, derived, readings
 from optmd.checks.matching.judge import numbers_used, verdicts
 from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.messages import amount, rule_of
@@ -17,7 +16,9 @@ from optmd.checks.memo import per_anchor
 from optmd.checks.structure.shape import axes_of
 from optmd.language.comparisons import Comparison, comparisons_of, rule_around
 from optmd.language.cues import Limit, limits_of
+from optmd.language.hand_arithmetic import derived
 from optmd.language.mentions import mentioned
+from optmd.language.numbers import among, readings
 from optmd.language.words import Phrase
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.foreign_text import foreign_sentences

@@ -29,8 +29,8 @@ from optmd.checks.structure.uses import (
     unused,
     used_by,
 )
-from optmd.explain.figures import is_number
 from optmd.language.nouns import is_symbolic, singular, spoken, verb_in
+from optmd.language.numbers import is_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 

@@ -12,7 +12,7 @@ from optmd.checks.matching.row_summary import RowSummary, coded_in
 from optmd.checks.matching.unused_numbers import ledger_of
 from optmd.explain.figures import label
 from optmd.language.cues import Limit
-from optmd.language.nouns import listing
+from optmd.language.lists import listing
 from optmd.link.anchors import Anchor, Pair
 
 

@@ -10,7 +10,8 @@ from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import in_english
 from optmd.checks.structure.passage import around, noun_slots
 from optmd.checks.structure.shape import Shape, Subscript, multiplied_out, shapes_of
-from optmd.explain.figures import is_number, is_scalar
+from optmd.explain.figures import is_scalar
+from optmd.language.numbers import is_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 

@@ -10,7 +10,7 @@ from optmd.algebra.code import to_code
 from optmd.algebra.terms import binary, product_of
 from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Repair
-from optmd.checks.structure.conversions import DECIMAL, converts, slip_between
+from optmd.checks.structure.conversions import converts, slip_between
 from optmd.checks.structure.dimensions import COUNTED, measure_of
 from optmd.checks.structure.measures import SOME_COUNT, UNKNOWN, Measured, measured
 from optmd.checks.structure.passage import around, known, named_with
@@ -18,6 +18,7 @@ from optmd.checks.structure.shape import Shape, Term, axes_of
 from optmd.checks.structure.uses import used_by
 from optmd.explain.figures import label
 from optmd.language.nouns import TIMES, head_of, spoken
+from optmd.language.units import DECIMAL_FACTORS
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective", "definition")
@@ -121,7 +122,9 @@ def _lacking(shape: Shape, short: Measured, other: Measured) -> str:
     missing = dict(other.measure.times(short.measure, -1).dimensions)
     missing.pop(SOME_COUNT, None)
     is_time = set(missing) == {"time"}
-    may_hold_it = short.bare or not all(converts(c.value, DECIMAL) for _, c in short.literals)
+    may_hold_it = short.bare or not all(
+        converts(c.value, DECIMAL_FACTORS) for _, c in short.literals
+    )
     if (
         not (missing and short.variables and short.units)
         or may_hold_it

@@ -18,8 +18,7 @@ from optmd.checks.memo import per_anchor
 from optmd.checks.structure.expansion import failures
 from optmd.checks.structure.passage import Text
 from optmd.checks.structure.shape import axes_of
-from optmd.data.labels import few
-from optmd.language.nouns import listing
+from optmd.language.lists import few, listing
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.entries import Position, Trace, Traced
 from optmd.link.tracing.values import is_from_its_table, traces_of, was_copied

@@ -5,13 +5,15 @@ from functools import lru_cache
 
 from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding
-from optmd.checks.matching.amounts import PLAIN_FACTORS, among, derived, readings
 from optmd.checks.matching.judge import verdicts
 from optmd.checks.matching.messages import code_span
 from optmd.checks.matching.passage_context import text_index_of
 from optmd.checks.matching.row_summary import Figure, RowSummary, coded_in
 from optmd.explain.figures import label
+from optmd.language.hand_arithmetic import derived
+from optmd.language.numbers import among, readings
 from optmd.language.quantities import quantities_in
+from optmd.language.units import PLAIN_FACTORS
 from optmd.link.anchors import Pair
 from optmd.problem.document import Problem
 

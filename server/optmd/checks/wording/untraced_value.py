@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from optmd.checks.finding import Finding, Severity
 from optmd.checks.matching.parameters import may_be_right
+from optmd.language.units import COMMON_KNOWLEDGE
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.values import traces_of
 
 KINDS = ("parameter",)
-# Known without being stated: days in a week, minutes in an hour, per cent.
-_COMMON_KNOWLEDGE = (7, 12, 24, 52, 60, 100, 365, 1000, 1440, 3600)
 context = may_be_right
 
 
@@ -23,7 +22,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
         message = f"The code has `{name}` = {first.entry.value}, which the passage does not give."
         message += f" It has {first.stated}." if first.stated else ""
         message += f" {len(absent) - 1} more values are not given." if absent[1:] else ""
-        is_known = not first.stated and all(a.entry.value in _COMMON_KNOWLEDGE for a in absent)
+        is_known = not first.stated and all(a.entry.value in COMMON_KNOWLEDGE for a in absent)
         severity: Severity = "information" if is_known else "warning"
         span = pair.script.span_of(first.entry.node) if first.entry.node else None
         yield Finding("untraced-value", severity, message, script_span=span)

@@ -13,8 +13,8 @@ from optmd.checks.structure.expansion import failures, negative_key
 from optmd.checks.structure.passage import appears, around, named_with
 from optmd.checks.structure.shape import Shape, rules_of
 from optmd.checks.structure.uses import used_by
-from optmd.explain.figures import is_number
 from optmd.language.nouns import spoken, words_of
+from optmd.language.numbers import is_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.document import Problem
 

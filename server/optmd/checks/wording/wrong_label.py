@@ -15,8 +15,9 @@ from optmd.checks.structure.passage import (
     surroundings,
 )
 from optmd.checks.structure.shape import Shape, Subscript, rules_of, shapes_of
-from optmd.explain.figures import is_number, is_scalar, label
+from optmd.explain.figures import is_scalar, label
 from optmd.language.nouns import TIMES, head_of
+from optmd.language.numbers import is_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from optmd.checks.finding import Finding
 from optmd.checks.matching.abstention import Number
-from optmd.checks.matching.amounts import among
 from optmd.checks.matching.judge import faults
 from optmd.checks.matching.messages import amount, claim_span, code_span, place, renumbering
 from optmd.checks.matching.unused_numbers import ledger_of
 from optmd.explain.figures import label
 from optmd.language.cues import Limit
+from optmd.language.numbers import among
 from optmd.language.quantities import Quantity
 from optmd.link.anchors import Pair
 from optmd.text import Edit

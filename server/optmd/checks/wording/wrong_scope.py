@@ -11,7 +11,6 @@ from optmd.checks.structure.passage import (
     Hit,
     Text,
     around,
-    gives,
     named_with,
     noun_slots,
     quoted,
@@ -21,6 +20,7 @@ from optmd.checks.structure.passage import (
 )
 from optmd.checks.structure.shape import Shape, Subscript, multiplied_out, rules_of
 from optmd.language.nouns import PEOPLE, TIMES, head_of, plural, spoken
+from optmd.language.numbers import gives
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
@@ -97,7 +97,7 @@ class _Rule:
     def owns(self, hit: Hit, after_its_number: bool) -> bool:
         """In a shared sentence, the words may go with another rule's number."""
         quantity = hit.before() if after_its_number else hit.preceding()
-        if not quantity or any(gives(quantity, number) for number in self.numbers):
+        if not quantity or any(gives(quantity, number, signed=False) for number in self.numbers):
             return True
         return not self.others and len(self.text.quantities) == 1
 
@@ -105,7 +105,7 @@ class _Rule:
         """In "8 hours in any week", 8 stands alone in the code; a rate would multiply."""
         values = (shape.figures.glance(side) for shape, side in self.sides)
         figures = (value for value in values if isinstance(value, int | float))
-        return any(hit.quantity and gives(hit.quantity, figure) for figure in figures)
+        return any(hit.quantity and gives(hit.quantity, figure, signed=False) for figure in figures)
 
 
 def _counts_them(rule: _Rule, noun: str) -> str | None:
@@ -116,7 +116,9 @@ def _counts_them(rule: _Rule, noun: str) -> str | None:
         return None
     sizes = [len(place.axis.labels) for place in rule.of(noun)]
     for hit in rule.text.all("counted", **slots):
-        is_their_number = any(hit.quantity and gives(hit.quantity, size) for size in sizes)
+        is_their_number = any(
+            hit.quantity and gives(hit.quantity, size, signed=False) for size in sizes
+        )
         is_a_span = head_of(noun) in TIMES and noun != "shift"
         if rule.has_the_limit(hit) and not (
             is_their_number or is_a_span or rule.context.find("each", **slots)

@@ -11,6 +11,7 @@ from optmd.checks.matching.parameters import may_be_right
 from optmd.checks.wording.unmatched_labels import is_surplus
 from optmd.data.grid import grid_of
 from optmd.data.labels import bare, first_repeat
+from optmd.language.lists import shortened
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.loads import Use, loads_of
 from optmd.link.tracing.entries import Position, Trace, Traced, likeness, stems
@@ -89,8 +90,7 @@ def _finding(pair: Pair, trace: Trace, wrong: list[Traced]) -> Finding:
             return f"The {trace.source} has no value for `{name}`."
         return f"The {trace.source} says {each.stated}; the code has `{name}` = {value}."
 
-    more = len(wrong) - _MOST_NAMED
-    message = " ".join([*map(told, wrong[:_MOST_NAMED]), *[f"{more} more differ."] * (more > 0)])
+    message = shortened(wrong, _MOST_NAMED, " ", gap=" {} more differ.", show=told)
     swaps: list[tuple[tree.Node, tree.Node]] = [
         (each.entry.node, tree_of(each.expected))
         for each in wrong

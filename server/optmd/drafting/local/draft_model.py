@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import isclose
 
 from rapidfuzz import fuzz, utils
 
@@ -13,6 +12,7 @@ from optmd.drafting.local.formula import FormulaPart, is_idle, names_in, parsed,
 from optmd.drafting.local.grammar import Line, Variable
 from optmd.language.cues import cues_of
 from optmd.language.mentions import affinity, synonym
+from optmd.language.numbers import same
 from optmd.language.sentences import Sentence
 from optmd.language.words import phrase_of, stems_of_name
 from optmd.problem.document import Problem
@@ -178,7 +178,8 @@ class DraftModel:
         has_rates = any(part.role == "rate" and value_of(node) for node, part in parts)
         for node, part in parts:
             value = value_of(node)
-            candidates = [f for f in self.facts if _gives(f, 1 if value is None else value)]
+            written = 1 if value is None else value
+            candidates = [f for f in self.facts if any(same(written, abs(v)) for v in f.values)]
             if value is None:
                 # "x + 2*y" has a rate of 1 only if the text gives x one.
                 fresh = (f for f in candidates if f not in used and f.cue != "stated")
@@ -202,10 +203,6 @@ def applies_to_each(fact: Fact) -> bool:
     is_list = any(word.text in ("both", "or", "and", "all") for word in phrase.words[1:])
     is_sum = phrase.has("together") or "between" in phrase.line
     return phrase.has("separately") or (is_list and len(phrase.numbers) == 1 and not is_sum)
-
-
-def _gives(fact: Fact, value: float) -> bool:
-    return any(isclose(abs(own), value) for own in fact.values)
 
 
 def _restates(fact: Fact, used: Fact) -> bool:

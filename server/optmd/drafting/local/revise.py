@@ -25,8 +25,8 @@ from optmd.drafting.local.formula import (
     with_nodes,
 )
 from optmd.drafting.local.grammar import MOST_VARIABLES, Line, Shape, Variable, quotable
-from optmd.explain.figures import is_number
 from optmd.language.mentions import affinity
+from optmd.language.numbers import is_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import Llm

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from optmd.data.files import DataFiles
 from optmd.data.grid import Grid
-from optmd.data.labels import bare, few
+from optmd.data.labels import bare
 from optmd.errors import OptmdError
+from optmd.language.lists import few
 from optmd.link.anchors import Pair
 from optmd.link.drift.records import Change
 from optmd.link.loads import all_uses

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from optmd.caching import cached_on_owner
 from optmd.data.grid import distinct_names, quantity_of_cell
-from optmd.data.labels import few
+from optmd.language.lists import few, shortened
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.drift import records
 from optmd.link.drift.ordered_data import stepped_through
@@ -145,13 +145,11 @@ def _compared(pair: Pair, seal: PairSeal, table: Table, old: list[Record]) -> Ta
         )
         span = next((cell.span for cell in table.columns if cell.text in gained), span)
     elif rows:
-        more = len(rows) - MOST_NAMED
         titles = dict(zip(now, after, strict=True))
-        told = [
-            *(_told(row, titles) for row in rows[:MOST_NAMED]),
-            *[f"{more} more rows differ."] * (more > 0),
-        ]
-        message = f"{' '.join(told)} Not all of the script is known to have followed."
+        differences = shortened(
+            rows, MOST_NAMED, " ", gap=" {} more rows differ.", show=lambda row: _told(row, titles)
+        )
+        message = f"{differences} Not all of the script is known to have followed."
         span = next((r.spans[c] for r in rows for c in r.columns if c in r.spans), span)
     elif reordered:
         message = "The table is in another order, and the model steps through it in the old one."

@@ -1,19 +1,18 @@
 """A parameter's value as a flat list of entries, and what tracing finds out about them."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from optmd.algebra import tree
-from optmd.language.nouns import stem, words_of
+from optmd.language.words import stems_of_name
 from optmd.text import Span
 
 # "sure": its place is known and agrees. "found": it is in the passage, perhaps at another's place.
 # "derived": simple arithmetic on the passage gives it. "wrong": its place is known and differs.
 Status = Literal["sure", "found", "derived", "wrong", "absent"]
-_FILLER = frozenset("a an the of per each for in on to by at and is are unit".split())  # noqa: SIM905
+stems = partial(stems_of_name, against="headings")
 
 
 class Position(int):
@@ -53,16 +52,6 @@ class Trace:
     fault: tuple[str, Span] | None = None  # What keeps one of its cells from being copied.
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, float) or (type(value) is int and value.bit_length() < 1000)
-
-
-def same(first: Any, second: Any) -> bool:
-    if is_number(first) and is_number(second):
-        return math.isclose(first, second, rel_tol=1e-9)
-    return bool(first == second)
-
-
 def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) -> Iterator[Entry]:
     if isinstance(value, Mapping):
         is_literal = isinstance(node, tree.Dictionary) and len(node.values) == len(value)
@@ -79,14 +68,6 @@ def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) ->
             yield from entries_of(inner, part, (*key, Position(at)))
     else:
         yield Entry(key, value, node if isinstance(node, tree.Const) else None)
-
-
-@lru_cache(maxsize=50_000)
-def stems(name: str) -> frozenset[str]:
-    """The telling words of an identifier or a heading. The A of "plant_a" is one."""
-    words = [word.casefold() for word in words_of(name.replace("#", " "))]
-    last = words[-1:] if words[-1:] == ["a"] else []
-    return frozenset([stem(word) for word in words if stem(word) not in _FILLER] + last)
 
 
 def likeness(name: frozenset[str], other: frozenset[str]) -> int:

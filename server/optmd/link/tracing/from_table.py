@@ -12,25 +12,15 @@ from optmd.algebra import tree
 from optmd.data.grid import Column, Grid, grid_of
 from optmd.data.reference import Filter, parse_reference, select
 from optmd.errors import OptmdError
-from optmd.language.units import factor
+from optmd.language.numbers import is_plain_number, same
+from optmd.language.units import COLUMN_FACTORS, factor
 from optmd.link.tracing import cells
 from optmd.link.tracing.cells import CellMapping, CellPosition, Key
-from optmd.link.tracing.entries import (
-    Entry,
-    Position,
-    Trace,
-    Traced,
-    entries_of,
-    is_number,
-    likeness,
-    same,
-    stems,
-)
+from optmd.link.tracing.entries import Entry, Position, Trace, Traced, entries_of, likeness, stems
 from optmd.link.tracing.from_text import Subject
 from optmd.problem.document import Table
 from optmd.text import Span
 
-_SCALES = (1, 0.01, 100, 1000, 0.001, 60, 1 / 60, 1e6, -1)
 _MOST_READINGS = 400
 # Rows that stand apart from the things that the other rows list.
 _MARGIN = re.compile(
@@ -172,7 +162,7 @@ class TableTracer:
         if len(absent) < 2:
             return not absent
         kept = [values[key] for key in present if key in values]
-        is_numeric = all(map(is_number, values.values()))
+        is_numeric = all(map(is_plain_number, values.values()))
         is_cut_off = is_numeric and min(absent) > max(kept, default=0)
         lacks_columns = any(place.column not in columns for place in reading.cells.values())
         return bool(self.words) or is_cut_off or lacks_columns
@@ -256,12 +246,12 @@ class TableTracer:
 
     def _shuffled(self, reading: CellMapping) -> CellMapping | None:
         """The reading, at the scale at which it has just these values, though at other labels."""
-        values = sorted(entry.value for entry in self.entries if is_number(entry.value))
+        values = sorted(entry.value for entry in self.entries if is_plain_number(entry.value))
         if len(values) < len(self.entries) or any(e.key not in reading.cells for e in self.entries):
             return None
-        for scale in (self._scale_by_unit(reading), *_SCALES):
+        for scale in (self._scale_by_unit(reading), *COLUMN_FACTORS):
             scaled = replace(reading, scale=scale)
-            given = sorted(filter(is_number, (scaled.value(e.key) for e in self.entries)))
+            given = sorted(filter(is_plain_number, (scaled.value(e.key) for e in self.entries)))
             # Flags and ranks are alike by chance.
             is_telling = not set(values) <= set(range(len(values) + 1))
             if is_telling and len(given) == len(values) and all(map(same, given, values)):
@@ -270,7 +260,7 @@ class TableTracer:
 
     def _is_alike(self, reading: CellMapping) -> bool:
         place = next(iter(reading.cells.values()))
-        return place.column.numeric == is_number(self.entries[0].value) or not reading.title
+        return place.column.numeric == is_plain_number(self.entries[0].value) or not reading.title
 
     def _scaled(self, reading: CellMapping) -> tuple[int, CellMapping]:
         """How many entries agree, at the scale that suits the units or else most entries."""
@@ -280,7 +270,7 @@ class TableTracer:
         is_settled = self.was_copied or factor(unit, self.subject.unit)
         best = -1, reading
         for scale in dict.fromkeys(
-            (usual, *((0.01,) if is_share else () if is_settled else _SCALES))
+            (usual, *((0.01,) if is_share else () if is_settled else COLUMN_FACTORS))
         ):
             scaled = replace(reading, scale=scale)
             agreeing = [e.value for e in known if same(scaled.value(e.key), e.value)]
@@ -303,7 +293,7 @@ class TableTracer:
             return Traced(entry, "found" if is_given else "wrong", None, place.text, span)
         if same(right, entry.value) or place.text == entry.value:
             return Traced(entry, "sure", span=span)
-        if right is None or is_number(right) != is_number(entry.value):
+        if right is None or is_plain_number(right) != is_plain_number(entry.value):
             # A dash may be coded as 0 or as a large number, and "yes" as 1.
             return Traced(entry, "derived", span=span)
         return Traced(entry, "wrong", right, place.text, span)
@@ -316,7 +306,7 @@ class TableTracer:
         `filled` are the cells that have had a value.
         """
         faults = [(place, "is empty") for place in filled if not place.text]
-        if all(is_number(entry.value) for entry in self.entries):
+        if all(is_plain_number(entry.value) for entry in self.entries):
             places = reading.cells.values()
             faults += (
                 (p, "is not a number") for p in places if type(p.column.values[p.row]) is str

@@ -7,22 +7,13 @@ from typing import Any, NamedTuple
 
 from optmd import limits
 from optmd.algebra import tree
-from optmd.algebra.hand_arithmetic import THOUSANDS
 from optmd.algebra.rounding import tidy
 from optmd.language.nouns import stem
+from optmd.language.numbers import gives, is_plain_number, named_readings, same
 from optmd.language.quantities import Quantity
-from optmd.language.units import UNIT_FACTORS, factor, measure
-from optmd.link.tracing.entries import (
-    Entry,
-    Position,
-    Trace,
-    Traced,
-    is_number,
-    likeness,
-    same,
-    stems,
-)
-from optmd.link.tracing.passage import Prose, ranges_in, readings
+from optmd.language.units import THOUSANDS, UNIT_FACTORS, factor, measure
+from optmd.link.tracing.entries import Entry, Position, Trace, Traced, likeness, stems
+from optmd.link.tracing.passage import Prose, ranges_in
 from optmd.text import Span
 
 _MOST_OPERANDS = 12
@@ -62,7 +53,7 @@ def trace_text(
         return Trace(define, tuple(Traced(entry, "found") for entry in entries))
     traced = [
         _number(entry, candidates, is_clear, subject, prose)
-        if is_number(entry.value)
+        if is_plain_number(entry.value)
         else Traced(entry, "found")
         for entry, candidates, is_clear in candidates_of(entries, subject, prose)
     ]
@@ -78,7 +69,7 @@ def _in_order(traced: list[Traced], prose: Prose) -> list[Traced]:
     values = [each.entry.value for each in traced]
     keys = [each.entry.key for each in traced]
     is_a_series = all(len(key) == 1 and isinstance(key[0], int) for key in keys)
-    is_a_series = is_a_series and keys == sorted(keys) and all(map(is_number, values))
+    is_a_series = is_a_series and keys == sorted(keys) and all(map(is_plain_number, values))
     if (
         not is_a_series
         or len(values) < _SHORTEST_SERIES
@@ -114,10 +105,6 @@ def candidates_of(
             own = [quantity for quantity in candidates if quantity in owned.get(label, ())]
             candidates, is_clear = own or candidates, is_clear and clear and bool(own)
         yield entry, candidates, is_clear
-
-
-def gives(quantity: Quantity, value: float, unit: str) -> bool:
-    return any(same(value, reading) for reading in readings(quantity, unit).values())
 
 
 def narrowed(candidates: list[Quantity], subject: Subject, prose: Prose) -> list[Quantity]:
@@ -158,7 +145,7 @@ def _number(
     place = likely[0] if len({(q.value, q.unit) for q in likely}) == 1 and is_clear else None
     if place and entry.key and prose.is_relative(place):
         place = None
-    exact = readings(place, unit).get("exact") if place else None
+    exact = named_readings(place, unit).get("exact") if place else None
     if place and exact is not None and same(value, exact) and not _is_unlike(place, unit):
         return Traced(entry, "sure", span=place.span)
     if own := next((q for q in candidates if gives(q, value, unit)), None):
@@ -175,7 +162,9 @@ def _number(
     if place:
         # Without a unit, a percentage may be kept as 30 or as 0.3: follow the code.
         options = (
-            [exact] if unit and exact is not None else list(readings(place, unit).values())[:2]
+            [exact]
+            if unit and exact is not None
+            else list(named_readings(place, unit).values())[:2]
         )
         options = options if place.form in ("share", "clock") else [exact or 0]
         expected = tidy(min(options, key=lambda option: abs(option - value)))
@@ -191,7 +180,7 @@ def _number(
 
 def _is_derived(value: float, quantities: Sequence[Quantity], is_loose: bool) -> bool:
     """Whether a little arithmetic on the passage's numbers, or a change of unit, gives it."""
-    numbers = [readings(q, "").get("exact", q.value) for q in quantities[:_MOST_OPERANDS]]
+    numbers = [named_readings(q, "").get("exact", q.value) for q in quantities[:_MOST_OPERANDS]]
     results = [0.0, 1.0] * is_loose + [abs(n) if n < 0 else -n for n in numbers]
     results += [1 / n for n in numbers if n]
     results += [r for n in numbers for f in UNIT_FACTORS for r in (n * f, n / f)]
@@ -229,7 +218,7 @@ def _members(
     ):
         spanned = {member for found, _ in ranges_in(prose.text) for member in found}
         if entries[0].key and all(
-            not is_number(m) or m in spanned or any(gives(q, m, "") for q in prose.quantities)
+            not is_plain_number(m) or m in spanned or any(gives(q, m) for q in prose.quantities)
             for m in members
         ):
             return Trace(define, tuple(Traced(entry, "found") for entry in entries))

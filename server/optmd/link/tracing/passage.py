@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from optmd.language.nouns import stem
 from optmd.language.quantities import Quantity, quantities_in
 from optmd.language.sentences import split_sentences
-from optmd.language.units import factor
 from optmd.link.tracing.entries import stems
 from optmd.text import Span
 
@@ -45,26 +44,6 @@ _NAMES_A_NUMBER = re.compile(
 class LabelMention(NamedTuple):
     labels: frozenset[Any]
     span: Span
-
-
-def readings(quantity: Quantity, unit: str) -> dict[str, float]:
-    """Each value that code may give a number, by how it is reached. "exact" needs no guess."""
-    value, found = quantity.value, {}
-    if quantity.form == "clock":
-        found = {"minutes": value, "hours": value / 60}
-        scale = factor("min", unit)
-    elif quantity.form == "share":
-        value *= factor(quantity.unit, "fraction") or 1
-        found = {"fraction": value, "percent": value * 100, "rise": 1 + value, "fall": 1 - value}
-        found |= {"points": quantity.value} if quantity.unit == "bp" else {}
-        scale = factor("fraction", unit) or 1
-    else:
-        found = {"face": value}
-        found |= {f"part {at}": part for at, part in enumerate(quantity.readings[1:])}
-        scale = factor(quantity.unit, unit) or 1
-        if scale != 1:
-            return {"exact": value * scale}
-    return found | ({"exact": value * scale} if scale else {})
 
 
 def ranges_in(text: str) -> Iterator[tuple[list[Any], Span]]:

@@ -13,14 +13,15 @@ from optmd.algebra.terms import lists_figures
 from optmd.caching import cached_on_owner
 from optmd.data.grid import grid_of
 from optmd.errors import OptmdError
+from optmd.language.numbers import gives, is_plain_number, same
 from optmd.language.quantities import quantities_in
 from optmd.language.units import UNIT_FACTORS
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.loads import Use, loads_of
 from optmd.link.reloading import reloading
-from optmd.link.tracing.entries import Trace, Traced, entries_of, is_number, likeness, same, stems
+from optmd.link.tracing.entries import Trace, Traced, entries_of, likeness, stems
 from optmd.link.tracing.from_table import TableTracer
-from optmd.link.tracing.from_text import Subject, gives, trace_text
+from optmd.link.tracing.from_text import Subject, trace_text
 from optmd.link.tracing.passage import Prose, prose_of
 from optmd.problem.document import Table
 from optmd.text import Span
@@ -147,7 +148,7 @@ def _is_a_formula_on(value: tree.Expr, prose: Prose) -> bool:
     """As `8.5 * 190 - 720` is, where the passage has those numbers."""
     literals = [node.value for node in tree.walk(value) if isinstance(node, tree.Const)]
     numbers = [each for each in literals if isinstance(each, int | float)]
-    given = [n for n in numbers if any(gives(quantity, n, "") for quantity in prose.quantities)]
+    given = [n for n in numbers if any(gives(quantity, n) for quantity in prose.quantities)]
     rest = set(numbers) - {*given, 1, *UNIT_FACTORS}
     return isinstance(value, tree.Arithmetic) and len(given) > 1 and not rest
 
@@ -162,7 +163,7 @@ def _with_exceptions(
 
     def excused(each: Traced) -> Traced:
         value = each.entry.value
-        is_stated = is_number(value) and (
+        is_stated = is_plain_number(value) and (
             value in others or any(gives(q, value, subject.unit) for q in prose.quantities)
         )
         return replace(each, status="found") if each.status == "wrong" and is_stated else each
@@ -186,9 +187,10 @@ def _placed(
         value = each.entry.value
         around = prose_of(tuple(sentence.text for sentence in anchor.sentences))
         in_a_cell = any(
-            is_number(n) and any(same(value, n * s) for s in (1, 0.01)) for n in _numbers(tables)
+            is_plain_number(n) and any(same(value, n * s) for s in (1, 0.01))
+            for n in _numbers(tables)
         )
-        if in_a_cell or any(gives(quantity, value, "") for quantity in around.quantities):
+        if in_a_cell or any(gives(quantity, value) for quantity in around.quantities):
             return Traced(each.entry, "found")
         return Traced(each.entry, "absent", stated=each.stated)
     return replace(each, span=_span(pair, anchor, prose, each.span))

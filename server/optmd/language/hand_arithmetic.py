@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import combinations
 from math import isclose, prod
 
+from optmd.language.units import THOUSANDS
+
 Operand = tuple[float, ...]  # The values that one number may be taken at: 0.2 or 0.8 for 20%.
-THOUSANDS = (1, 1e3, 1e-3, 1e6, 1e-6)
 _MOST_OPERANDS = 4  # Of more, only the sum, the product and the largest less the rest are tried.
 
 
@@ -58,11 +59,18 @@ def _results(operands: tuple[Operand, ...]) -> list[float]:
     for count in range(1, len(operands)):
         for apart in combinations(range(1, len(operands)), count):
             part = tuple(each for at, each in enumerate(operands) if at not in apart)
-            found.update(_steps(_results(part), _results(tuple(operands[at] for at in apart))))
+            rest = tuple(operands[at] for at in apart)
+            found.update(derived(_results(part), _results(rest), either_way=True))
     return sorted(found)
 
 
-def _steps(ones: Iterable[float], others: Sequence[float]) -> Iterator[float]:
-    for one in filter(None, ones):
-        for other in filter(None, others):
-            yield from (one * other, one / other, other / one, one + other, abs(one - other))
+def derived(
+    ones: Iterable[float], others: Iterable[float], *, either_way: bool = False
+) -> Iterator[float]:
+    """Each result of one operation on a number of each. `either_way` divides both ways round."""
+    seconds = [other for other in others if other]
+    for one in filter(None, ones) if either_way else ones:
+        for other in seconds:
+            yield from (one * other, one / other, one + other, abs(one - other))
+            if either_way:
+                yield other / one
