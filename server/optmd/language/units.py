@@ -48,6 +48,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "t tonne ton": 1e6,
         "oz ounce": 28.349523125,
         "lb": 453.59237,
+        "short_ton": 907_184.74,
     },
     "length": {
         "mm millimetre millimeter": 0.001,

@@ -9,6 +9,7 @@ from optmd.actions.deep_check import deep_findings
 from optmd.actions.sync import sync
 from optmd.checks.run import check
 from optmd.drafting.local.draft_model import DraftModel
+from optmd.drafting.local.drafts import Lifter
 from optmd.drafting.local.grammar import Line, variables_in
 from optmd.drafting.session import Session
 from optmd.errors import OptmdError
@@ -137,6 +138,31 @@ def test_hours_are_turned_into_minutes_once(limit):
     oven = f'"free for 10 hours" oven: 4*loaves + 10*cakes <= {limit}\n'
     pair, _ = synced(problem, VARIABLES, GOAL, FLOUR, oven, ORDER)
     assert "oven_per_cake * cakes <= max_oven * 60," in code(pair, "oven")
+
+
+@pytest.mark.parametrize(
+    ("rate", "limit", "factor"),
+    [
+        ("kg", "tonnes", " * 1000"),
+        ("tonnes", "kg", " / 1000"),
+        ("metres", "km", " * 1000"),
+        ("inches", "feet", " * 12"),
+        ("kWh", "MWh", " * 1000"),
+        ("km", "miles", " * 1.609344"),
+        ("ounces", "pounds", " * 16"),
+        ("pounds", "tons", " * 2000"),
+        ("minutes", "hours/week", " * 60"),
+        ("kg", "kilograms", ""),
+        ("hours", "days", ""),  # A working day has no fixed length.
+    ],
+)
+def test_a_limit_is_converted_to_the_unit_of_its_rates(rate, limit, factor):
+    problem = f"""A loaf takes 4 {rate} of stock and a cake takes 7 {rate}.
+We can use at most 40 {limit} of stock.
+A loaf earns $2 and a cake $3. How many of each should we bake to earn the most?"""
+    line = Line(f"at most 40 {limit} of stock", "", "stock", "4*loaves + 7*cakes <= 40")
+    model = DraftModel(read_problem(problem), variables_in(VARIABLES))
+    assert Lifter(model, set()).drafts(model.read(line), "")[-1].code.endswith(f"max_stock{factor}")
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,10 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from optmd.algebra.rounding import denoised, whole_if_it_is
 from optmd.drafting.draft import Draft
 from optmd.drafting.local.draft_model import DraftLine, DraftModel, NumberUse
-from optmd.drafting.local.facts import Fact, conversion, literal
+from optmd.drafting.local.facts import Fact, literal, unit_factor
 from optmd.drafting.local.formula import FormulaPart, parts_of, value_of, with_nodes
 from optmd.drafting.local.grammar import DOMAINS
 from optmd.language.nouns import singular
@@ -119,10 +120,11 @@ class Lifter:
         ]
         if use.part.role == "limit" and len(units) == 1 and len(limits) <= len(entry.uses):
             # Hours against rates in minutes, and the LLM wrote no factor of its own.
-            factor = conversion(use.fact.unit, units.pop())
+            factor = unit_factor(use.fact.unit, units.pop())
             if factor != 1:
                 operator = ast.Mult() if factor > 1 else ast.Div()
-                return ast.BinOp(term, operator, ast.Constant(round(max(factor, 1 / factor))))
+                size = whole_if_it_is(denoised(max(factor, 1 / factor), 12))
+                return ast.BinOp(term, operator, ast.Constant(size))
         return term
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from itertools import permutations
 
 from optmd.algebra.polynomial import Var
 from optmd.data.grid import grid_of, quantity_of_cell
@@ -11,9 +12,10 @@ from optmd.drafting.local.grammar import Variable
 from optmd.language.comparisons import comparisons_of, rule_around
 from optmd.language.cues import Limit, limits_of
 from optmd.language.mentions import Family, Topic, amounts_in, mentioned, rates_among, topic_of
-from optmd.language.nouns import stem
+from optmd.language.nouns import singular, stem
 from optmd.language.quantities import Quantity
 from optmd.language.sentences import Sentence
+from optmd.language.units import conversion, measure
 from optmd.language.words import Phrase, phrase_of, stems_of_name, word_set
 from optmd.problem.document import Problem
 
@@ -26,14 +28,12 @@ _LIMIT_HEADINGS = frozenset(
 ) - {"requir", "need"}
 _LONGEST_CLAUSE = 30
 _LARGEST_LABEL = 12
-# Each unit in the smallest of its kind.
-_SIZES = [
-    {"second": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600},
-    {"mg": 1, "milligram": 1, "g": 1000, "gram": 1000, "kg": 10**6, "kilogram": 10**6},
-    {"ml": 1, "milliliter": 1, "millilitre": 1, "liter": 1000, "litre": 1000},
-    {"cent": 1, "$": 100, "dollar": 100, "€": 100, "euro": 100},
-    {"ounce": 1, "oz": 1, "pound": 16, "lb": 16},
-]
+# The LLM may write the factors between these units itself. Code adds any factor that it omits.
+_EVERYDAY_UNITS = frozenset(
+    "second minute min hour hr mg milligram g gram kg kilogram ml milliliter millilitre liter"  # noqa: SIM905
+    " litre cent $ dollar € euro ounce oz pound lb".split()
+)
+_US_WEIGHTS = {"pound": "lb", "ton": "short_ton"}  # Elsewhere they may be money and a tonne.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Fact:
 
     @property
     def unit(self) -> str:
-        return self.quantity.unit.lower().removesuffix("s") if self.quantity else ""
+        return singular(self.quantity.unit.lower().partition("/")[0]) if self.quantity else ""
 
 
 def literal(value: float) -> str:
@@ -84,16 +84,21 @@ def literal(value: float) -> str:
     return format(Decimal(f"{value:.15g}"), "f")
 
 
-def conversion(unit: str, into: str) -> float:
-    """How many of `into` make one `unit`; 1 unless both are known and alike."""
-    return next((sizes[unit] / sizes[into] for sizes in _SIZES if {unit, into} <= set(sizes)), 1)
+def unit_factor(unit: str, into: str) -> float:
+    """How many of `into` make one `unit`; 1 unless that is certain."""
+    if {unit, into} & {"pound", "lb", "ounce", "oz"}:
+        unit, into = _US_WEIGHTS.get(unit, unit), _US_WEIGHTS.get(into, into)
+    dimension, _ = measure(unit) or ("", 0)
+    # Shares have no dimension, and their values are fractions already.
+    return (conversion(unit, into) or 1) if dimension else 1
 
 
 def numbers_for(facts: Sequence[Fact]) -> list[str]:
     """What a formula may hold besides names."""
     values = {abs(value) for fact in facts for value in fact.values}
-    units = {fact.unit for fact in facts}
-    factors = {max(conversion(one, other), 1) for one in units for other in units}
+    written = {fact.quantity.unit.lower() for fact in facts if fact.quantity}
+    units = {unit.removesuffix("s") for unit in written} & _EVERYDAY_UNITS
+    factors = {size for pair in permutations(units, 2) if (size := unit_factor(*pair)) % 1 == 0}
     thirds = {float(text.partition("/")[2]) for text in map(literal, values) if "/" in text}
     return [literal(value) for value in sorted({0, 1, *values, *factors, *thirds})]
 
