@@ -102,7 +102,9 @@ async def test_a_conflict_names_its_indices_and_bounds_and_the_smallest_change(s
 
 async def test_an_assumption_is_the_last_thing_to_give_way(solved):
     answer = await solved(ROTA.replace("opt: cover", "opt: cover assumed"))
-    assert [(each.place.anchor, each.amount) for each in answer.remedy] == [("available", 1)]
+    assert [(each.place.anchor, each.amount) for each in answer.smallest_change] == [
+        ("available", 1)
+    ]
 
 
 @pytest.mark.parametrize("vtype", ["C", "I"])

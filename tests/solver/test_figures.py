@@ -26,7 +26,7 @@ async def test_a_small_slack_on_a_large_limit_is_a_slack(solved, kind, limit, sl
 async def test_a_small_difference_in_a_large_objective_is_told(solved):
     code = "cap = 5e10\nx = m.addVar(ub=cap, name='x')\nm.setObjective(x, GRB.MAXIMIZE)"
     usual = await solved(code, plan={"x": 5e10 - 40})
-    assert "40 from the best" in wording.verdict(usual, usual.verdict)
+    assert "40 from the best" in wording.plan_check(usual, usual.plan_check)
     more = await solved(code, changes=(Override("cap", (), 5e10 + 40),))
     assert wording.what_if(more, usual).startswith("That is 40 ")
 
@@ -40,7 +40,7 @@ async def test_the_smallest_change_to_a_large_limit_is_the_smallest(solved, kind
         # opt: needs
         m.addConstrs(x[i] >= i * {size} for i in x)
         """)
-    assert [(each.place.anchor, each.amount) for each in answer.remedy] == [("budget", 40)]
+    assert [(each.place.anchor, each.amount) for each in answer.smallest_change] == [("budget", 40)]
 
 
 MARKED = """
@@ -94,9 +94,9 @@ async def test_slack_and_the_smallest_change_carry_the_unit(solved):
     assert wording.hint(roomy.tightness[0]) == "slack 50 min"
     assert export.as_json(roomy)["constraints"][0]["unit"] == "min"
     short = await solved(code.replace("opt: order", "opt: order assumed") + "make['a'].LB = 313")
-    assert wording.remedy(short.remedy).endswith("let bench go 50 min over.")
+    assert wording.smallest_change(short.smallest_change).endswith("let bench go 50 min over.")
     own = await solved(f"{code}make['a'].UB = 5", plan={"make[a]": 7})
-    assert wording.broken_rules(own.verdict)[0][1].endswith("2 pieces over")
+    assert wording.broken_rules(own.plan_check)[0][1].endswith("2 pieces over")
 
 
 GOALS = """
@@ -129,7 +129,7 @@ async def test_each_goal_has_its_own_name_rank_and_sense(solved, second):
 async def test_a_what_if_and_your_own_plan_are_compared_goal_by_goal(solved):
     code = GOALS.format(second="y, 0")
     usual = await solved(code, plan={"x": 6, "y": 1})
-    assert wording.verdict(usual, usual.verdict).endswith(
+    assert wording.plan_check(usual, usual.plan_check).endswith(
         "profit = 18 EUR; spare = 1 kg, where the best plan has 4 kg."
     )
     assert wording.what_if(await solved(code, changes=(Override("cap", (), 11),)), usual) == (

@@ -114,6 +114,7 @@ async def test_the_time_limit_gives_the_best_plan_its_gap_and_progress(tmp_path)
     answer = await run.solve(pair, tmp_path / "m.py", run.Options(time_limit=1.2), seen.append)
     assert answer.status == "time_limit"
     assert answer.objective > 1 and answer.gap > 0
+    assert answer.bound == pytest.approx(answer.objective * (1 - answer.gap))
     assert any(progress.objective and progress.gap for progress in seen)
 
 

@@ -107,7 +107,7 @@ async def test_a_file_stands_in_for_the_one_with_its_columns(solved, tmp_path):
 )
 async def test_a_plan_is_completed_and_judged(solved, plan, objective, messages):
     answer = await solved(STOCK, plan=plan)
-    assert (answer.verdict.objective, answer.verdict.completed) == (objective, ("stock",))
+    assert (answer.plan_check.objective, answer.plan_check.completed) == (objective, ("stock",))
     assert [finding.message for finding in findings_of(answer, solved.pair)] == messages
 
 

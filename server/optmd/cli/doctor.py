@@ -12,8 +12,6 @@ from optmd.cli.options import LlmOption, PythonOption
 from optmd.cli.report import say
 from optmd.errors import OptmdError
 
-NEVER = 99999999
-
 
 def doctor(llm: LlmOption = "local", python: PythonOption = None) -> None:
     """Show the interpreter, the Gurobi licence and the LLM in use."""
@@ -34,22 +32,20 @@ def doctor(llm: LlmOption = "local", python: PythonOption = None) -> None:
 def _solver(python: str) -> str:
     import asyncio
 
-    from optmd.solver.process import child_environment
     from optmd.solver.run import installation
-    from optmd.solver.wording import LICENCE_ADVICE
 
     found = asyncio.run(installation(python))
     origin = "from --python or OPTMD_PYTHON" if python else "optmd's own"
-    date = str(found.expires)
     licence = [
         "size-limited" if found.size_limited else "no size limit",
-        f"expires {date[:4]}-{date[4:6]}-{date[6:]}" * (found.expires < NEVER),
+        found.expires and f"expires {found.expires}",
         found.server and f"served by {found.server}",
-        child_environment(os.environ).get("GRB_LICENSE_FILE"),
+        found.licence_file,
     ]
+    solver = f"{found.solver} {found.version}"
     return (
-        f"Gurobi {found.gurobi}, on Python {found.python} ({found.interpreter}, {origin})\n"
-        f"Licence: {', '.join(filter(None, licence))}." + f" {LICENCE_ADVICE}" * found.size_limited
+        f"{solver}, on Python {found.python} ({found.interpreter}, {origin})\n"
+        f"Licence: {', '.join(filter(None, licence))}. {found.advice}".rstrip()
     )
 
 

@@ -47,9 +47,9 @@ def print_answer(checked: Report, answer: Answer, baseline: Answer | None) -> No
     if answer.conflict:
         groups = wording.by_source(answer.conflict).values()
         _print_rules("In conflict", pair, [(group[0], wording.details(group)) for group in groups])
-    if answer.verdict:
-        say(f"\n{wording.verdict(answer, answer.verdict)}")
-        _print_rules("", pair, wording.broken_rules(answer.verdict))
+    if answer.plan_check:
+        say(f"\n{wording.plan_check(answer, answer.plan_check)}")
+        _print_rules("", pair, wording.broken_rules(answer.plan_check))
         return
     for table in tables.tables_of(answer):
         for part in _fitting(table):

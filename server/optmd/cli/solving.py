@@ -39,7 +39,7 @@ class Result:
 
     @property
     def exit_code(self) -> int:
-        verdict = self.answer.verdict
+        verdict = self.answer.plan_check
         has_plan = self.answer.objective is not None and (verdict is None or verdict.decided)
         return max(self.report.exit_code, int(not has_plan or self.answer.interrupted))
 

@@ -8,7 +8,8 @@ from lsprotocol import types
 from optmd.lsp.analysis import touches
 from optmd.lsp.editor import Editor
 from optmd.solver import wording
-from optmd.solver.answer import Answer, figure, label_of
+from optmd.solver.answer import Answer, figure
+from optmd.solver.child.solution import label_of
 
 MOST_VALUES = 3
 

@@ -1,1 +1,1 @@
-"""Runs Gurobi in a child process."""
+"""Solves models in a child process, and puts the answers into words and tables."""

@@ -1,28 +1,16 @@
-"""What a solve found, as values that every front renders."""
+"""The outcome of a solve, in the script's nouns and units. It is the same for every solver."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-Status = Literal[
-    "optimal",
-    "infeasible",
-    "unbounded",
-    "time_limit",
-    "size_limit",  # The licence does not allow a model this large.
-    "stopped",  # By the user, by another limit that the script sets, or by numerical trouble.
-    "error",
-]
-Key = tuple[str | int | float, ...]
-
-
-def label_of(name: str, key: Key) -> str:
-    """How one variable is named in JSON and in messages: `make[H20,3]`."""
-    return f"{name}[{','.join(map(str, key))}]" if key else name
+from optmd.solver.child.results import Key, Stage, Status
+from optmd.solver.child.solution import label_of
+from optmd.solver.solvers import DEFAULT_SOLVER
 
 
 def figure(value: float) -> str:
-    """To the cent where it is large, and to four digits where it is small."""
+    """A number for display: two decimals from 100 up, and four significant digits below."""
     if abs(value) >= 100:
         return f"{value:,.2f}".removesuffix(".00")
     return f"{value + 0.0:.4g}"
@@ -30,7 +18,9 @@ def figure(value: float) -> str:
 
 @dataclass(frozen=True)
 class Progress:
-    stage: Literal["building", "solving", "explaining"]
+    """The state of a solve that is still running."""
+
+    stage: Stage
     seconds: float = 0.0
     objective: float | None = None  # Of the best plan so far.
     gap: float | None = None  # A fraction.
@@ -57,11 +47,13 @@ class RowSource:
     line: int  # In the script, from 1; 0 for a row that the script did not add itself.
     where: str  # "day 6, early"; for a bound, the variable: "stock[H20,3]".
     bound: str = ""  # "at most 8"
-    unit: str = ""  # That of the row's code, or of the variable; empty if unknown.
+    unit: str = ""  # The unit of the row or the variable; empty if unknown.
 
 
 @dataclass(frozen=True, slots=True)
 class Slack:
+    """The slack and the shadow price of one row."""
+
     where: str
     slack: float  # 0 where the row binds.
     # What the objective gains from easing the row by 1, or for an equation how it moves when the
@@ -73,7 +65,7 @@ class Slack:
 
 @dataclass(frozen=True)
 class Tightness:
-    """How hard the plan presses on one constraint."""
+    """The slacks of one constraint's rows, and how close the tightest is to its limit."""
 
     anchor: str | None
     line: int
@@ -87,7 +79,7 @@ class Tightness:
 
 @dataclass(frozen=True, slots=True)
 class Breach:
-    """By how much a row must give way. Positive is over its limit; None is not measurable."""
+    """By how much a row is violated. Positive is over its limit; None is not measurable."""
 
     place: RowSource
     amount: float | None
@@ -106,7 +98,7 @@ class ObjectiveValue:
 
 @dataclass(frozen=True)
 class FeasibilityReport:
-    """How the user's own plan fares."""
+    """Whether the user's own plan meets the rules, and its objectives if it does."""
 
     breaches: tuple[Breach, ...]
     objectives: tuple[float, ...]  # One for each of the answer's; none when it breaks a rule.
@@ -130,6 +122,8 @@ class Failure:
 
 @dataclass(frozen=True)
 class Size:
+    """The size of the model."""
+
     variables: int = 0
     constraints: int = 0
     nonlinear: bool = False
@@ -137,26 +131,30 @@ class Size:
 
 @dataclass(frozen=True)
 class Answer:
+    """Everything that one solve found."""
+
     status: Status
     objectives: tuple[ObjectiveValue, ...] = ()  # The most important first.
-    gap: float | None = None  # How far the best possible may lie from it, as a fraction.
+    bound: float | None = None  # No plan has a better objective. Set only where `gap` is.
+    gap: float | None = None  # Between the objective and the bound, as a fraction.
     plan: tuple[Decision, ...] = ()
-    tightness: tuple[Tightness, ...] = ()
+    tightness: tuple[Tightness, ...] = ()  # Each constraint's slacks and shadow prices.
     conflict: tuple[RowSource, ...] = ()  # Infeasible: these cannot all hold.
-    remedy: tuple[Breach, ...] = ()  # Infeasible: the smallest change that allows a plan.
-    growing: tuple[RowSource, ...] = ()  # Unbounded: the variables that run away, with no bound.
-    verdict: FeasibilityReport | None = None
+    smallest_change: tuple[Breach, ...] = ()  # Infeasible: what to relax to allow a plan.
+    ray: tuple[RowSource, ...] = ()  # Unbounded: the variables that grow without limit.
+    plan_check: FeasibilityReport | None = None  # Of the user's own plan, if one was given.
     failure: Failure | None = None  # Also beside a plan, when the script fails after solving.
     size: Size = Size()
     seconds: float = 0.0
     notes: tuple[str, ...] = ()  # Caveats, as sentences.
-    log: str = ""  # The end of what Gurobi and the script printed.
+    log: str = ""  # The end of what the solver and the script printed.
     interrupted: bool = False  # The user stopped the run.
     inputs: Mapping[str, str] = field(default_factory=dict)  # A digest of each file, by its path.
+    solver: str = DEFAULT_SOLVER  # Its key in `solvers.SOLVERS`.
 
     @property
     def objective(self) -> float | None:
-        """The value of the first. Set exactly when there is a plan."""
+        """The value of the first objective. It is None exactly when there is no plan."""
         return self.objectives[0].value if self.objectives else None
 
     @property

@@ -1,4 +1,4 @@
-"""Has Gurobi compare two readings of a block. No code from either script runs."""
+"""Has the solver compare two readings of a block. No code from either script runs."""
 
 import asyncio
 import contextlib
@@ -15,22 +15,22 @@ from optmd.algebra.rows import ModelColumn
 from optmd.algebra.tree import Declare, Setting
 from optmd.link.anchors import Pair
 from optmd.solver import process
+from optmd.solver.child.jobs import CompareCase, CompareJob, EncodedObjective, EncodedRow
+from optmd.solver.child.results import CaseResult, CompareResult, Optimum, Side
 from optmd.solver.readings import Encoder, Incomparable, Reading, read, shared_variables
-
-Side = Literal["code", "text"]
-Optimum = float | str  # Or "infeasible", or "unbounded".
+from optmd.solver.solvers import DEFAULT_SOLVER
 
 
 @dataclass(frozen=True)
 class Equivalence:
+    """Whether two readings of a block say the same, with a counterexample if they do not."""
+
     anchor: str
     verdict: Literal["equivalent", "different", "undecided"]
     reason: str = ""  # Why it is undecided.
     given_others: bool = False  # They agree only on the plans that meet the other rules.
     allowed_by: Side | None = None
-    plan: Mapping[ModelColumn, float] = field(
-        default_factory=dict
-    )  # The part that tells them apart.
+    plan: Mapping[ModelColumn, float] = field(default_factory=dict)  # A counterexample.
     # For an objective. Here and in `optima`, the code's comes first.
     senses: tuple[str, ...] = ()
     values: tuple[float, ...] = ()
@@ -41,7 +41,7 @@ class Equivalence:
 async def compare(
     code: Pair, text: Pair, ids: Sequence[str], python: str | None = None
 ) -> list[Equivalence]:
-    """Each block of `text` against the same block of `code`, beside the other blocks of `code`."""
+    """Compares each block of `text` with that of `code`, given the other blocks of `code`."""
     results: dict[str, Equivalence] = {}
     pending: dict[str, tuple[Reading, Reading]] = {}
     for id in ids:
@@ -50,13 +50,13 @@ async def compare(
         except Incomparable as reason:
             results[id] = Equivalence(id, "undecided", str(reason))
             continue
-        if _essence(ours) == _essence(theirs):
+        if _canonical(ours) == _canonical(theirs):
             results[id] = Equivalence(id, "equivalent")
         else:
             pending[id] = ours, theirs
     if pending:
         try:
-            results |= await _ask_gurobi(code, pending, python)
+            results |= await _ask_solver(code, pending, python)
         except (Incomparable, TimeoutError) as reason:
             why = str(reason) or "time ran out"
             results |= {id: Equivalence(id, "undecided", why) for id in pending}
@@ -80,41 +80,52 @@ def _readings(code: Pair, text: Pair, id: str) -> tuple[Reading, Reading]:
     return ours, theirs
 
 
-def _essence(reading: Reading) -> Any:
+def _canonical(reading: Reading) -> Any:
     rows = {(row.body, row.sense, row.limit, row.when) for row in reading.rows}
     return rows, reading.objectives, reading.helpers
 
 
-async def _ask_gurobi(
+async def _ask_solver(
     code: Pair, pending: Mapping[str, tuple[Reading, Reading]], python: str | None
 ) -> dict[str, Equivalence]:
     encoder = Encoder(code)
-    job = _context(code, encoder)
+    rows, objective = _context(code, encoder)
     results = {}
-    cases: list[dict[str, Any]] = []
+    cases: list[CompareCase] = []
     for id, (ours, theirs) in pending.items():
         try:
-            sides = {"code": encoder.reading(ours), "text": encoder.reading(theirs)}
+            first, second = encoder.reading(ours), encoder.reading(theirs)
         except Incomparable as reason:
             results[id] = Equivalence(id, "undecided", str(reason))
             continue
         alike = [h[1:] for h in ours.helpers] == [h[1:] for h in theirs.helpers]
-        twins = zip(sides["code"]["helpers"], sides["text"]["helpers"], strict=False)
-        cases.append({"id": id, **sides, "twins": [*twins] if alike else []})
-    job |= {"cases": cases, "columns": [column[1:4] for column in encoder.columns]}
-    with tempfile.TemporaryDirectory(prefix="optmd-") as nowhere:
+        matching = [*zip(first["helpers"], second["helpers"], strict=True)] if alike else []
+        cases.append({"id": id, "code": first, "text": second, "matching_helpers": matching})
+    job: CompareJob = {
+        "cases": cases,
+        "columns": [(column.vtype, column.lb, column.ub) for column in encoder.columns],
+        "rows": rows,
+        "objective": objective,
+        "seconds": limits.COMPARE_SECONDS,
+    }
+    with tempfile.TemporaryDirectory(prefix="optmd-") as name:
         async with asyncio.timeout((2 * len(cases) + 1) * limits.COMPARE_SECONDS):
-            reply = await process.perform(job | {"scratch": nowhere}, python, Path(nowhere))
-    for case, raw in zip(cases, reply["cases"], strict=True):
-        results[case["id"]] = _comparison(case["id"], raw, *pending[case["id"]], encoder)
+            folder = Path(name)
+            reply: CompareResult = await process.perform(
+                DEFAULT_SOLVER, "compare", job, python, folder, scratch=folder
+            )
+    for case, result in zip(cases, reply, strict=True):
+        results[case["id"]] = _comparison(case["id"], result, *pending[case["id"]], encoder)
     return results
 
 
-def _context(pair: Pair, encoder: Encoder) -> dict[str, Any]:
-    """The rest of the model. Without all of it, there is no optimum to tell."""
+def _context(
+    pair: Pair, encoder: Encoder
+) -> tuple[list[tuple[str, list[EncodedRow]]], EncodedObjective | None]:
+    """Each block's rows, and the objective if the whole model could be encoded."""
     blocks = [(anchor.id, anchor.block.statements) for anchor in pair.anchors]
     rows, understood = [], 0
-    objectives: list[Any] = []
+    objectives: list[EncodedObjective] = []
     for id, statements in [*blocks, ("", pair.script.unmarked)]:
         with contextlib.suppress(Incomparable):
             encoder.widen(read(pair, [s for s in statements if isinstance(s, Setting)]).rows)
@@ -131,32 +142,30 @@ def _context(pair: Pair, encoder: Encoder) -> dict[str, Any]:
         and not any(anchor.block.unreadable for anchor in pair.anchors)
         and not any(column.obj for column in encoder.columns)
     )
-    return {
-        "task": "compare",
-        "rows": rows,
-        "objective": objectives[0] if complete else None,
-        "complete": complete,
-        "seconds": limits.COMPARE_SECONDS,
-    }
+    return rows, objectives[0] if complete else None
 
 
 def _comparison(
-    id: str, raw: dict[str, Any], ours: Reading, theirs: Reading, encoder: Encoder
+    id: str, result: CaseResult, ours: Reading, theirs: Reading, encoder: Encoder
 ) -> Equivalence:
-    optima = tuple(raw.get("optima", ()))
+    optima = tuple(result.get("optima", ()))
     differ = bool(optima) and not same_optimum(*optima)
-    values = dict(raw.get("plan", ()))
+    values = dict(result.get("plan", ()))
     helpers = {column.var for column in ours.helpers + theirs.helpers}
-    numbers = [encoder.numbers[var] for var in _telling(raw, ours, theirs) if var not in helpers]
+    numbers = [
+        encoder.numbers[var]
+        for var in _variables_to_show(result, ours, theirs)
+        if var not in helpers
+    ]
     return Equivalence(
         id,
-        "different" if differ else raw["verdict"],
-        raw.get("reason", ""),
-        raw.get("given_others", False),
-        raw.get("allowed_by"),
+        "different" if differ else result["verdict"],
+        result.get("reason", ""),
+        result.get("given_others", False),
+        result.get("allowed_by"),
         {encoder.columns[number]: values[number] for number in numbers if number in values},
         tuple(sense for _, sense in ours.objectives + theirs.objectives),
-        tuple(raw.get("values", ())),
+        tuple(result.get("values", ())),
         _differing_term(ours, theirs),
         optima,
     )
@@ -171,14 +180,14 @@ def _differing_term(ours: Reading, theirs: Reading) -> tuple[Var, float, float] 
     return None
 
 
-def _telling(raw: dict[str, Any], ours: Reading, theirs: Reading) -> list[Var]:
+def _variables_to_show(result: CaseResult, ours: Reading, theirs: Reading) -> list[Var]:
     """The variables of the row that is broken, and of the row that stands for it opposite."""
-    if "allowed_by" not in raw:
+    if "allowed_by" not in result:
         return [*dict.fromkeys(ours.variables() + theirs.variables())]
-    allowing, forbidding = (ours, theirs) if raw["allowed_by"] == "code" else (theirs, ours)
-    if raw["row"] is None:
+    allowing, forbidding = (ours, theirs) if result["allowed_by"] == "code" else (theirs, ours)
+    if result["row"] is None:
         return forbidding.variables()
-    broken = forbidding.rows[raw["row"]]
+    broken = forbidding.rows[result["row"]]
     labels = [*broken.indices.values()]
     opposite = [row for row in allowing.rows if [*row.indices.values()] == labels]
     return Reading([broken, *opposite[:1]]).variables()

@@ -9,8 +9,10 @@ from optmd.algebra.tree import Name
 from optmd.language.lists import listing
 from optmd.language.nouns import is_symbolic, plural, singular, verb_in, words_of
 from optmd.link.anchors import Pair
-from optmd.solver.answer import figure, label_of
-from optmd.solver.compare import Equivalence, Optimum, same_optimum
+from optmd.solver.answer import figure
+from optmd.solver.child.results import Optimum
+from optmd.solver.child.solution import label_of
+from optmd.solver.compare import Equivalence, same_optimum
 from optmd.solver.wording import amount
 
 MOST_SHOWN = 8

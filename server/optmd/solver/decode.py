@@ -1,9 +1,8 @@
-"""Turns the child's JSON into an Answer, in the nouns and units of the script."""
+"""Turns a solver's SolveResult into an Answer, in the nouns and units of the script."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
 
 from optmd.algebra import tree
 from optmd.language.nouns import is_symbolic, member_of, spoken
@@ -22,51 +21,60 @@ from optmd.solver.answer import (
     Tightness,
     figure,
 )
+from optmd.solver.child.results import (
+    ConstraintResult,
+    ObjectiveResult,
+    RowLocation,
+    SolveResult,
+    VariableResult,
+    Violation,
+)
+from optmd.solver.solvers import SOLVERS
 from optmd.solver.units import unit_of_rows
 
-STATUSES = ("optimal", "infeasible", "unbounded", "time_limit", "size_limit", "error")
-BOUND_WORDS = {"LB": "at least", "UB": "at most"}
-Units = Callable[[dict[str, Any]], str]  # Of a row or a bound.
+BOUND_WORDS = {"lower": "at least", "upper": "at most"}
+UnitOf = Callable[[RowLocation], str]
 
 
-def decode(raw: dict[str, Any], pair: Pair) -> Answer:
-    script, units = pair.script, _units(pair)
-    objectives = raw.get("objectives", [])
+def decode(result: SolveResult, pair: Pair, solver: str) -> Answer:
+    script, unit_of = pair.script, _unit_finder(pair)
     # A script that was cut short might have gone on to a better plan.
-    interrupted = raw.get("interrupted", False)
+    interrupted = result.get("interrupted", False)
     return Answer(
-        status=raw["status"] if raw["status"] in STATUSES and not interrupted else "stopped",
-        objectives=_goals(objectives, script),
-        gap=raw.get("gap"),
-        plan=tuple(_decision(family, script) for family in raw.get("plan", ())),
-        tightness=tuple(_tightness(each, units) for each in raw.get("tightness", ())),
-        conflict=tuple(_place(each, units) for each in raw.get("conflict", ())),
-        remedy=_breaches(raw.get("remedy", ()), units),
-        growing=tuple(_place(each, units) for each in raw.get("growing", ())),
-        verdict=_verdict(raw, script, units) if "verdict" in raw else None,
-        failure=Failure(**raw["failure"]) if "failure" in raw else None,
-        size=Size(*raw.get("size", ())),
-        notes=tuple(_notes(raw)),
+        status="stopped" if interrupted else result["status"],
+        objectives=_objectives(result.get("objectives", []), script),
+        bound=result.get("bound"),
+        gap=result.get("gap"),
+        plan=tuple(_decision(family, script) for family in result.get("plan", ())),
+        tightness=tuple(_tightness(each, unit_of) for each in result.get("constraints", ())),
+        conflict=tuple(_row_source(each, unit_of) for each in result.get("conflict", ())),
+        smallest_change=_breaches(result.get("smallest_change", ()), unit_of),
+        ray=tuple(_row_source(each, unit_of) for each in result.get("ray", ())),
+        plan_check=_plan_check(result, script, unit_of) if "plan_check" in result else None,
+        failure=Failure(**result["failure"]) if "failure" in result else None,
+        size=Size(**result["size"]) if "size" in result else Size(),
+        notes=tuple(_notes(result, solver)),
         interrupted=interrupted,
+        solver=solver,
     )
 
 
-def _units(pair: Pair) -> Units:
+def _unit_finder(pair: Pair) -> UnitOf:
     @cache
     def of_block(name: str | None) -> str:
         anchor = pair.by_id.get(name or "")
         return unit_of_rows(pair, anchor) if anchor else ""
 
-    def unit(raw: dict[str, Any]) -> str:
-        if "symbol" not in raw:
-            return of_block(raw["block"])
-        symbol = pair.script.symbols.get(raw["symbol"])
+    def unit_of(location: RowLocation) -> str:
+        if not location["bound"]:
+            return of_block(location["block"])
+        symbol = pair.script.symbols.get(location["bound"]["symbol"])
         return symbol.unit if symbol else ""
 
-    return unit
+    return unit_of
 
 
-def _goals(objectives: list[dict[str, Any]], script: Script) -> tuple[ObjectiveValue, ...]:
+def _objectives(objectives: list[ObjectiveResult], script: Script) -> tuple[ObjectiveValue, ...]:
     sharing = Counter(raw["block"] for raw in objectives)
     goals = []
     for rank, raw in enumerate(objectives, 1):
@@ -85,7 +93,7 @@ def _goals(objectives: list[dict[str, Any]], script: Script) -> tuple[ObjectiveV
 
 
 def _is_negated(block: Block) -> bool:
-    """Several objectives share one sense, so a goal in the other sense is written `-profit`."""
+    """Whether the goal is written as `-profit`, as it is when the model has the other sense."""
     values = [each.value for each in block.statements if isinstance(each, tree.Objective)]
     return bool(values) and all(_is_negative(value) for value in values)
 
@@ -107,15 +115,15 @@ def _is_negative(expr: tree.Expr) -> bool:
     return False
 
 
-def _notes(raw: dict[str, Any]) -> list[str]:
+def _notes(result: SolveResult, solver: str) -> list[str]:
     notes = []
-    if raw.get("interrupted"):
+    if result.get("interrupted"):
         notes.append("The rest of the script was not run.")
-    elif raw["status"] not in STATUSES:
-        notes.append(f"Gurobi's status is {raw['status'].upper()}.")
-    if raw.get("solves", 1) > 1:
-        notes.append(f"The script solves {raw['solves']} times; this is the last.")
-    if raw.get("lazy") and "verdict" in raw:
+    elif "stop_reason" in result:
+        notes.append(f"{SOLVERS[solver].title}'s status is {result['stop_reason']}.")
+    if result.get("solves", 1) > 1:
+        notes.append(f"The script solves {result['solves']} times; this is the last.")
+    if result.get("has_lazy_rows") and "plan_check" in result:
         notes.append("Your plan was not checked against the rows that the script's callback adds.")
     return notes
 
@@ -125,42 +133,44 @@ def _noun(index: str, over: str) -> str:
     return member_of(over) or (spoken(index) if len(index) > 2 and not is_symbolic(index) else "")
 
 
-def _where(raw: dict[str, Any]) -> str:
-    """Names speak for themselves, and numbers need their noun: "N2, day 6"."""
-    if "variable" in raw:
-        return str(raw["variable"])
+def _where(location: RowLocation) -> str:
+    """Which row or variable it is. A number gets its noun, and a name needs none: "N2, day 6"."""
+    if location["bound"]:
+        return location["bound"]["variable"]
     parts = []
-    for (index, over), label in zip(raw["axes"], raw["key"], strict=True):
+    for (index, over), label in zip(location["axes"], location["key"], strict=True):
         noun = _noun(index, over) or (index and f"{index} =")
         parts.append(label if isinstance(label, str) else f"{noun} {label}".strip())
     return ", ".join(parts)
 
 
-def _place(raw: dict[str, Any], units: Units) -> RowSource:
-    bound = ""
-    if raw.get("side") == "whole":
-        bound = "a whole number"
-    elif raw.get("value") is not None:
-        bound = f"{BOUND_WORDS[raw['side']]} {figure(raw['value'])}"
-    return RowSource(raw["block"], raw["line"], _where(raw), bound, units(raw))
+def _row_source(location: RowLocation, unit_of: UnitOf) -> RowSource:
+    bound, words = location["bound"], ""
+    if bound and bound["side"] == "whole":
+        words = "a whole number"
+    elif bound and bound["value"] is not None:
+        words = f"{BOUND_WORDS[bound['side']]} {figure(bound['value'])}"
+    return RowSource(
+        location["block"], location["line"], _where(location), words, unit_of(location)
+    )
 
 
-def _breaches(raw: Any, units: Units) -> tuple[Breach, ...]:
-    return tuple(Breach(_place(place, units), amount) for place, amount in raw)
+def _breaches(violations: Iterable[Violation], unit_of: UnitOf) -> tuple[Breach, ...]:
+    return tuple(Breach(_row_source(location, unit_of), amount) for location, amount in violations)
 
 
-def _verdict(answer: dict[str, Any], script: Script, units: Units) -> FeasibilityReport:
-    raw = answer["verdict"]
-    own = [
-        each | {"value": raw["values"][each["index"]]}
-        for each in (answer["objectives"] if raw["values"] else ())
+def _plan_check(result: SolveResult, script: Script, unit_of: UnitOf) -> FeasibilityReport:
+    check = result["plan_check"]
+    at_plan: list[ObjectiveResult] = [
+        {**each, "value": check["values"][each["index"]]}
+        for each in (result["objectives"] if check["values"] else ())
     ]
-    values = tuple(goal.value or 0.0 for goal in _goals(own, script))
-    breaches = _breaches(raw["breaches"], units)
-    return FeasibilityReport(breaches, values, tuple(raw["completed"]), raw["decided"])
+    values = tuple(goal.value or 0.0 for goal in _objectives(at_plan, script))
+    breaches = _breaches(check["violations"], unit_of)
+    return FeasibilityReport(breaches, values, tuple(check["completed"]), check["decided"])
 
 
-def _decision(raw: dict[str, Any], script: Script) -> Decision:
+def _decision(raw: VariableResult, script: Script) -> Decision:
     symbol = script.symbols.get(raw["symbol"])
     return Decision(
         name=raw["name"],
@@ -177,17 +187,20 @@ def _decision(raw: dict[str, Any], script: Script) -> Decision:
 
 
 def _holds_figures(name: str, script: Script) -> bool:
-    """The keys of `prices` are not prices."""
+    """Whether it maps labels to numbers. The keys of `prices` are not prices."""
     match getattr(getattr(script.symbols.get(name), "statement", None), "value", None):
         case tree.Member(name="to_dict") | tree.Dictionary(values=[tree.Const(), *_]):
             return True
     return False
 
 
-def _tightness(raw: dict[str, Any], units: Units) -> Tightness:
-    first = raw["rows"][0][0]
+def _tightness(constraint: ConstraintResult, unit_of: UnitOf) -> Tightness:
+    first = constraint["rows"][0]["location"]
     rows = tuple(
-        Slack(_where(place), slack, shadow_price, equation, units(place))
-        for place, slack, shadow_price, equation in raw["rows"]
+        Slack(
+            _where(location), row["slack"], row["shadow_price"], row["equation"], unit_of(location)
+        )
+        for row in constraint["rows"]
+        for location in [row["location"]]
     )
-    return Tightness(first["block"], first["line"], rows, raw["usage"])
+    return Tightness(first["block"], first["line"], rows, constraint["usage"])

@@ -14,18 +14,15 @@ from optmd.data.files import DataFiles
 from optmd.data.grid import Column, Grid
 from optmd.errors import OptmdError
 from optmd.solver import wording
-from optmd.solver.answer import Answer, Breach, label_of
+from optmd.solver.answer import Answer, Breach
+from optmd.solver.child.solution import label_of
+from optmd.solver.solvers import SOLVERS
 
 NAME_COLUMN = "variable"
 SUMMARY, CONSTRAINTS = "Summary", "Constraints"
 SLACK_COLUMNS = ["constraint", "where", "slack", "shadow price"]
 REPORT_KEYS = {"problem", "anchors", "status", "variables"}
-# A model is exported from a copy, and Gurobi puts that in its name.
-FIRST_LINES = {
-    ".csv": rf"{NAME_COLUMN},(key \d+,)*value",
-    ".lp": r"\\ Model .*_copy",
-    ".mps": r"NAME .*_copy",
-}
+CSV_HEADER = rf"{NAME_COLUMN},(key \d+,)*value"
 LONGEST_SHEET_NAME = 27  # Excel allows 31, and a repeat needs a number.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 TRUTH = {"yes": 1, "true": 1, "no": 0, "false": 0, "": 0}
@@ -60,19 +57,19 @@ def as_json(answer: Answer) -> dict[str, Any]:
             *dict.fromkeys(part.anchor for part in answer.conflict if part.anchor)
         ]
         report["conflict_rows"] = [*map(asdict, answer.conflict)]
-        report["smallest_change"] = [*map(_breach, answer.remedy)]
+        report["smallest_change"] = [*map(_breach, answer.smallest_change)]
     if answer.status == "unbounded":
-        report["growing"] = [part.where for part in answer.growing]
-    if verdict := answer.verdict:
+        report["growing"] = [part.where for part in answer.ray]
+    if check := answer.plan_check:
         report["plan"] = {
-            "breaches": [*map(_breach, verdict.breaches)],
-            "objective": verdict.objective,
+            "breaches": [*map(_breach, check.breaches)],
+            "objective": check.objective,
             "objectives": [
                 {"anchor": goal.anchor, "value": value}
-                for goal, value in zip(answer.objectives, verdict.objectives, strict=False)
+                for goal, value in zip(answer.objectives, check.objectives, strict=False)
             ],
-            "completed": verdict.completed,
-            "decided": verdict.decided,
+            "completed": check.completed,
+            "decided": check.decided,
         }
     return report
 
@@ -165,7 +162,10 @@ def is_export(path: Path) -> bool:
             first = file.readline().rstrip()
     except (OSError, ValueError, RecursionError, OptmdError):
         return False
-    return bool(re.fullmatch(FIRST_LINES[suffix], first))
+    if suffix == ".csv":
+        return bool(re.fullmatch(CSV_HEADER, first))
+    headers = (solver.export_headers.get(suffix) for solver in SOLVERS.values())
+    return any(header and re.fullmatch(header, first) for header in headers)
 
 
 def _is_exported_workbook(path: Path) -> bool:

@@ -23,10 +23,10 @@ def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
         return Finding(code, severity, message, at.anchor, passage, code_span)
 
     findings = [finding("infeasible", "error", *each) for each in _conflicts(answer)]
-    for group in wording.by_source(answer.growing).values():
+    for group in wording.by_source(answer.ray).values():
         message = f"Nothing limits {wording.details(group)}, so there is no best plan."
         findings.append(finding("unbounded", "error", message, group[0]))
-    for place, how in wording.broken_rules(answer.verdict) if answer.verdict else ():
+    for place, how in wording.broken_rules(answer.plan_check) if answer.plan_check else ():
         message = f"Your plan breaks {wording.source_of(place)} ({how})."
         findings.append(finding("plan-breaks-rule", "warning", message, place))
     if failure := answer.failure:
@@ -37,10 +37,13 @@ def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
 
 def _conflicts(answer: Answer) -> Iterator[tuple[str, RowSource]]:
     groups = wording.by_source(answer.conflict)
-    changes = wording.by_source(breach.place for breach in answer.remedy)
+    changes = wording.by_source(breach.place for breach in answer.smallest_change)
     for source, group in groups.items():
         others = [other for other in groups if other != source]
         company = shortened(others, 6) if len(others) > 6 else listing(others)
         message = f"No plan meets {wording.places(group)}"
         message += f" together with {company}." if others else "."
-        yield message + f" {wording.remedy(answer.remedy)}" * (source in changes), group[0]
+        yield (
+            message + f" {wording.smallest_change(answer.smallest_change)}" * (source in changes),
+            group[0],
+        )

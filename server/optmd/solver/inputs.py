@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from optmd.data.files import DATA_SUFFIXES, DataFiles, refuse_if_too_large
 from optmd.limits import MAX_DATA_FILE_BYTES
 from optmd.link.anchors import Pair
+from optmd.solver.child.results import FileAccess
 
 LONGEST_PATH = 260
 CHANGED_MEANWHILE = "changed"  # Equals no file's digest.
@@ -81,13 +81,13 @@ class Inputs:
         # By how each file was opened, the time at which it had last been changed.
         self._opened: dict[Path, dict[str, int | None]] = {}
 
-    def note(self, message: Mapping[str, Any]) -> None:
+    def note(self, access: FileAccess) -> None:
         """Raises OptmdError for a data file that is past the limit."""
-        path, how = Path(message["file"]), message["how"]
+        path, how = Path(access["path"]), access["how"]
         ways = self._opened.setdefault(path, {})
         if how == "read" and "written" in ways:
             return  # The script reads back what it wrote.
-        ways[how] = message["modified"]
+        ways[how] = access["modified"]
         if how == "read":
             refuse_if_too_large(path, path.name)
 
@@ -95,7 +95,7 @@ class Inputs:
         found = {
             path: digest_of(path)
             for path, modified in self._named.items()
-            # One that changed during the run is an output, such as Gurobi's log.
+            # One that changed during the run is an output, such as the solver's log.
             if path not in self._opened and modified == _modified(path)
         }
         for path, ways in self._opened.items():

@@ -11,6 +11,7 @@ from optmd.algebra.polynomial import Applied, Polynomial, Var
 from optmd.algebra.rows import ModelColumn, Row
 from optmd.algebra.tree import Constraint, Declare, Objective, Setting, Statement, names_in
 from optmd.link.anchors import Anchor, Pair
+from optmd.solver.child.jobs import EncodedPolynomial, EncodedReading, EncodedRow
 
 Item = TypeVar("Item")
 FUNCTIONS = ("gp.max_", "gp.min_", "gp.abs_", "gp.and_", "gp.or_")
@@ -92,7 +93,7 @@ class Encoder:
         return {column.var: first + offset for offset, column in enumerate(columns)}
 
     def widen(self, rows: Iterable[Row]) -> None:
-        """`x.LB = -5` is a row here, but in Gurobi it replaces the declared bound."""
+        """`x.LB = -5` is a row here, but it replaces the declared bound, so widen that to fit."""
         for row in rows:
             for var in row.body.linear.keys() & self.numbers.keys():
                 column = self.columns[self.numbers[var]]
@@ -100,7 +101,7 @@ class Encoder:
                 ub = max(column.ub, row.limit) if row.sense == "<=" else column.ub
                 self.columns[self.numbers[var]] = column._replace(lb=lb, ub=ub)
 
-    def reading(self, reading: Reading) -> dict[str, Any]:
+    def reading(self, reading: Reading) -> EncodedReading:
         if len(reading.objectives) > 1:
             raise Incomparable("it has several objectives")
         helpers = self.add(reading.helpers)
@@ -116,14 +117,14 @@ class Encoder:
         }
 
 
-def _row(row: Row, numbers: dict[Var, int]) -> list[Any]:
+def _row(row: Row, numbers: dict[Var, int]) -> EncodedRow:
     if row.sense == "holds":
         raise Incomparable("it is a special ordered set")
     when = row.when and (numbers[row.when[0]], bool(row.when[1]))
     return [_polynomial(row.body, numbers), row.sense[0], row.limit, when]
 
 
-def _polynomial(value: Polynomial, numbers: dict[Var, int]) -> list[Any]:
+def _polynomial(value: Polynomial, numbers: dict[Var, int]) -> EncodedPolynomial:
     if any(len(monomial) > 2 for monomial in value.terms):
         raise Incomparable("it multiplies more than two variables")
     terms = [

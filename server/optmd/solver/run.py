@@ -7,26 +7,23 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from optmd import limits
 from optmd.language.lists import listing
 from optmd.link.anchors import Pair
 from optmd.solver import process
 from optmd.solver.answer import Answer, Progress, figure
+from optmd.solver.child.jobs import SolveJob
+from optmd.solver.child.results import ChildMessage, LicenceResult, SolveResult
 from optmd.solver.decode import decode
 from optmd.solver.inputs import Inputs, digest_of, files_named
+from optmd.solver.solvers import DEFAULT_SOLVER, SOLVERS
 
 # For the child to notice its own limit and report the best plan, before it is killed.
 GRACE_SECONDS = 5.0
 STEPS_OF_EXPLAINING = 6
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?([eE][-+]?\d{1,2})?")
-# A problem file may tune the search. It may not name a server, a licence or a file to write.
-TUNABLE = (
-    "Cuts", "FeasibilityTol", "Heuristics", "IntegralityFocus", "IntFeasTol", "Method", "MIPFocus",
-    "MIPGap", "MIPGapAbs", "NonConvex", "NumericFocus", "OptimalityTol", "Presolve", "Seed",
-    "Threads", "TimeLimit",
-)  # fmt: skip
 
 
 class Override(NamedTuple):
@@ -39,6 +36,8 @@ class Override(NamedTuple):
 
 @dataclass(frozen=True)
 class Options:
+    """How to solve, and what to change first."""
+
     python: str | None = None  # A path or a command; None for optmd's own interpreter.
     time_limit: float | None = None  # Seconds, whatever the problem says.
     default_time_limit: float | None = None  # Unless the problem or its script sets one.
@@ -49,15 +48,21 @@ class Options:
     scratch: Path | None = None  # A temporary folder, to be removed even if optmd is killed.
     unsaved: Mapping[Path, str] = field(default_factory=dict)  # Read in place of these files.
     keeps_best_plan: bool = False  # Whether a cancelled search answers with its best plan.
+    solver: str = DEFAULT_SOLVER
 
 
 class Installation(NamedTuple):
+    """The solver that an interpreter has. See `LicenceResult` for the later fields."""
+
     interpreter: str
+    solver: str  # Its name in sentences.
+    advice: str  # What to do about a size-limited licence; empty for any other.
+    version: str
     python: str
-    gurobi: str
     size_limited: bool
-    expires: int  # As YYYYMMDD; 99999999 for never.
-    server: str  # A Compute Server or token server, if one is set up.
+    expires: str
+    server: str
+    licence_file: str
 
 
 async def solve(
@@ -69,7 +74,7 @@ async def solve(
     """Runs the pair's script text as if saved at the path. Cancelling the task kills the run.
 
     Whatever the script or the model does is an Answer. OptmdError is for a missing interpreter,
-    gurobipy or licence, and for options that do not fit the model.
+    solver or licence, and for options that do not fit the model.
     """
     path, options = script_path.absolute(), options or Options()
     stop, stage = asyncio.Event(), ""
@@ -98,21 +103,25 @@ async def solve(
 
 
 async def try_out(pair: Pair, script_path: Path, options: Options | None = None) -> Answer:
-    """For generated text: the script's folder supplies data, but no modules and no gurobi.env."""
+    """Solves generated text. The script's folder supplies data, but no modules or settings."""
     # Windows cannot remove the folder until the last process that was started in it has gone.
     with tempfile.TemporaryDirectory(prefix="optmd-", ignore_cleanup_errors=True) as nowhere:
         options = replace(options or Options(), scratch=Path(nowhere))
         return await _run(pair, script_path.absolute(), options, lambda _: None, Path(nowhere))
 
 
-async def installation(python: str | None = None) -> Installation:
+async def installation(python: str | None = None, solver: str = DEFAULT_SOLVER) -> Installation:
+    title = SOLVERS[solver].title
     try:
         async with asyncio.timeout(limits.EXPLAIN_SECONDS):
-            facts = await process.perform({"task": "licence"}, python, Path.cwd())
+            found: LicenceResult = await process.perform(
+                solver, "licence", None, python, Path.cwd()
+            )
     except TimeoutError:
-        message = "Gurobi did not start in time. Check that its licence server can be reached."
+        message = f"{title} did not start in time. Check that its licence server can be reached."
         raise process.SolverUnavailable(message) from None
-    return Installation(process.find_interpreter(python), **facts)
+    advice = SOLVERS[solver].size_limit_advice if found["size_limited"] else ""
+    return Installation(process.find_interpreter(python), title, advice, **found)
 
 
 async def _run(
@@ -124,11 +133,10 @@ async def _run(
     stop: asyncio.Event | None = None,
 ) -> Answer:
     script = pair.script
-    parameters, notes = _parameters(pair.problem.front_matter.get("solver") or {})
+    parameters, notes = _parameters(pair.problem.front_matter.get("solver") or {}, options.solver)
     seconds, origin, whose = _time_limit(options, parameters.pop("TimeLimit", None))
     explaining = min(max(seconds, 1.0), limits.EXPLAIN_SECONDS)
-    job = {
-        "task": "solve",
+    job: SolveJob = {
         "text": script.text,
         "path": str(path),
         "own_modules": folder == path.parent,
@@ -142,11 +150,10 @@ async def _run(
         "time_limit_from": origin,
         "explain_limit": explaining,
         "parameters": parameters,
-        "changes": [change._asdict() for change in options.changes],
+        "changes": options.changes,
         "files": {name: str(file.absolute()) for name, file in options.files.items()},
         "plan": options.plan,
         "exports": [str(export.absolute()) for export in options.exports],
-        "scratch": options.scratch and str(options.scratch),
         "unsaved": {str(file): text for file, text in options.unsaved.items()},
     }
     inputs = Inputs(files_named(pair, path), options.unsaved)
@@ -156,42 +163,52 @@ async def _run(
         async with asyncio.timeout(seconds + GRACE_SECONDS) as deadline:
             due, extra = deadline.when() or 0.0, 0.0
 
-            def listen(message: dict[str, Any]) -> None:
+            def listen(message: ChildMessage) -> None:
                 nonlocal due, extra
                 if "file" in message:
-                    return inputs.note(message)
-                if "more_seconds" in message:
-                    due += message["more_seconds"]
-                else:
-                    if message["stage"] == "explaining":
+                    inputs.note(message["file"])
+                due += message.get("more_seconds", 0.0)
+                if "progress" in message:
+                    if message["progress"]["stage"] == "explaining":
                         extra = STEPS_OF_EXPLAINING * explaining
-                    progress(Progress(**message))
+                    progress(Progress(**message["progress"]))
                 if not deadline.expired():
                     deadline.reschedule(due + extra)
-                return None
 
-            raw = await process.perform(job, options.python, folder, listen, log, stop)
+            result: SolveResult = await process.perform(
+                options.solver,
+                "solve",
+                job,
+                options.python,
+                folder,
+                options.scratch,
+                listen,
+                log,
+                stop,
+            )
     except TimeoutError:
-        raw = {"status": "time_limit"}
+        result = {"status": "time_limit"}
         notes = ("The script itself was still running, and was ended.", *notes)
-    if raw["status"] == "time_limit":
-        if raw.get("script_limit") is not None:
-            seconds, whose = raw["script_limit"], "set in the script"
+    if result["status"] == "time_limit":
+        if (own_limit := result.get("script_time_limit")) is not None:
+            seconds, whose = own_limit, "set in the script"
         notes += (f"The time limit of {figure(seconds)} s is {whose}.",)
     digests = inputs.digests()
     digests.pop(str(path), None)  # Its text is the pair's, whatever the file holds.
-    answer = decode(raw, pair)
+    answer = decode(result, pair, options.solver)
     return replace(
         answer,
         seconds=time.monotonic() - started,
         log=log.decode(errors="replace"),
-        notes=answer.notes + notes + _unseen(digests, options.unsaved),
+        notes=answer.notes + notes + _notes_on_unsaved(digests, options.unsaved),
         inputs=digests,
     )
 
 
-def _time_limit(options: Options, stated: float | None) -> tuple[float, str, str]:
-    """The seconds, and where they come from: as the child calls it, and in words."""
+def _time_limit(
+    options: Options, stated: float | None
+) -> tuple[float, Literal["option", "problem", "default"], str]:
+    """The time limit, where it comes from, and that origin in words."""
     if options.time_limit:
         instead = f", in place of the problem's {figure(stated)} s" if stated else ""
         return options.time_limit, "option", f"the one that you asked for{instead}"
@@ -202,8 +219,8 @@ def _time_limit(options: Options, stated: float | None) -> tuple[float, str, str
     return limits.SOLVE_SECONDS, "default", "optmd's default"
 
 
-def _unseen(digests: Mapping[str, str], unsaved: Mapping[Path, str]) -> tuple[str, ...]:
-    """Some libraries read a file without Python, and so get what is saved."""
+def _notes_on_unsaved(digests: Mapping[str, str], unsaved: Mapping[Path, str]) -> tuple[str, ...]:
+    """Warns of files that a library read from disk, and so without the editor's changes."""
     return tuple(
         f"The script did not read the unsaved changes in {file.name}. Save it, and solve again."
         for file in map(Path, digests)
@@ -211,9 +228,10 @@ def _unseen(digests: Mapping[str, str], unsaved: Mapping[Path, str]) -> tuple[st
     )
 
 
-def _parameters(stated: Any) -> tuple[dict[str, float], tuple[str, ...]]:
-    """Gurobi's parameters from `solver:` in the front matter, and a note on any that are not."""
-    known = {name.casefold(): name for name in TUNABLE}
+def _parameters(stated: Any, solver: str) -> tuple[dict[str, float], tuple[str, ...]]:
+    """The solver's parameters from `solver:` in the front matter, and a note on any others."""
+    tunable = (*SOLVERS[solver].parameters, "TimeLimit")
+    known = {name.casefold(): name for name in tunable}
     parameters, ignored = {}, []
     for given, value in stated.items() if isinstance(stated, Mapping) else [(stated, None)]:
         name = known.get(str(given).replace("_", "").casefold())
@@ -225,6 +243,6 @@ def _parameters(stated: Any) -> tuple[dict[str, float], tuple[str, ...]]:
             ignored.append(str(given))
     note = (
         f"The front matter's {listing(ignored)} had no effect. "
-        f"`solver:` takes a number for each of {', '.join(TUNABLE)}."
+        f"`solver:` takes a number for each of {', '.join(tunable)}."
     )
     return parameters, (note,) * bool(ignored)

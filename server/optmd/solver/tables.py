@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from optmd.explain.figures import unit_words
-from optmd.solver.answer import Answer, Decision, Key, figure
+from optmd.solver.answer import Answer, Decision, figure
+from optmd.solver.child.results import Key
 
 NOISE = 1e-6
 MOST_COLUMNS = 16

@@ -16,30 +16,25 @@ from optmd.solver.answer import (
     Tightness,
     figure,
 )
+from optmd.solver.solvers import SOLVERS
 
 NEGLIGIBLE_GAP = 1e-8
 LARGEST_NOISE = 1e-3
-LICENCE_ADVICE = (
-    "The licence that comes with pip allows 2,000 variables and 2,000 constraints, or 200 "
-    "variables with quadratic or nonlinear terms. Free academic licences and trials are at "
-    "https://www.gurobi.com/downloads/; point GRB_LICENSE_FILE at the licence file, which may also "
-    "name a Compute Server."
-)
 
 
 def headline(answer: Answer) -> str:
     if answer.objective is not None:
         return _plan_headline(answer)
-    size = answer.size
+    size, solver = answer.size, SOLVERS[answer.solver].title
     return {
         "infeasible": "No plan meets all the rules.",
         "unbounded": "There is no best plan: the objective can improve without limit.",
         "time_limit": "Time ran out before any plan was found.",
-        "size_limit": f"The model is too large for this Gurobi licence: {size.variables:,} "
+        "size_limit": f"The model is too large for this {solver} licence: {size.variables:,} "
         f"variables and {size.constraints:,} constraints"
         f"{', with quadratic or nonlinear terms' if size.nonlinear else ''}.",
         "error": "The script fails.",
-    }.get(answer.status, "Gurobi stopped before it found a plan.")
+    }.get(answer.status, f"{solver} stopped before it found a plan.")
 
 
 def _plan_headline(answer: Answer) -> str:
@@ -50,7 +45,8 @@ def _plan_headline(answer: Answer) -> str:
         return f"Optimal: {value}{gap}."
     if answer.interrupted:
         return f"Stopped, and not proved optimal. The best plan so far has {value}{gap}."
-    why = "Time ran out" if answer.status == "time_limit" else "Gurobi stopped early"
+    solver = SOLVERS[answer.solver].title
+    why = "Time ran out" if answer.status == "time_limit" else f"{solver} stopped early"
     return f"{why}. The best plan found has {value}{gap}."
 
 
@@ -72,15 +68,15 @@ def explanation(answer: Answer) -> list[str]:
     sentences = []
     if answer.conflict:
         sentences.append(f"These cannot all hold: {places(answer.conflict)}.")
-    if answer.remedy:
-        sentences.append(remedy(answer.remedy))
-    if answer.growing:
-        runaways = shortened([place.where for place in answer.growing], 8)
+    if answer.smallest_change:
+        sentences.append(smallest_change(answer.smallest_change))
+    if answer.ray:
+        runaways = shortened([place.where for place in answer.ray], 8)
         sentences.append(
             f"Nothing limits {runaways}. A rule may be missing or the wrong way round."
         )
     if answer.status == "size_limit":
-        sentences.append(LICENCE_ADVICE)
+        sentences.append(SOLVERS[answer.solver].size_limit_advice)
     return [*sentences, *answer.notes]
 
 
@@ -118,7 +114,7 @@ def _change(now: float, before: float, unit: str) -> str:
     return f"{size} than the {amount(before, unit)}"
 
 
-def verdict(answer: Answer, own: FeasibilityReport) -> str:
+def plan_check(answer: Answer, own: FeasibilityReport) -> str:
     """On the user's own plan."""
     if own.breaches:
         count = len(by_source(breach.place for breach in own.breaches))
@@ -206,7 +202,7 @@ def places(parts: Iterable[RowSource]) -> str:
     )
 
 
-def remedy(breaches: Sequence[Breach]) -> str:
+def smallest_change(breaches: Sequence[Breach]) -> str:
     changes = [
         f"let {places([breach.place])} go {overshoot(breach)}"
         for breach in breaches

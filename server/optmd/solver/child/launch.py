@@ -12,15 +12,13 @@ import sys
 import threading
 import types
 from contextlib import suppress
-from typing import Any, TextIO
+from typing import TextIO
 
 OLDEST_PYTHON = (3, 10)
-# A solver's folder has `installation.py` and a module for each task, which are found by name.
-SOLVER = "optmd.solver.child.gurobi"
 
 
 def main() -> None:
-    # The script's prints and Gurobi's log go to stderr, and `input()` finds nothing to read.
+    # The script's prints and the solver's log go to stderr, and `input()` finds nothing to read.
     requests = os.fdopen(os.dup(0), encoding="utf-8")
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -28,30 +26,39 @@ def main() -> None:
 
     sending = threading.Lock()
 
-    def send(message: "dict[str, Any]") -> None:
+    def send(message: object) -> None:
         # If optmd is gone, the thread below ends this process.
         with sending, suppress(OSError):
             replies.write(json.dumps(message) + "\n")
             replies.flush()
 
-    job = json.loads(requests.readline())
-    job["stop"] = threading.Event()
-    threading.Thread(target=_follow_parent, args=(requests, job), daemon=True).start()
+    request = json.loads(requests.readline())
+    stop = threading.Event()
+    arguments = requests, stop, request["scratch"]
+    threading.Thread(target=_follow_parent, args=arguments, daemon=True).start()
+    if sys.version_info < OLDEST_PYTHON:
+        send({"not_installed": "is older than Python 3.10. Choose a newer interpreter."})
+        return
     _find_own_package()
-    obstacle = _obstacle()
-    if obstacle:
-        result = {"unfit": obstacle}
-    else:
-        result = importlib.import_module(f"{SOLVER}.{job['task']}").perform(job, send)
-    send({"result": result})
+    from optmd.solver.child.interface import BadRequest, NotInstalled, Parent
+
+    folder = f"optmd.solver.child.{request['solver']}"
+    try:
+        importlib.import_module(folder).SOLVER.check_installed()
+        task = importlib.import_module(f"{folder}.{request['task']}")
+        send({"result": task.perform(request["job"], Parent(send, stop))})
+    except NotInstalled as error:
+        send({"not_installed": str(error)})
+    except BadRequest as error:
+        send({"bad_request": str(error)})
 
 
-def _follow_parent(requests: TextIO, job: "dict[str, Any]") -> None:
+def _follow_parent(requests: TextIO, stop: threading.Event, scratch: "str | None") -> None:
     # The raw descriptor, since a thread inside a buffered read would stall the interpreter's exit.
     while os.read(requests.fileno(), 1):
-        job["stop"].set()
-    if job.get("scratch"):
-        shutil.rmtree(job["scratch"], ignore_errors=True)
+        stop.set()
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
     if sys.platform != "win32":
         os.killpg(0, signal.SIGKILL)
     os._exit(1)
@@ -64,13 +71,6 @@ def _find_own_package() -> None:
     package = types.ModuleType("optmd")
     package.__path__ = [os.path.dirname(os.path.dirname(here))]
     sys.modules["optmd"] = package
-
-
-def _obstacle() -> str:
-    if sys.version_info < OLDEST_PYTHON:
-        return "is older than Python 3.10. Choose a newer interpreter."
-    obstacle: str = importlib.import_module(f"{SOLVER}.installation").obstacle()
-    return obstacle
 
 
 if __name__ == "__main__":

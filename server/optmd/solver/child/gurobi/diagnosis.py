@@ -1,37 +1,39 @@
-"""Why a model has no best plan. Everything here works on copies."""
-
-from typing import Any
+"""Finds why a model is infeasible or unbounded. Everything here works on copies."""
 
 import gurobipy as gp
 from gurobipy import GRB
 
-from optmd.solver.child.gurobi.labelled import KINDS, Labelled, place
+from optmd.solver.child.gurobi.labelled import KINDS, LabelledModel, location_of
+from optmd.solver.child.results import RowLocation
 from optmd.solver.child.solution import tidy
 
 # Beyond any real quantity, and still within what Gurobi's tolerances handle.
 FAR = 1e8
 
 
-def has_plans(labelled: Labelled, seconds: float) -> bool | None:
-    """Gurobi's "unbounded" alone does not promise that any plan exists. None if time ran out."""
+def is_feasible(labelled: LabelledModel, seconds: float) -> bool | None:
+    """Whether any plan exists, which Gurobi's "unbounded" does not promise. None on timeout."""
     trial = labelled.copy(seconds)
     trial.drop_objective()
     trial.model.optimize()
     return None if trial.model.Status == GRB.TIME_LIMIT else trial.model.SolCount > 0
 
 
-def conflict_in(labelled: Labelled, seconds: float) -> list[dict[str, Any]]:
+def conflict_in(labelled: LabelledModel, seconds: float) -> list[RowLocation]:
+    """An irreducible set of rows and bounds that cannot all hold."""
     trial = labelled.copy(seconds)
     try:
         trial.model.computeIIS()
-        places = [
-            place(origin) for kind, row, origin in trial.rows() if row.getAttr(KINDS[kind][2])
+        rows = [
+            location_of(origin)
+            for kind, row, origin in trial.rows()
+            if row.getAttr(KINDS[kind].in_conflict)
         ]
     except (AttributeError, gp.GurobiError):
         # Time ran out, or the conflict is among rows that a callback adds.
         return []
     variables = trial.model.getVars()
-    return places + [
+    return rows + [
         trial.bound(position, side, tidy(variables[position].getAttr(side)))
         for position in trial.columns
         for side in ("LB", "UB")
@@ -39,11 +41,12 @@ def conflict_in(labelled: Labelled, seconds: float) -> list[dict[str, Any]]:
     ]
 
 
-def runaways_in(labelled: Labelled, seconds: float) -> list[dict[str, Any]]:
+def ray_in(labelled: LabelledModel, seconds: float) -> list[RowLocation]:
+    """The missing bound of each variable that can grow without limit."""
     trial = labelled.copy(seconds)
     model = trial.model
     sizes = [len(origins) for kind, origins in trial.origins.items() if kind != "linear"]
-    directions = _far_plan(model) if any(sizes) or model.IsQP else _ray(model)
+    directions = _direction_in_box(model) if any(sizes) or model.IsQP else _ray(model)
     return [
         trial.bound(position, "UB" if direction > 0 else "LB", None)
         for position, direction in enumerate(directions)
@@ -61,11 +64,11 @@ def _ray(model: gp.Model) -> list[float]:
     try:
         return [tidy(step) for step in relaxed.getAttr("UnbdRay", relaxed.getVars())]
     except gp.GurobiError:
-        return _far_plan(model)
+        return _direction_in_box(model)
 
 
-def _far_plan(model: gp.Model) -> list[float]:
-    """Only linear models have a ray; others are fenced in, to see what reaches the fence."""
+def _direction_in_box(model: gp.Model) -> list[float]:
+    """Stands in for a ray, which only linear models have: what reaches a very wide bound."""
     for variable in model.getVars():
         variable.LB, variable.UB = max(variable.LB, -FAR), min(variable.UB, FAR)
     model.optimize()

@@ -5,6 +5,7 @@ import traceback
 from typing import Any
 
 from optmd.solver.child.gurobi.recorder import QUADRATIC_RANGE
+from optmd.solver.child.results import ScriptError
 
 # A message can quote a label or a figure from a data file in any way, so only words known to be
 # harmless are kept: these, and those of the script itself.
@@ -32,7 +33,9 @@ NEEDS_VERSION_14 = (
 )
 
 
-def describe(error: BaseException, filename: str, source: str, blocks: dict[int, str]) -> Any:
+def describe(
+    error: BaseException, filename: str, source: str, blocks: dict[int, str]
+) -> ScriptError:
     lines = [
         line for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename == filename

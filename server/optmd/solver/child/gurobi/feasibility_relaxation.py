@@ -1,97 +1,77 @@
-"""Lets rows give way at a cost: the smallest change to a model, and what a given plan breaks."""
+"""Relaxes rows at a cost, to find the smallest change to a model or what a given plan breaks."""
 
-from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 import gurobipy as gp
 from gurobipy import GRB
 
 from optmd.solver.child.gurobi.diagnosis import conflict_in
-from optmd.solver.child.gurobi.labelled import Labelled, Relation, place
-from optmd.solver.child.gurobi.results import objective_values
-from optmd.solver.child.solution import TOLERANCE, tidy
+from optmd.solver.child.gurobi.labelled import LabelledModel, Relation, add_row, location_of
+from optmd.solver.child.gurobi.read_solution import objective_values
+from optmd.solver.child.results import PlanCheckResult, RowLocation, Violation
+from optmd.solver.child.solution import TOLERANCE, tidy, values_by_column
 
 # An equation usually defines something, and an assumption is not the user's to change, so these
-# give way last.
+# are relaxed last.
 EQUATION_WEIGHT = 100.0
 ASSUMPTION_WEIGHT = 10_000.0
 LARGEST_SCALE = 1e10
 
-Place = dict[str, Any]
-Breach = tuple[Place, float | None]
-
-
-class UnknownVariable(Exception):
-    pass
-
 
 def smallest_change(
-    labelled: Labelled, conflict: list[Place], assumed: Collection[str], seconds: float
-) -> list[Breach]:
-    lines = {part["line"] for part in conflict}
-    # Each row that can give way needs a variable, so the first try may pass a licence's limit.
+    labelled: LabelledModel, conflict: list[RowLocation], assumed: Collection[str], seconds: float
+) -> list[Violation]:
+    lines = {location["line"] for location in conflict}
+    # Each row that can be relaxed needs a variable, so the first try may pass a licence's limit.
     return (
-        _give_way(labelled.copy(seconds), assumed, lambda part: True)
-        or _give_way(labelled.copy(seconds), assumed, lambda part: part["line"] in lines)
+        _relax(labelled.copy(seconds), assumed, lambda location: True)
+        or _relax(labelled.copy(seconds), assumed, lambda location: location["line"] in lines)
         or []
     )
 
 
-def judge(
-    labelled: Labelled, plan: dict[str, float], assumed: Collection[str], seconds: float
-) -> dict[str, Any]:
-    """Of a variable that the plan names, what is not listed is 0. The solver picks the others."""
-    values = _values(labelled, plan)
+def check_plan(
+    labelled: LabelledModel, plan: Mapping[str, float], assumed: Collection[str], seconds: float
+) -> PlanCheckResult:
+    """Fixes the variables that the plan gives, and lets the solver choose the others."""
+    columns = labelled.columns
+    values = values_by_column(plan, {at: (each.name, each.key) for at, each in columns.items()})
     trial = labelled.copy(seconds)
     variables = trial.model.getVars()
-    breaches = [
-        breach
+    violations = [
+        violation
         for position, value in values.items()
-        for breach in _fix(trial, position, variables[position], value)
+        for violation in _fix(trial, position, variables[position], value)
     ]
     trial.bounds = {
         bound: origin for bound, origin in trial.bounds.items() if bound[0] not in values
     }
     trial.model.optimize()
-    verdict = {
-        "completed": [*{c.name: 0 for at, c in labelled.columns.items() if at not in values}],
-        "decided": trial.model.SolCount > 0 or trial.model.Status != GRB.TIME_LIMIT,
-        "values": objective_values(trial.model) if trial.model.SolCount and not breaches else [],
-    }
+    decided = trial.model.SolCount > 0 or trial.model.Status != GRB.TIME_LIMIT
+    objectives = objective_values(trial.model) if trial.model.SolCount and not violations else []
     if trial.model.Status in (GRB.INFEASIBLE, GRB.INF_OR_UNBD):
-        fixed = {labelled.columns[position].label for position in values}
+        fixed = {columns[position].label for position in values}
 
-        def is_rule(part: Place) -> bool:
-            return part.get("variable") not in fixed
+        def is_rule(location: RowLocation) -> bool:
+            return not location["bound"] or location["bound"]["variable"] not in fixed
 
-        breaches += _give_way(trial.copy(seconds), assumed, is_rule) or [
-            (part, None) for part in conflict_in(trial, seconds) if is_rule(part)
+        violations += _relax(trial.copy(seconds), assumed, is_rule) or [
+            (location, None) for location in conflict_in(trial, seconds) if is_rule(location)
         ]
-        verdict["decided"] = bool(breaches)
-    return {**verdict, "breaches": breaches}
+        decided = bool(violations)
+    completed = [*dict.fromkeys(each.name for at, each in columns.items() if at not in values)]
+    return {
+        "violations": violations,
+        "values": objectives,
+        "completed": completed,
+        "decided": decided,
+    }
 
 
-def _values(labelled: Labelled, plan: dict[str, float]) -> dict[int, float]:
-    def loosely(label: str) -> str:
-        return "".join(label.split()).casefold()
-
-    exact = {column.label: position for position, column in labelled.columns.items()}
-    loose = {loosely(label): position for label, position in exact.items()}
-    given = {}
-    for label, value in plan.items():
-        position = exact.get(label, loose.get(loosely(label)))
-        if position is None:
-            examples = {column.name: column.label for column in labelled.columns.values()}
-            raise UnknownVariable(
-                f"The plan has {label}, which is no variable of the model. "
-                f"Its variables are named like {', '.join([*examples.values()][:8])}."
-            )
-        given[position] = value
-    named = {labelled.columns[position].name for position in given}
-    return {at: given.get(at, 0.0) for at, c in labelled.columns.items() if c.name in named}
-
-
-def _fix(trial: Labelled, position: int, variable: gp.Var, value: float) -> Iterator[Breach]:
+def _fix(
+    trial: LabelledModel, position: int, variable: gp.Var, value: float
+) -> Iterator[Violation]:
+    """Fixes the variable at the value, and yields each of its bounds that the value breaks."""
     switched_off = variable.VType in (GRB.SEMICONT, GRB.SEMIINT) and not value
     for side, sign in (("LB", -1), ("UB", 1)):
         limit = variable.getAttr(side)
@@ -108,47 +88,42 @@ def _fix(trial: Labelled, position: int, variable: gp.Var, value: float) -> Iter
     variable.LB = variable.UB = value
 
 
-def _give_way(
-    trial: Labelled, assumed: Collection[str], may_give: Callable[[Place], bool]
-) -> list[Breach] | None:
+def _relax(
+    trial: LabelledModel, assumed: Collection[str], may_relax: Callable[[RowLocation], bool]
+) -> list[Violation] | None:
     """Minimises the sum of the changes, each as a share of the limit that it moves."""
     model = trial.model
     trial.drop_objective()
     model.Params.MIPGap = 1e-4
-    stretches = []
-    rows = [*_take_out(trial, may_give)]
-    # Gurobi would take a share of 50 million to cost nothing, and give way by any amount.
+    excesses = []
+    rows = [*_remove_rows(trial, may_relax)]
+    # Gurobi would take a share of 50 million to cost nothing, and relax it by any amount.
     scale = min(max([1.0, *(abs(relation.limit) for _, relation, _ in rows)]), LARGEST_SCALE)
-    for part, (body, sense, limit, switch), two_sided in rows:
-        weight = scale * (EQUATION_WEIGHT if sense == "=" and not two_sided else 1.0)
-        weight *= ASSUMPTION_WEIGHT if part["block"] in assumed else 1.0
+    for location, (body, sense, limit, switch), is_range in rows:
+        weight = scale * (EQUATION_WEIGHT if sense == "=" and not is_range else 1.0)
+        weight *= ASSUMPTION_WEIGHT if location["block"] in assumed else 1.0
         signs = {"<": (1,), ">": (-1,), "=": (1, -1)}[sense]
-        stretch = gp.quicksum(s * model.addVar(obj=weight / max(1.0, abs(limit))) for s in signs)
-        stretches.append((part, stretch))
-        if switch:
-            model.addGenConstrIndicator(switch[0], bool(switch[1]), body - stretch, sense, limit)
-        elif isinstance(body, gp.QuadExpr):
-            model.addQConstr(body - stretch, sense, limit)
-        else:
-            model.addLConstr(body - stretch, sense, limit)
+        excess = gp.quicksum(s * model.addVar(obj=weight / max(1.0, abs(limit))) for s in signs)
+        excesses.append((location, excess))
+        add_row(model, Relation(body - excess, sense, limit, switch))
     try:
         model.optimize()
     except gp.GurobiError:
         return None
     if not model.SolCount:
         return None
-    amounts = [(part, tidy(stretch.getValue())) for part, stretch in stretches]
-    return [(part, amount) for part, amount in amounts if abs(amount) > TOLERANCE]
+    amounts = [(location, tidy(excess.getValue())) for location, excess in excesses]
+    return [(location, amount) for location, amount in amounts if abs(amount) > TOLERANCE]
 
 
-def _take_out(
-    trial: Labelled, may_give: Callable[[Place], bool]
-) -> Iterator[tuple[Place, Relation, bool]]:
-    """Removes each row and bound that may give way, and says whether it is a range."""
+def _remove_rows(
+    trial: LabelledModel, may_relax: Callable[[RowLocation], bool]
+) -> Iterator[tuple[RowLocation, Relation, bool]]:
+    """Removes each row and bound that may be relaxed. Yields it, and whether it is a range."""
     for kind, row, origin in trial.rows():
-        part = place(origin)
-        if may_give(part) and (relation := trial.relation(kind, row)):
-            yield part, relation, kind == "linear" and row.index in trial.ranges
+        location = location_of(origin)
+        if may_relax(location) and (relation := trial.relation(kind, row)):
+            yield location, relation, kind == "linear" and row.index in trial.ranges
             trial.model.remove(row)
     variables = trial.model.getVars()
     for position in trial.columns:
@@ -160,7 +135,7 @@ def _take_out(
         lowest = 0.0 if variable.LB >= 0 else -GRB.INFINITY
         for side, sense, widest in (("LB", ">", lowest), ("UB", "<", highest)):
             limit = variable.getAttr(side)
-            part = trial.bound(position, side, limit)
-            if limit != widest and abs(limit) < GRB.INFINITY and may_give(part):
-                yield part, Relation(gp.LinExpr(variable), sense, limit), False
+            location = trial.bound(position, side, limit)
+            if limit != widest and abs(limit) < GRB.INFINITY and may_relax(location):
+                yield location, Relation(gp.LinExpr(variable), sense, limit), False
                 variable.setAttr(side, widest)

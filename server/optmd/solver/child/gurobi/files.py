@@ -4,13 +4,15 @@ import builtins
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
 import gurobipy as gp
+
+from optmd.solver.child.interface import Parent
 
 # Python's own files, optmd's, and the system's.
 NOT_INPUTS = tuple(
@@ -22,8 +24,8 @@ WRITES = os.O_WRONLY | os.O_RDWR
 DISCARDS_CONTENT = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 
 
-def users_file(file: Any) -> str | None:
-    """Its absolute path. None for a descriptor, or for a part of Python or of a package."""
+def _users_path(file: Any) -> str | None:
+    """The file's absolute path. None for a descriptor, or a part of Python or of a package."""
     if not isinstance(file, str | bytes | os.PathLike):
         return None
     path = os.path.abspath(os.fsdecode(file))
@@ -31,10 +33,10 @@ def users_file(file: Any) -> str | None:
     return None if is_library or "\0" in path else path
 
 
-class Files:
-    def __init__(self, unsaved: dict[str, str], send: Callable[[dict[str, Any]], None]) -> None:
+class FileMonitor:
+    def __init__(self, unsaved: Mapping[str, str], parent: Parent) -> None:
         self._unsaved = {_identity(path): text for path, text in unsaved.items()}
-        self._send = send
+        self._parent = parent
         self._reported: set[tuple[str, str]] = set()
 
     def install(self) -> None:
@@ -43,7 +45,7 @@ class Files:
 
         def from_source(loader: SourceFileLoader, name: str) -> Any:
             # The user's own modules are inputs too, and leave no __pycache__ behind.
-            if not users_file(loader.path):
+            if not _users_path(loader.path):
                 return get_code(loader, name)
             with open(loader.path, "rb") as file:
                 return loader.source_to_code(file.read(), loader.path)
@@ -61,29 +63,29 @@ class Files:
         call = getattr(owner, name)
 
         def reported(*args: Any, **keywords: Any) -> Any:
-            for path in filter(None, map(users_file, [*args, *keywords.values()])):
+            for path in filter(None, map(_users_path, [*args, *keywords.values()])):
                 self._report(path, how)
             return call(*args, **keywords)
 
         setattr(owner, name, reported)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (path := users_file(arguments[0])):
+        if event == "open" and (path := _users_path(arguments[0])):
             if not arguments[2] & DISCARDS_CONTENT:
                 self._report(path, "read")
             if arguments[2] & WRITES:
                 self._report(path, "written")
             if arguments[2] & DISCARDS_CONTENT:
                 self._unsaved.pop(_identity(path), None)
-        elif event == "sqlite3.connect" and (path := users_file(arguments[0])):
+        elif event == "sqlite3.connect" and (path := _users_path(arguments[0])):
             self._report(path, "read")
-        elif event in ("os.listdir", "os.scandir") and (path := users_file(arguments[0] or ".")):
+        elif event in ("os.listdir", "os.scandir") and (path := _users_path(arguments[0] or ".")):
             is_import = "importlib" in sys._getframe(1).f_code.co_filename
             if not is_import:
                 self._report(path, "listed")
 
     def _unsaved_text(self, file: Any) -> str | None:
-        path = users_file(file)
+        path = _users_path(file)
         if path is None or _identity(path) not in self._unsaved:
             return None
         self._report(path, "unsaved")
@@ -95,7 +97,7 @@ class Files:
             modified = None
             with suppress(OSError):
                 modified = os.stat(path).st_mtime_ns
-            self._send({"file": path, "how": how, "modified": modified})
+            self._parent.send({"file": {"path": path, "how": how, "modified": modified}})
 
 
 class _Open:

@@ -5,50 +5,65 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import gurobipy as gp
 from gurobipy import GRB
 
-from optmd.solver.child.gurobi.recorder import UNKNOWN, CallSite, Key, Recorder
-from optmd.solver.child.gurobi.sites import IndexSet
+from optmd.solver.child.gurobi.recorder import UNKNOWN, Recorder, RowOrigin
+from optmd.solver.child.results import Key, RowLocation
+from optmd.solver.child.solution import label_of
 
-# For each kind of row: how to list them, their name and their flag in a conflict.
+
+class RowKind(NamedTuple):
+    """Gurobi's names for one kind of row."""
+
+    listing: str  # The method that lists them.
+    name: str  # The attribute that holds a row's name.
+    in_conflict: str  # The attribute that says whether a row is in the IIS.
+
+
 KINDS = {
-    "linear": ("getConstrs", "ConstrName", "IISConstr"),
-    "quadratic": ("getQConstrs", "QCName", "IISQConstr"),
-    "general": ("getGenConstrs", "GenConstrName", "IISGenConstr"),
-    "nonlinear": ("getNLConstrs", "NLCName", "IISNLConstr"),
-    "sos": ("getSOSs", "", "IISSOS"),
+    "linear": RowKind("getConstrs", "ConstrName", "IISConstr"),
+    "quadratic": RowKind("getQConstrs", "QCName", "IISQConstr"),
+    "general": RowKind("getGenConstrs", "GenConstrName", "IISGenConstr"),
+    "nonlinear": RowKind("getNLConstrs", "NLCName", "IISNLConstr"),
+    "sos": RowKind("getSOSs", "", "IISSOS"),
+}
+SIDES: dict[str, Literal["lower", "upper", "whole"]] = {
+    "LB": "lower",
+    "UB": "upper",
+    "whole": "whole",
 }
 LONGEST_NAME = 240  # Gurobi stops at 255.
 
 
 class LabelledVariable(NamedTuple):
     name: str
-    origin: CallSite
-    axes: tuple[IndexSet, ...]
+    origin: RowOrigin
     key: Key
 
     @property
     def label(self) -> str:
-        return f"{self.name}[{','.join(map(str, self.key))}]" if self.key else self.name
+        return label_of(self.name, self.key)
 
 
 class Relation(NamedTuple):
+    """A row as `body sense limit`. An indicator's row holds only if its switch has the value."""
+
     body: Any
     sense: str
     limit: float
     switch: tuple[gp.Var, int] | None = None
 
 
-class Labelled:
+class LabelledModel:
     def __init__(self, model: gp.Model, recorder: Recorder) -> None:
         model.update()
         self.model = model
         self.columns: dict[int, LabelledVariable] = {}
         self.ranges: dict[int, int] = {}  # Gurobi's own variable for each range, by row.
-        self.bounds: dict[tuple[int, str], CallSite] = {}  # Those set after the declaration.
+        self.bounds: dict[tuple[int, str], RowOrigin] = {}  # Bounds set after the declaration.
         origins = recorder.origins()
         seen: Counter[tuple[str, Key]] = Counter()
         for position, variable in enumerate(model.getVars()):
@@ -56,38 +71,39 @@ class Labelled:
             if origin is UNKNOWN and variable.VarName.startswith("Rg"):
                 self.ranges[model.getCol(variable).getConstr(0).index] = position
                 continue
-            axes, key = origin.indices()
-            name = _family(origin, key) or variable.VarName
+            _, key = origin.indices()
+            name = _family_name(origin, key) or variable.VarName
             seen[name, key] += 1
             if seen[name, key] > 1:
                 name = f"{name}#{seen[name, key]}"
-            self.columns[position] = LabelledVariable(name, origin, axes, key)
+            self.columns[position] = LabelledVariable(name, origin, key)
             for side in ("LB", "UB"):
                 if (id(variable), side) in recorder.bounds:
                     self.bounds[position, side] = recorder.bounds[id(variable), side]
         self.origins = {
-            kind: [origins.get(id(row), UNKNOWN) for row in self._parts(kind)] for kind in KINDS
+            kind: [origins.get(id(row), UNKNOWN) for row in self._rows_of_kind(kind)]
+            for kind in KINDS
         }
 
-    def _parts(self, kind: str) -> list[Any]:
+    def _rows_of_kind(self, kind: str) -> list[Any]:
         # Before version 14, nonlinear rows are general constraints.
-        listing = getattr(type(self.model), KINDS[kind][0], None)
+        listing = getattr(type(self.model), KINDS[kind].listing, None)
         return listing(self.model) if listing else []
 
-    def rows(self) -> Iterator[tuple[str, Any, CallSite]]:
+    def rows(self) -> Iterator[tuple[str, Any, RowOrigin]]:
         for kind, origins in self.origins.items():
-            for row, origin in zip(self._parts(kind), origins, strict=False):
+            for row, origin in zip(self._rows_of_kind(kind), origins, strict=False):
                 yield kind, row, origin
 
-    def copy(self, seconds: float) -> "Labelled":
-        """A quiet one to experiment on."""
-        twin = copy.copy(self)
-        twin.model = self.model.copy()
-        twin.model.Params.OutputFlag = 0
-        twin.model.Params.TimeLimit = seconds
+    def copy(self, seconds: float) -> "LabelledModel":
+        """A copy to experiment on, which prints nothing and has only a time limit."""
+        copied = copy.copy(self)
+        copied.model = self.model.copy()
+        copied.model.Params.OutputFlag = 0
+        copied.model.Params.TimeLimit = seconds
         for limit in ("Cutoff", "SolutionLimit", "NodeLimit", "BestObjStop", "BestBdStop"):
-            twin.model.setParam(limit, "default")
-        return twin
+            copied.model.setParam(limit, "default")
+        return copied
 
     def drop_objective(self) -> None:
         self.model.NumObj = 0
@@ -95,7 +111,7 @@ class Labelled:
         self.model.setObjective(0.0, GRB.MINIMIZE)
 
     def relation(self, kind: str, row: Any) -> Relation | None:
-        """None for rows that only define a variable, such as `y = max(a, b)`, and for an SOS."""
+        """The row's parts. None for an SOS, or a definition such as `y = max(a, b)`."""
         if kind == "linear":
             return Relation(self.model.getRow(row), row.Sense, row.RHS)
         if kind == "quadratic":
@@ -105,15 +121,21 @@ class Labelled:
             return Relation(body, sense, limit, (switch, int(setting)))
         return None
 
-    def bound(self, position: int, side: str, value: float | None) -> dict[str, Any]:
+    def bound(self, position: int, side: str, value: float | None) -> RowLocation:
+        """The location of a variable's "LB" or "UB", or with "whole" of its integrality."""
         column = self.columns[position]
-        origin = self.bounds.get((position, side), column.origin)
-        variable = {"variable": column.label, "symbol": column.origin.source.site.target}
-        return {**place(origin), **variable, "side": side, "value": value}
+        location = location_of(self.bounds.get((position, side), column.origin))
+        location["bound"] = {
+            "variable": column.label,
+            "symbol": column.origin.call.site.target,
+            "side": SIDES[side],
+            "value": value,
+        }
+        return location
 
     def write(self, path: str) -> None:
-        """With names that survive the file: LP merges `a b` with `a_b`, and is not Unicode."""
-        twin = self.copy(0)
+        """Exports with names that survive: LP merges `a b` with `a_b`, and is not Unicode."""
+        copied = self.copy(0)
         taken: Counter[str] = Counter()
 
         def safe(name: str) -> str:
@@ -124,27 +146,36 @@ class Labelled:
             taken[name] += 1
             return name if taken[name] == 1 else f"{name}#{taken[name]}"
 
-        for position, variable in enumerate(twin.model.getVars()):
+        for position, variable in enumerate(copied.model.getVars()):
             column = self.columns.get(position)
             variable.VarName = safe(column.label if column else f"range{position}")
-        for kind, row, origin in twin.rows():
-            if KINDS[kind][1]:
-                name = origin.source.site.block or origin.source.name.partition("[")[0] or "row"
-                row.setAttr(
-                    KINDS[kind][1], safe(LabelledVariable(name, origin, *origin.indices()).label)
-                )
-        twin.model.write(path)
+        for kind, row, origin in copied.rows():
+            if KINDS[kind].name:
+                name = origin.call.site.block or origin.call.name.partition("[")[0] or "row"
+                row.setAttr(KINDS[kind].name, safe(label_of(name, origin.indices()[1])))
+        copied.model.write(path)
 
 
-def place(origin: CallSite) -> dict[str, Any]:
+def add_row(model: gp.Model, relation: Relation) -> None:
+    body, sense, limit, switch = relation
+    if switch:
+        model.addGenConstrIndicator(switch[0], bool(switch[1]), body, sense, limit)
+    elif isinstance(body, gp.QuadExpr):
+        model.addQConstr(body, sense, limit)
+    else:
+        model.addLConstr(body, sense, limit)
+
+
+def location_of(origin: RowOrigin) -> RowLocation:
     axes, key = origin.indices()
-    site = origin.source.site
-    return {"block": site.block, "line": site.line, "axes": [a[:2] for a in axes], "key": key}
+    site = origin.call.site
+    named = [(axis.name, axis.over) for axis in axes]
+    return {"block": site.block, "line": site.line, "axes": named, "key": key, "bound": None}
 
 
-def _family(origin: CallSite, key: Key) -> str:
-    given, target = origin.source.name, origin.source.site.target
+def _family_name(origin: RowOrigin, key: Key) -> str:
+    given, target = origin.call.name, origin.call.site.target
     if key and "[" in given:
         return given.partition("[")[0]
     # In a loop, `name=` differs from one variable to the next.
-    return (target or given) if origin.source.key else (given or target)
+    return (target or given) if origin.call.key else (given or target)

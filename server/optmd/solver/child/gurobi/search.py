@@ -8,14 +8,16 @@ from typing import Any
 import gurobipy as gp
 from gurobipy import GRB
 
-from optmd.solver.child.gurobi.results import optional
+from optmd.solver.child.gurobi.read_solution import optional
+from optmd.solver.child.interface import Parent
+from optmd.solver.child.jobs import SolveJob
+from optmd.solver.child.results import Stage
 
-Send = Callable[[dict[str, Any]], None]
 SECONDS_BETWEEN_REPORTS = 0.25
 # Gurobi calls a plan optimal within 0.01% of the best. Most models reach the best itself with this
 # much more work. Unlike seconds, work units give the same plan on every run.
 WORK_FOR_THE_EXACT_OPTIMUM = 0.2
-# Whoever sets one of these has said when the search is to end.
+# A script that sets one of these has chosen when to stop, so its gap is left as it is.
 STOPPING_RULES = (
     "MIPGap", "MIPGapAbs", "NodeLimit", "SolutionLimit", "IterationLimit", "WorkLimit",
     "BestObjStop", "BestBdStop", "Cutoff", "PoolSearchMode",
@@ -23,23 +25,33 @@ STOPPING_RULES = (
 
 
 class Search:
-    def __init__(self, job: dict[str, Any], send: Send) -> None:
+    def __init__(self, job: SolveJob, parent: Parent) -> None:
         self.job = job
-        self.send = send
+        self.parent = parent
         self.started = self.reported = time.monotonic()
         self.allowed = float(job["time_limit"])
-        self.script_limit: float | None = None  # Where the script's own is the one in force.
+        self.script_limit: float | None = (
+            None  # The script's time limit, if it is the one in force.
+        )
         self.callback_error: BaseException | None = None
 
     def seconds_left(self) -> float:
         return max(0.0, self.allowed - (time.monotonic() - self.started))
 
-    def announce(self, stage: str, **figures: float | None) -> None:
+    def announce(
+        self, stage: Stage, objective: float | None = None, gap: float | None = None
+    ) -> None:
         self.reported = time.monotonic()
-        self.send({"stage": stage, "seconds": self.reported - self.started, **figures})
+        seconds = self.reported - self.started
+        self.parent.send(
+            {"progress": {"stage": stage, "seconds": seconds, "objective": objective, "gap": gap}}
+        )
 
     def guarded(self, callback: Any) -> Any:
-        """gurobipy would print the callback's error and search on, without the rows it adds."""
+        """Wraps the script's callback so that an error in it ends the search.
+
+        gurobipy would print the error and search on, without the rows that the callback adds.
+        """
 
         def call(model: gp.Model, where: int) -> None:
             try:
@@ -67,17 +79,18 @@ class Search:
             model.Params.TimeLimit = own_limit
 
     def _time_limit(self, own: float) -> float:
-        """The script's limit beats a default, and gives way to the problem's."""
+        """The limit for this search. The script's own beats a default, but not the problem's."""
         origin = self.job["time_limit_from"]
         is_own = origin != "problem" and own <= self.seconds_left()
         if origin == "default" and own < GRB.INFINITY:
             is_own = True
             self.allowed += own
-            self.send({"more_seconds": own})
+            self.parent.send({"more_seconds": own})
         self.script_limit = own if is_own else None
         return own if is_own else self.seconds_left()
 
     def _may_improve(self, model: gp.Model) -> bool:
+        """Whether the search stopped only because it came within Gurobi's default gap."""
         if not model.IsMIP or model.Status != GRB.OPTIMAL or "MIPGap" in self.job["parameters"]:
             return False
         settings = map(model.getParamInfo, STOPPING_RULES)

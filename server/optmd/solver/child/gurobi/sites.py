@@ -1,4 +1,4 @@
-"""What the script's source says about each place that adds to the model."""
+"""Reads the script's source for the block, name and loops of each statement."""
 
 import ast
 from collections.abc import Iterator
@@ -11,18 +11,18 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 class IndexSet(NamedTuple):
     name: str  # The loop's variable: "d".
     over: str  # The name of what it runs over, where that has one: "days".
-    labels: bool = True  # False for what only rides along, such as the values of `.items()`.
+    labels: bool = True  # False if it is no subscript, as with the values of `.items()`.
 
 
 @dataclass(frozen=True)
 class Site:
+    """A statement of the script, which may add to the model."""
+
     line: int = 0
     block: str | None = None
     target: str = ""  # The name that the statement assigns or appends to.
-    loops: tuple[IndexSet, ...] = ()  # Around the call.
-    own: tuple[
-        IndexSet, ...
-    ] = ()  # Of the call itself: the sets of addVars, the loops of addConstrs.
+    loops: tuple[IndexSet, ...] = ()  # The loops around the call.
+    own: tuple[IndexSet, ...] = ()  # The sets of addVars, or the loops of addConstrs.
 
 
 def sites_by_line(tree: ast.Module, blocks: dict[int, str]) -> dict[int, Site]:
@@ -59,6 +59,7 @@ def _statements(
 def _additions(
     node: ast.AST, around: tuple[IndexSet, ...], sets: dict[str, str]
 ) -> Iterator[tuple[tuple[IndexSet, ...], tuple[IndexSet, ...]]]:
+    """For each `add...` call, the comprehensions around it and its own index sets."""
     if isinstance(node, COMPREHENSIONS):
         around += _generated(node, sets)
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("add"):
@@ -110,6 +111,7 @@ def _set_name(node: ast.expr) -> str:
 
 
 def _target(statement: ast.stmt) -> str:
+    """The name that the statement assigns or appends to."""
     node: ast.AST | None = None
     if isinstance(statement, ast.Assign):
         node = statement.targets[0]

@@ -1,4 +1,4 @@
-"""Reads the plan, and how tight each constraint is, from a solved model."""
+"""Reads the objectives, the plan, the slacks and the duals from a solved model."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,14 +7,14 @@ from typing import Any
 import gurobipy as gp
 from gurobipy import GRB
 
-from optmd.solver.child.gurobi.labelled import Labelled, Relation, place
+from optmd.solver.child.gurobi.labelled import LabelledModel, Relation, location_of
 from optmd.solver.child.gurobi.recorder import Recorder
-from optmd.solver.child.gurobi.sites import Site
-from optmd.solver.child.solution import RowSensitivity, denoised_slack, tidy, tightness_by_block
+from optmd.solver.child.results import ConstraintResult, ModelSize, ObjectiveResult, VariableResult
+from optmd.solver.child.solution import RowSensitivity, constraint_results, tidy
 
 
 def optional(owner: Any, attribute: str) -> float | None:
-    """Gurobi has duals only for a convex continuous model, and a gap only for the others."""
+    """The attribute's value, or None if it is infinite or this kind of model lacks it."""
     try:
         value: float = owner.getAttr(attribute)
     except (AttributeError, gp.GurobiError):
@@ -23,49 +23,61 @@ def optional(owner: Any, attribute: str) -> float | None:
 
 
 def objective_values(model: Any) -> list[float]:
-    """By index, without their weights."""
+    """Each objective's value, by its index and without its weight."""
     if not model.IsMultiObj:
         return [tidy(model.ObjVal)]
     return [tidy(model.getObjective(index).getValue()) for index in range(model.NumObj)]
 
 
-def objectives_of(model: Any, recorder: Recorder, has_plan: bool) -> list[dict[str, Any]]:
-    """The most important first."""
+def objectives_of(model: Any, recorder: Recorder, has_plan: bool) -> list[ObjectiveResult]:
+    """The objectives, with the highest priority first."""
     values = objective_values(model) if has_plan else None
-    chosen, found = model.Params.ObjNumber, []
+    chosen = model.Params.ObjNumber
+    found: list[ObjectiveResult] = []
+    priorities = {}
     for index in range(model.NumObj if model.IsMultiObj else 1):
         site = recorder.objectives.get((id(model), index))
-        name, priority, weight = "", 0, 1.0
+        name, priorities[index], weight = "", 0, 1.0
         if model.IsMultiObj:
             if not site and not model.getObjective(index).size():
                 continue  # The script skips this index.
             model.Params.ObjNumber = index
-            name, priority, weight = model.ObjNName, model.ObjNPriority, model.ObjNWeight
+            name, priorities[index], weight = model.ObjNName, model.ObjNPriority, model.ObjNWeight
         found.append(
             {
                 "index": index,
-                "block": (site or Site()).block,
+                "block": site.block if site else None,
                 "name": name,
-                "priority": priority,
                 "maximised": model.ModelSense * weight < 0,
                 "value": values[index] if values else None,
             }
         )
     model.Params.ObjNumber = chosen
-    return sorted(found, key=lambda objective: -objective["priority"])
+    return sorted(found, key=lambda objective: -priorities[objective["index"]])
 
 
-def plan_of(solved: Labelled) -> list[dict[str, Any]]:
+def size_of(model: gp.Model) -> ModelSize:
+    nonlinear_rows = int(optional(model, "NumNLConstrs") or 0)
+    return {
+        "variables": model.NumVars,
+        "constraints": model.NumConstrs + model.NumQConstrs + model.NumGenConstrs + nonlinear_rows,
+        "nonlinear": bool(model.IsQP or model.IsQCP or nonlinear_rows),
+    }
+
+
+def plan_of(solved: LabelledModel) -> list[VariableResult]:
     variables = solved.model.getVars()
     values, types = solved.model.getAttr("X", variables), solved.model.getAttr("VType", variables)
-    families: dict[tuple[str, int], dict[str, Any]] = {}
+    families: dict[tuple[str, int], VariableResult] = {}
     for position, column in solved.columns.items():
         identity = column.name, len(column.key)
         if identity not in families:
+            site = column.origin.call.site
             families[identity] = {
-                **place(column.origin),
                 "name": column.name,
-                "symbol": column.origin.source.site.target,
+                "symbol": site.target,
+                "block": site.block,
+                "axes": location_of(column.origin)["axes"],
                 "binary": types[position] == GRB.BINARY,
                 "values": [],
             }
@@ -75,13 +87,13 @@ def plan_of(solved: Labelled) -> list[dict[str, Any]]:
     return list(families.values())
 
 
-def tightness_of(solved: Labelled) -> list[dict[str, Any]]:
-    return tightness_by_block((*_rows(solved), *_bounds(solved)))
+def constraints_of(solved: LabelledModel) -> list[ConstraintResult]:
+    return constraint_results((*_rows(solved), *_bounds(solved)))
 
 
-def _rows(solved: Labelled) -> Iterator[RowSensitivity]:
+def _rows(solved: LabelledModel) -> Iterator[RowSensitivity]:
     variables = solved.model.getVars()
-    priced = _has_prices(solved.model)
+    has_duals = _has_duals(solved.model)
     for kind, row, origin in solved.rows():
         relation = partial(solved.relation, kind, row)
         if kind == "linear" and row.index in solved.ranges:
@@ -97,48 +109,37 @@ def _rows(solved: Labelled) -> Iterator[RowSensitivity]:
             sense, limit, slack = read.sense, read.limit, read.limit - read.body.getValue()
         else:
             continue
-        shadow_price = optional(row, "Pi" if kind == "linear" else "QCPi") if priced else None
-        if shadow_price and sense != "=":
-            shadow_price = abs(shadow_price)
-        yield RowSensitivity(
-            place(origin),
-            denoised_slack(slack, limit),
-            shadow_price,
-            sense == "=",
-            partial(_smaller_side, relation),
-        )
+        dual = optional(row, "Pi" if kind == "linear" else "QCPi") if has_duals else None
+        smaller_side = partial(_smaller_side, relation)
+        yield RowSensitivity(location_of(origin), sense == "=", limit, slack, dual, smaller_side)
 
 
-def _bounds(solved: Labelled) -> Iterator[RowSensitivity]:
+def _bounds(solved: LabelledModel) -> Iterator[RowSensitivity]:
     variables = solved.model.getVars()
-    priced = _has_prices(solved.model)
+    has_duals = _has_duals(solved.model)
     for position, side in solved.bounds:
         variable = variables[position]
         limit = variable.getAttr(side)
         if abs(limit) >= GRB.INFINITY:
             continue
-        slack = denoised_slack(limit - variable.X, limit)
-        shadow_price = optional(variable, "RC") if priced else None
-        if shadow_price:
-            # A fixed variable has one reduced cost, which belongs to the bound it pushes on.
-            shadow_price = max(
-                0.0, shadow_price * solved.model.ModelSense * (1 if side == "LB" else -1)
-            )
+        dual = optional(variable, "RC") if has_duals else None
+        # A fixed variable has one reduced cost, which belongs to the bound it pushes on.
+        if dual and dual * solved.model.ModelSense * (1 if side == "LB" else -1) < 0:
+            dual = 0.0
         relation = partial(Relation, gp.LinExpr(variable), "<" if side == "UB" else ">", limit)
-        yield RowSensitivity(
+        location, smaller_side = (
             solved.bound(position, side, limit),
-            slack,
-            shadow_price,
-            False,
             partial(_smaller_side, relation),
         )
+        yield RowSensitivity(location, False, limit, limit - variable.X, dual, smaller_side)
 
 
-def _has_prices(model: gp.Model) -> bool:
+def _has_duals(model: gp.Model) -> bool:
     return model.Status == GRB.OPTIMAL and not model.IsMIP and model.NumObj <= 1
 
 
 def _smaller_side(read: Callable[[], Relation | None]) -> float:
+    """The value of the row's smaller side, once each term is on the side where it is positive."""
     relation = read()
     if relation is None:
         return 0.0
