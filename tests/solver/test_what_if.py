@@ -149,3 +149,9 @@ def test_labels_never_become_formulas():
 def test_a_plan_may_be_a_table_as_a_spreadsheet_saves_it(tmp_path):
     (tmp_path / "mine.csv").write_text("\ufeffproduct;bake;note\r\nloaf;12,5;ok\r\n\r\ncake;3;\r\n")
     assert export.read_plan(tmp_path / "mine.csv") == {"bake[loaf]": 12.5, "bake[cake]": 3}
+
+
+async def test_a_script_cannot_swallow_the_error_about_a_plans_unknown_variable(solved):
+    code = "m.addVar(name='x')\ntry: m.optimize()\nexcept Exception: pass"
+    with pytest.raises(OptmdError, match="y, which is no variable"):
+        await solved(code, plan={"y": 1})
