@@ -87,7 +87,7 @@ def model_of(pair):
             case tree.Constraint() | tree.Setting():
                 for row in pair.evaluator.rows(statement):
                     sign = -1 if row.sense == ">=" else 1
-                    limit = round(sign * row.limit, 9)
+                    limit = round(sign * row.rhs, 9)
                     parts.append((sign * row.body, row.sense == "==", limit, row.when))
             case tree.Objective(value, sense):
                 parts.append((pair.evaluator.value(value), sense))

@@ -130,7 +130,7 @@ def expanded(script, statements):
         comparable(
             [(tuple(map(name_of, monomial)), value) for monomial, value in row.body.terms.items()],
             row.sense[0],
-            row.limit,
+            row.rhs,
             row.when and (name_of(row.when[0]), row.when[1]),
         )
         for statement in statements

@@ -145,7 +145,7 @@ class Evaluator:
                 for row in self._rows(consequence, bound, indices):
                     if isinstance(consequence, tree.Between) or not row.body.is_linear:
                         raise TypeError("an indicator can only switch one linear comparison")
-                    yield Row(row.body, row.sense, row.limit, indices, when)
+                    yield Row(row.body, row.sense, row.rhs, indices, when)
             case tree.Choice(test, then, otherwise):
                 chosen = then if self._truth(test, bound) else otherwise
                 yield from self._rows(chosen, bound, indices)

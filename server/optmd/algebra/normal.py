@@ -43,16 +43,6 @@ def substitute(node: AnyNode, values: Substitution) -> AnyNode:
     return tree.map_children(node, lambda child: substitute(child, values))
 
 
-def terms_of(expr: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
-    """The parts that are added (1) or subtracted (-1)."""
-    match expr:
-        case tree.Arithmetic("+" | "-" as op, left, right):
-            return terms_of(left, sign) + terms_of(right, sign if op == "+" else -sign)
-        case tree.Negate(operand):
-            return terms_of(operand, -sign)
-    return [(sign, expr)]
-
-
 class _Inliner:
     def __init__(self, symbols: Symbols, roles: Collection[str]) -> None:
         self.symbols, self.roles = symbols, roles

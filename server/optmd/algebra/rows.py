@@ -17,7 +17,7 @@ class ModelColumn(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`body sense limit`, with the variables on the left and the constant on the right.
+    """`body sense rhs`, with the variables on the left and the constant on the right.
 
     A range is two rows, and a bound set by `.UB =` is one. An SOS is a row whose body is a
     single `Applied` term and whose sense is "holds".
@@ -25,6 +25,6 @@ class Row:
 
     body: Polynomial
     sense: Literal["<=", ">=", "==", "holds"]
-    limit: float
+    rhs: float
     indices: Mapping[str, Any]  # The value of each for-all index, by its spelling.
     when: tuple[Var, int] | None = None  # An indicator's switch and setting.

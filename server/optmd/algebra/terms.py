@@ -22,6 +22,7 @@ from optmd.algebra.tree import (
     Index,
     Member,
     Name,
+    Negate,
     Node,
     Setting,
     children,
@@ -87,6 +88,16 @@ def lists_figures(value: Expr) -> bool:
     return False
 
 
+def terms_of(expr: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
+    """The parts that are added (1) or subtracted (-1)."""
+    match expr:
+        case Arithmetic("+" | "-" as op, left, right):
+            return terms_of(left, sign) + terms_of(right, sign if op == "+" else -sign)
+        case Negate(operand):
+            return terms_of(operand, -sign)
+    return [(sign, expr)]
+
+
 def factors(expr: Expr, power: int = 1) -> list[tuple[int, Expr]]:
     """The outermost factors, each with 1 where it multiplies and -1 where it divides."""
     if isinstance(expr, Arithmetic) and expr.op in ("*", "/"):
@@ -117,7 +128,7 @@ def shift_of(key: Expr) -> tuple[str, int] | None:
     return None
 
 
-def compared(bound: Setting) -> Compare | None:
+def as_comparison(bound: Setting) -> Compare | None:
     """`x.UB = 5` as `x <= 5`. None for a setting that is no bound."""
     sense = SENSE_OF_BOUND.get(bound.attribute)
     return Compare(sense, bound.variable, bound.value) if sense else None

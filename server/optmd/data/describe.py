@@ -129,7 +129,7 @@ class LabelView:
         return f"numbers in {column.unit}" if column.unit else "numbers"
 
     def _note_on_numbers(self, place: str, column: Column, is_first: bool) -> str:
-        slips = dict.fromkeys(column.texts[row] for row in column.slips)
+        slips = dict.fromkeys(column.texts[row] for row in column.stray_text_rows)
         words = [text for text in slips if is_first and not _is_figure(text)]
         example = f", such as {column.texts[0]}" if self._shows_numbers else ""
         return (f", and {few(words, 4)}" if words else "") + example
@@ -237,7 +237,7 @@ class ShapeView(LabelView):
         return len(set(column.values) - {None}) > 1 and (is_needed or is_known)
 
     def _note_on_numbers(self, place: str, column: Column, is_first: bool) -> str:
-        slips = list(dict.fromkeys(column.texts[row] for row in column.slips))
+        slips = list(dict.fromkeys(column.texts[row] for row in column.stray_text_rows))
         note = f", and text: {label_shape(slips, self._seen.is_public)}" if slips else ""
         return note + (self._shared.note(place, column.texts) if is_first else "")
 

@@ -45,7 +45,7 @@ class Column:
         return list(compress(range(len(self.values)), map(isinstance, self.values, repeat(str))))
 
     @property
-    def slips(self) -> Sequence[int]:
+    def stray_text_rows(self) -> Sequence[int]:
         """The rows that hold text among numbers."""
         return self.text_rows if self.numeric else ()
 
@@ -62,7 +62,7 @@ class Grid:
     serial: int = field(default_factory=count().__next__)
     _notes: dict[Hashable, Any] = field(default_factory=dict)
 
-    def noted(self, key: Hashable, work_out: Callable[[], T]) -> T:
+    def cached(self, key: Hashable, work_out: Callable[[], T]) -> T:
         """Work on a large file is done once, and is forgotten along with that version of it."""
         if key not in self._notes:
             self._notes[key] = work_out()

@@ -125,7 +125,9 @@ class Axes:
     def as_set(self, members: Expr) -> Expr:
         """`addVars(n)` counts from 0."""
         return (
-            Call("range", (members,)) if isinstance(self.figures.glance(members), int) else members
+            Call("range", (members,))
+            if isinstance(self.figures.peek_if_cheap(members), int)
+            else members
         )
 
     def of_indices(self, node: Node) -> dict[str, Axis]:

@@ -28,28 +28,28 @@ class Figures:
         self.symbols = symbols
         self.evaluator = evaluator
         self.file_values = file_values
-        self._traits: dict[str, frozenset[str]] = {}
+        self._dependencies: dict[str, frozenset[str]] = {}
 
-    def traits(self, node: Node) -> frozenset[str]:
+    def dependencies(self, node: Node) -> frozenset[str]:
         """Which of "file" and "variable" the node depends on, at any remove."""
         found: set[str] = set()
         for part in walk(node):
             if isinstance(part, Call) and part.function in LOADERS:
                 found.add("file")
             elif isinstance(part, Name) and part.id in self.symbols:
-                if part.id not in self._traits:
+                if part.id not in self._dependencies:
                     statement = self.symbols[part.id].statement
                     own = frozenset(["variable"] if isinstance(statement, Declare) else [])
-                    self._traits[part.id] = own
-                    self._traits[part.id] |= self.traits(statement)
-                found |= self._traits[part.id]
+                    self._dependencies[part.id] = own
+                    self._dependencies[part.id] |= self.dependencies(statement)
+                found |= self._dependencies[part.id]
         return frozenset(found)
 
     def is_decided(self, node: Node) -> bool:
-        return "variable" in self.traits(node)
+        return "variable" in self.dependencies(node)
 
     def is_private(self, node: Node) -> bool:
-        return not self.file_values and "file" in self.traits(node)
+        return not self.file_values and "file" in self.dependencies(node)
 
     def peek(self, expr: Expr) -> Any:
         """The value of data, or None. It may be private: use it to choose words, never to print."""
@@ -61,7 +61,7 @@ class Figures:
         except EvaluationError:
             return None
 
-    def glance(self, expr: Expr) -> Any:
+    def peek_if_cheap(self, expr: Expr) -> Any:
         """As `peek`, but None for a table that would have to be worked out."""
         symbol = self.symbols.get(expr.id) if isinstance(expr, Name) else None
         formula = (

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from itertools import islice
 from typing import NamedTuple
 
-from optmd.algebra.terms import compared, short_name, unwrapped
+from optmd.algebra.terms import as_comparison, short_name, unwrapped
 from optmd.algebra.tree import (
     Arithmetic,
     Between,
@@ -92,7 +92,9 @@ class _Printer:
                 return self.for_all(relation, clauses)
             case Setting(variable, attribute, value, clauses):
                 changed = Call("type" if attribute == "VType" else "cost", (variable,))
-                return self.for_all(compared(statement) or Compare("==", changed, value), clauses)
+                return self.for_all(
+                    as_comparison(statement) or Compare("==", changed, value), clauses
+                )
             case Objective(value, sense, _, priority, weight):
                 options = _given(priority=priority, weight=weight)
                 return self.qualified(self.write(sense, self.text(value)), self.options(options))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from optmd.algebra import tree
-from optmd.algebra.normal import terms_of
 from optmd.algebra.terms import (
     VariableReference,
     binary,
@@ -14,6 +13,7 @@ from optmd.algebra.terms import (
     reference,
     short_name,
     switch,
+    terms_of,
     unwrapped,
 )
 from optmd.algebra.tree import Const, Expr, Name
@@ -111,7 +111,9 @@ class Phrases:
 
     def is_table(self, name: Name) -> bool:
         declared = declaration_of(name.id, self.symbols)
-        return bool(declared.sets) if declared else isinstance(self.figures.glance(name), list)
+        return (
+            bool(declared.sets) if declared else isinstance(self.figures.peek_if_cheap(name), list)
+        )
 
     def grouped(self, expr: Expr) -> str:
         """Bracketed, unless nothing around it could be taken for part of it."""

@@ -149,7 +149,7 @@ def _tuples(
 
 
 def _is_every_combination(scope: Scope, members: Expr, axes: Sequence[Axis]) -> bool:
-    count = len(scope.figures.glance(members) or ())
+    count = len(scope.figures.peek_if_cheap(members) or ())
     is_spanned = all(axis.is_complete and axis in scope.spanned for axis in axes)
     return is_spanned and count == prod(len(axis.labels) for axis in axes)
 

@@ -1,8 +1,7 @@
 """What a constraint requires, as an English clause."""
 
 from optmd.algebra import tree
-from optmd.algebra.normal import terms_of
-from optmd.algebra.terms import VariableReference, binary, reference, switch
+from optmd.algebra.terms import VariableReference, binary, reference, switch, terms_of
 from optmd.algebra.tree import Const, Expr
 from optmd.explain.phrases import Phrases, has_a_comma
 from optmd.explain.quantifiers import COMPARISONS, condition

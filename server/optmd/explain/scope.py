@@ -8,8 +8,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.normal import substitute, terms_of
-from optmd.algebra.terms import VariableReference, parts_of, reference, references_in, shift_of
+from optmd.algebra.normal import substitute
+from optmd.algebra.terms import (
+    VariableReference,
+    parts_of,
+    reference,
+    references_in,
+    shift_of,
+    terms_of,
+)
 from optmd.algebra.tree import Const, Expr, For, Name
 from optmd.explain.axes import Axes, Axis
 from optmd.explain.figures import is_scalar, label

@@ -70,7 +70,7 @@ def reloading(pair: Pair, loading: Loading) -> Reloading | None:
         mended = Evaluator(read_script(apply_edits(script.text, [edit])).symbols, loading.files)
         return _gives_other_values(pair.evaluator, mended, [use.name for use in uses])
 
-    if not sheet.grid.noted((better, loading.whole, *(use.expressions for use in uses)), differs):
+    if not sheet.grid.cached((better, loading.whole, *(use.expressions for use in uses)), differs):
         return None
     cleaned = _cleaned(loading)
     units = [

@@ -81,7 +81,7 @@ def _readings(code: Pair, text: Pair, id: str) -> tuple[Reading, Reading]:
 
 
 def _canonical(reading: Reading) -> Any:
-    rows = {(row.body, row.sense, row.limit, row.when) for row in reading.rows}
+    rows = {(row.body, row.sense, row.rhs, row.when) for row in reading.rows}
     return rows, reading.objectives, reading.helpers
 
 

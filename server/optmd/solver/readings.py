@@ -97,8 +97,8 @@ class Encoder:
         for row in rows:
             for var in row.body.linear.keys() & self.numbers.keys():
                 column = self.columns[self.numbers[var]]
-                lb = min(column.lb, row.limit) if row.sense == ">=" else column.lb
-                ub = max(column.ub, row.limit) if row.sense == "<=" else column.ub
+                lb = min(column.lb, row.rhs) if row.sense == ">=" else column.lb
+                ub = max(column.ub, row.rhs) if row.sense == "<=" else column.ub
                 self.columns[self.numbers[var]] = column._replace(lb=lb, ub=ub)
 
     def reading(self, reading: Reading) -> EncodedReading:
@@ -121,7 +121,7 @@ def _row(row: Row, numbers: dict[Var, int]) -> EncodedRow:
     if row.sense == "holds":
         raise Incomparable("it is a special ordered set")
     when = row.when and (numbers[row.when[0]], bool(row.when[1]))
-    return [_polynomial(row.body, numbers), row.sense[0], row.limit, when]
+    return [_polynomial(row.body, numbers), row.sense[0], row.rhs, when]
 
 
 def _polynomial(value: Polynomial, numbers: dict[Var, int]) -> EncodedPolynomial:

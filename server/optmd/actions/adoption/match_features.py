@@ -7,8 +7,7 @@ from itertools import islice
 from typing import Any
 
 from optmd.algebra import tree
-from optmd.algebra.normal import terms_of
-from optmd.algebra.terms import binary, references_in
+from optmd.algebra.terms import binary, references_in, terms_of
 from optmd.explain.figures import Figures
 from optmd.explain.meaning import meaning_of
 from optmd.language.comparisons import comparisons_of
@@ -118,7 +117,7 @@ def _add_statement(clues: Clues, statement: tree.Statement, figures: Figures) ->
             add_values(node, LABEL if isinstance(node.value, str) else weight, is_limit)
         elif isinstance(node, tree.Name) and node.id in figures.symbols:
             is_set = isinstance(figures.peek(node), list | tuple | range | set)
-            is_parameter = not is_set and "variable" not in figures.traits(node)
+            is_parameter = not is_set and "variable" not in figures.dependencies(node)
             clues.add(_stems(node.id), PARAMETER if is_parameter else VARIABLE)
             clues.add(_stems(figures.symbols[node.id].about), PHRASING)
             add_values(node, VARIABLE if is_set else weight, is_limit)
@@ -126,7 +125,9 @@ def _add_statement(clues: Clues, statement: tree.Statement, figures: Figures) ->
 
 def _relations(statement: tree.Statement, figures: Figures) -> Iterator[tree.Expr]:
     for node in tree.walk(statement.relation) if isinstance(statement, tree.Constraint) else ():
-        if isinstance(node, tree.Compare | tree.Between) and "variable" in figures.traits(node):
+        if isinstance(node, tree.Compare | tree.Between) and "variable" in figures.dependencies(
+            node
+        ):
             yield node
 
 
@@ -135,7 +136,7 @@ def _limits(relation: tree.Expr, figures: Figures) -> Iterator[tree.Expr]:
     for side in tree.children(relation):
         assert isinstance(side, tree.Expr)
         for _, term in terms_of(side):
-            if "variable" not in figures.traits(term) and term != tree.Const(0):
+            if "variable" not in figures.dependencies(term) and term != tree.Const(0):
                 yield term
 
 

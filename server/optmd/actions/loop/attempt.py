@@ -224,7 +224,7 @@ def _built(pair: Pair, anchor: Anchor) -> list[Any]:
             if isinstance(each, tree.Constraint):
                 for row in evaluator.rows(each):
                     signs = {">=": [-1], "==": [1, -1]}.get(row.sense, [1])
-                    rows |= {(terms(row.body, s), round(s * row.limit, 9), row.when) for s in signs}
+                    rows |= {(terms(row.body, s), round(s * row.rhs, 9), row.when) for s in signs}
             elif isinstance(each, tree.Objective):
                 others.append(
                     (terms(evaluator.value(each.value)), replace(each, value=tree.Const(0)))

@@ -64,7 +64,7 @@ def _length(member: Any) -> int | None:
 def _from_a_file(pair: Pair, expr: tree.Expr) -> Any:
     figures = Figures(pair.script.symbols, pair.evaluator, file_values=False)
     try:
-        value = pair.evaluator.value(expr) if figures.traits(expr) == {"file"} else None
+        value = pair.evaluator.value(expr) if figures.dependencies(expr) == {"file"} else None
     except EvaluationError:
         return ()
     return value if isinstance(value, Mapping | list | tuple | set) else ()

@@ -81,7 +81,7 @@ def _in_cells(pair: Pair, use: Use, grid: Grid) -> Iterator[Finding]:
             place = _places(grid, column, rows)
             yield Finding(CODE, severity, f"{place} is empty. Fill it in, or remove the row.")
     blanks = (
-        grid.noted((CODE, *columns), lambda: _blanks(grid, columns))
+        grid.cached((CODE, *columns), lambda: _blanks(grid, columns))
         if use.calls("stack") and use.calls("dropna")
         else []
     )

@@ -22,7 +22,7 @@ def _repeats(pair: Pair) -> Iterator[Finding]:
         keys = list(filter(None, map(grid.column, use.keys)))
         if len(keys) < len(use.keys) or use.calls("groupby", "drop_duplicates", "unique", "pivot"):
             continue
-        rows = taken(pair, use, grid, grid.noted((CODE, *keys), partial(_repeated, keys)))
+        rows = taken(pair, use, grid, grid.cached((CODE, *keys), partial(_repeated, keys)))
         labels = [", ".join(column.texts[row] for column in keys) for row in rows[:_MOST_COMPARED]]
         if repeat := first_repeat(labels):
             first, second = (rows[at] for at in repeat)

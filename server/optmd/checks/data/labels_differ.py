@@ -45,7 +45,7 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
             second.headings,
         )
         if first.grid is not second.grid and (
-            finding := first.grid.noted(key, partial(_difference, first, second))
+            finding := first.grid.cached(key, partial(_difference, first, second))
         ):
             yield about_file(pair, axes[second], finding)
 

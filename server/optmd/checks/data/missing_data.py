@@ -47,6 +47,6 @@ def _faults(pair: Pair, use: Use) -> Iterator[Finding]:
         yield Finding(CODE, "error", f'{grid.name} has no column "{lacking[0]}", only {columns}.')
     elif failure.kind == "data-file":
         yield Finding(CODE, "error", failure.message)
-    elif not (grid and any(column.slips for column in use.columns(grid))):
+    elif not (grid and any(column.stray_text_rows for column in use.columns(grid))):
         message = f"`{use.name}` cannot be read from {loading.path}: {failure.message}."
         yield Finding(CODE, "error", message)

@@ -35,5 +35,5 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
 
 
 def _is_broken(row: Row) -> bool:
-    is_too_high, is_too_low = row.limit < -TOLERANCE, row.limit > TOLERANCE
+    is_too_high, is_too_low = row.rhs < -TOLERANCE, row.rhs > TOLERANCE
     return (is_too_high and row.sense != ">=") or (is_too_low and row.sense != "<=")

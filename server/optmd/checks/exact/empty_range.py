@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
-from optmd.algebra.terms import compared
+from optmd.algebra.terms import as_comparison
 from optmd.algebra.variables import ANY
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.structure.expansion import expansions_of
@@ -20,7 +20,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     for node, message in slips[:1]:
         yield finding_at(pair, node, "empty-range", message)
     for trial in () if slips else expansions_of(pair, anchor):
-        is_bound = isinstance(trial.statement, tree.Setting) and compared(trial.statement)
+        is_bound = isinstance(trial.statement, tree.Setting) and as_comparison(trial.statement)
         is_rule = is_bound or isinstance(trial.statement, tree.Constraint)
         if is_rule and trial.is_complete and not trial.rows:
             # Data may rightly have no case of it, such as no pair that is too far apart.

@@ -33,7 +33,7 @@ def is_a_lookup(error: EvaluationError) -> bool:
 
 
 def stopping(pair: Pair, anchor: Anchor, error: EvaluationError) -> Finding | None:
-    is_from_a_file = "file" in axes_of(pair).figures.traits(error.node)
+    is_from_a_file = "file" in axes_of(pair).figures.dependencies(error.node)
     if is_from_a_file and (anchor.kind == "parameter" or error.kind == "invalid"):
         return None  # The rules on data files know the cell that is at fault.
     code = to_code(error.node) if isinstance(error.node, Expr) else ""

@@ -8,9 +8,17 @@ from typing import Any, NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
-from optmd.algebra.normal import inline, terms_of
+from optmd.algebra.normal import inline
 from optmd.algebra.polynomial import Polynomial, Var
-from optmd.algebra.terms import compared, comparisons_in, declaration_of, factors, reference, switch
+from optmd.algebra.terms import (
+    as_comparison,
+    comparisons_in,
+    declaration_of,
+    factors,
+    reference,
+    switch,
+    terms_of,
+)
 from optmd.checks.memo import per_anchor
 from optmd.explain.figures import Figures
 from optmd.language.numbers import among, is_number
@@ -134,7 +142,7 @@ class _RowReader:
         match normal, source:
             case tree.Objective(value, goal), _:
                 yield self._coded(source, goal, value, tree.Const(0), ())
-            case tree.Setting(clauses=clauses) as setting, _ if bound := compared(setting):
+            case tree.Setting(clauses=clauses) as setting, _ if bound := as_comparison(setting):
                 yield self._coded(source, bound.op, bound.left, bound.right, clauses)
             case tree.Constraint(relation, clauses), tree.Constraint(written):
                 is_indicator = isinstance(relation, tree.Implies)

@@ -271,7 +271,7 @@ class Ledger:
     def _named(self) -> list[tuple[str, str | None, float, Mapping[object, float]]]:
         found: list[tuple[str, str | None, float, Mapping[object, float]]] = []
         for name, symbol in self.pair.script.symbols.items():
-            value = axes_of(self.pair).figures.glance(tree.Name(name))
+            value = axes_of(self.pair).figures.peek_if_cheap(tree.Name(name))
             if isinstance(value, Mapping) and all(map(is_number, value.values())):
                 found.append((name, symbol.block, sum(value.values()), value))
             elif is_number(value):

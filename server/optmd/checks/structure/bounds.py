@@ -23,9 +23,9 @@ def inequalities(rows: Iterable[Row]) -> Iterator[Inequality]:
     for row in rows:
         if row.body.is_linear:
             if row.sense != ">=":
-                yield row.body.linear, row.limit
+                yield row.body.linear, row.rhs
             if row.sense != "<=":
-                yield (-row.body).linear, -row.limit
+                yield (-row.body).linear, -row.rhs
 
 
 def linear_rows(pair: Pair) -> Model | None:

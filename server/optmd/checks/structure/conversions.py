@@ -57,7 +57,9 @@ def slip_between(first: Measured, second: Measured, text: Text, figures: Figures
         choices.append((_size(const) ** power,) + (1,) * (not is_meant_to_convert))
     # A point may be one of a score, or of a percentage.
     has_points = any(COUNTED + "point" in unit.dimensions for unit in units)
-    if has_points or any(_may_be_a_fraction(figures.glance(tree.Name(name))) for name in shares):
+    if has_points or any(
+        _may_be_a_fraction(figures.peek_if_cheap(tree.Name(name))) for name in shares
+    ):
         choices.append((1, 100, 0.01))
     needed = first.measure.size / second.measure.size
     if any(isclose(prod(choice), needed, rel_tol=0.01) for choice in product(*choices)):

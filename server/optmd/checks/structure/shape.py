@@ -7,15 +7,16 @@ from numbers import Real
 from typing import Literal, NamedTuple
 
 from optmd.algebra import tree
-from optmd.algebra.normal import inline, terms_of
+from optmd.algebra.normal import inline
 from optmd.algebra.terms import (
     VariableReference,
-    compared,
+    as_comparison,
     comparisons_in,
     factors,
     reference,
     references_in,
     shift_of,
+    terms_of,
 )
 from optmd.algebra.tree import Expr, Statement
 from optmd.caching import cached_on_owner
@@ -105,13 +106,13 @@ class Shape:
     def numbers(self) -> list[float]:
         """The literals and single figures in it."""
         parts = (part for part in tree.walk(self.body) if isinstance(part, tree.Const | tree.Name))
-        return [value for part in parts if is_number(value := self.figures.glance(part))]
+        return [value for part in parts if is_number(value := self.figures.peek_if_cheap(part))]
 
     def comparisons(self) -> Iterator[tree.Compare]:
         """What the statement requires, with a range as two comparisons."""
         pending = [getattr(self.statement, "relation", None)]
         if isinstance(self.statement, tree.Setting):
-            pending.append(compared(self.statement))
+            pending.append(as_comparison(self.statement))
         while pending:
             match pending.pop():
                 case tree.Implies(_, _, consequence):
@@ -184,7 +185,7 @@ def is_positive(shape: Shape, term: Term) -> bool:
     for _, factor in term.factors:
         used = reference(factor)
         data = tree.Name(used.name) if used else factor
-        if not shape.figures.is_decided(data) and not holds(shape.figures.glance(data)):
+        if not shape.figures.is_decided(data) and not holds(shape.figures.peek_if_cheap(data)):
             return False
     return True
 

@@ -55,7 +55,7 @@ def is_a_table(pair: Pair, name: str) -> bool:
     """A parameter with a figure for each of some things."""
     symbol = pair.script.symbols.get(name)
     is_given = symbol and symbol.role == "parameter"
-    value = axes_of(pair).figures.glance(tree.Name(name)) if is_given else None
+    value = axes_of(pair).figures.peek_if_cheap(tree.Name(name)) if is_given else None
     if isinstance(value, list):
         is_a_set = any(
             axis.labels == tuple(value) for own in axes_of(pair).of_variables for axis in own

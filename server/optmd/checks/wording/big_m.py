@@ -167,7 +167,7 @@ def _demand(pair: Pair, var: Var) -> float:
             # One start time set against another asks for nothing, and nor does a ceiling.
             if not is_alike or len(signs) != 1 or row.sense == ("<=" if 1 in signs else ">="):
                 return 0
-            return row.limit * signs.pop()
+            return row.rhs * signs.pop()
 
         return max(0, sum(map(asked, _firm_rows(pair) or ())))
 

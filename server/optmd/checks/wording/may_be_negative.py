@@ -5,8 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from optmd.algebra import tree
-from optmd.algebra.normal import terms_of
-from optmd.algebra.terms import declaration_of, reference
+from optmd.algebra.terms import declaration_of, reference, terms_of
 from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Repair, finding_at
 from optmd.checks.lookups import all_statements

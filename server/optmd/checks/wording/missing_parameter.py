@@ -4,9 +4,8 @@ from collections.abc import Hashable, Iterator, Mapping
 from itertools import chain
 
 from optmd.algebra import tree
-from optmd.algebra.normal import terms_of
 from optmd.algebra.symbols import Symbols
-from optmd.algebra.terms import declaration_of, factors, switch
+from optmd.algebra.terms import declaration_of, factors, switch, terms_of
 from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding
 from optmd.checks.lookups import declarations, home_of, in_english
@@ -76,7 +75,7 @@ def _stated(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
         return
     parts = [p for s in rules_of(pair, anchor) for p in _in_earnest(s.statement, figures.symbols)]
     for leaf in (leaf for part in parts for leaf in tree.walk(part)):
-        value = figures.glance(leaf) if isinstance(leaf, tree.Const | tree.Name) else None
+        value = figures.peek_if_cheap(leaf) if isinstance(leaf, tree.Const | tree.Name) else None
         if isinstance(value, int | float) and value not in (0, 1) and text.states(value):
             return
     if stated[0] not in reached(parts, figures.symbols) | _used_without_a_quote(pair):

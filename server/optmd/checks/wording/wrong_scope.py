@@ -103,7 +103,7 @@ class _Rule:
 
     def has_the_limit(self, hit: Hit) -> bool:
         """In "8 hours in any week", 8 stands alone in the code; a rate would multiply."""
-        values = (shape.figures.glance(side) for shape, side in self.sides)
+        values = (shape.figures.peek_if_cheap(side) for shape, side in self.sides)
         figures = (value for value in values if isinstance(value, int | float))
         return any(hit.quantity and gives(hit.quantity, figure, signed=False) for figure in figures)
 

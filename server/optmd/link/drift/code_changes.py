@@ -152,7 +152,10 @@ def _is_a_label(heading: str, tables: Iterable[_Columns]) -> bool:
     """The headings of a matrix are labels of rows elsewhere. They are data, and may change."""
     return any(
         heading
-        in grid.noted("labels", lambda: {t for c in grid.columns if not c.numeric for t in c.texts})  # noqa: B023
+        in grid.cached(
+            "labels",
+            lambda: {t for c in grid.columns if not c.numeric for t in c.texts},  # noqa: B023
+        )
         for grid in (table.grid for table in tables)
         if grid
     )

@@ -224,7 +224,7 @@ def _is_its_column(pair: Pair, use: Use) -> bool:
     ):
         return False
     columns = use.columns(grid) or [c for key in use.keys if (c := grid.column(key))]
-    if not columns or any(c.gaps or c.slips for c in columns):
+    if not columns or any(c.gaps or c.stray_text_rows for c in columns):
         return False
     rest = [c for c in grid.columns if c not in columns and c not in map(grid.column, use.keys)]
     if len(columns) > 1 or not rest:

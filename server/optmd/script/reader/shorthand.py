@@ -70,7 +70,7 @@ class _Speller(ast.NodeTransformer):
 
     def _labels(self, name: str) -> list[Any]:
         symbol = self._symbol(name)
-        if "file" in self._figures.traits(symbol.statement):
+        if "file" in self._figures.dependencies(symbol.statement):
             # The LLM does not see a file's order, and the file may be sorted another way tomorrow.
             raise BadSnippet(
                 f"`{name}` comes from a file, so its order is not known. Write a dict with keys."
