@@ -29,6 +29,28 @@ def cached_on_owner(compute: Function) -> Function:
     return cast(Function, cached)
 
 
+class StandIn:
+    """Takes an owner's place, to log what is read from it. See `checks/memo.py`."""
+
+    ask: Callable[..., Any]  # Calls a function on the real owner, and logs the answer.
+
+
+def query(compute: Function) -> Function:
+    """As `cached_on_owner`, but on a stand-in it runs on the real owner and its answer is logged.
+
+    For a small answer drawn from much of the owner, such as the names that nothing uses.
+    """
+    cached = cached_on_owner(compute)
+
+    @wraps(compute)
+    def ask(owner: object, *arguments: Hashable) -> Any:
+        if isinstance(owner, StandIn):
+            return owner.ask(cached, *arguments)
+        return cached(owner, *arguments)
+
+    return cast(Function, ask)
+
+
 class WeakAttribute(Generic[Owner]):
     """An attribute that does not keep its value alive: how a cached result refers to its owner."""
 

@@ -2,11 +2,10 @@
 
 A module of `exact/`, `data/` or `wording/` is a rule if it defines either of these:
 
-    check_anchor(pair, anchor) -> Iterable[Finding]   remembered: see `memo.fingerprint`
+    check_anchor(pair, anchor) -> Iterable[Finding]   runs again only when what it read has changed
     check_pair(pair) -> Iterable[Finding]             runs at every keystroke
 
-`KINDS` keeps `check_anchor` to some kinds of anchor. A `check_anchor` that reads more than its
-fingerprint covers also defines `context(pair, anchor)`, which returns the rest as a hashable value.
+`KINDS` keeps `check_anchor` to some kinds of anchor.
 """
 
 import pkgutil

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from optmd.algebra.tree import Declare, Statement
+from optmd.caching import query
 from optmd.link.anchors import Anchor, Pair
 from optmd.problem.foreign_text import foreign_sentences
 
@@ -25,7 +26,7 @@ def all_statements(pair: Pair) -> Iterator[Statement]:
         yield from block.statements
 
 
+@query
 def in_english(pair: Pair, anchor: Anchor) -> bool:
-    """The rest of the problem bears on this, so it is part of the `context` of a rule that asks."""
     foreign = foreign_sentences(pair.problem)
     return not foreign or all(sentence.number not in foreign for sentence in anchor.sentences)

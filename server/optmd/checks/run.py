@@ -1,6 +1,6 @@
 """Runs the rules. One that fails or cannot evaluate its block leaves the others standing."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from types import ModuleType
@@ -8,7 +8,7 @@ from types import ModuleType
 from optmd.checks.catalogue import rules_with
 from optmd.checks.finding import Finding
 from optmd.checks.guard import guarded
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.checks.overruling import is_overruled
 from optmd.findings import CAUSED_BY_AN_UNCLEAR_NUMBER_OR_COLUMN, UNUSED_SYMBOLS
 from optmd.link.anchors import Anchor, Pair
@@ -51,37 +51,20 @@ def _shown(pair: Pair, found: list[Finding]) -> list[Finding]:
 
 
 def _of_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    """Only silence is remembered: a finding holds offsets, which any edit may move."""
-    plain, in_context = _rules_for(anchor.kind)
-    quiet = _quiet_rules(pair, anchor)
-    for rule in plain:
-        if rule not in quiet:
-            yield from _attempt(rule, rule, quiet, pair, anchor)
-    for rule in in_context:
-        key = (rule, *guarded(lambda: [rule.context(pair, anchor)]))  # noqa: B023
-        if key not in quiet:
-            yield from _attempt(rule, key, quiet, pair, anchor)
+    for rule in _rules_with_findings(pair, anchor):
+        for finding in guarded(rule.check_anchor, pair, anchor):
+            yield finding if finding.anchor else replace(finding, anchor=anchor.id)
 
 
-def _attempt(
-    rule: ModuleType, key: Hashable, quiet: set[Hashable], pair: Pair, anchor: Anchor
-) -> list[Finding]:
-    found = guarded(rule.check_anchor, pair, anchor)
-    if not found:
-        quiet.add(key)
-    return [finding if finding.anchor else replace(finding, anchor=anchor.id) for finding in found]
-
-
-@per_anchor
-def _quiet_rules(pair: Pair, anchor: Anchor) -> set[Hashable]:
-    return set()
+@remembered
+def _rules_with_findings(pair: Pair, anchor: Anchor) -> list[ModuleType]:
+    """The findings themselves are not remembered: they hold offsets, which any edit may move."""
+    return [rule for rule in _rules_for(anchor.kind) if guarded(rule.check_anchor, pair, anchor)]
 
 
 @cache
-def _rules_for(kind: str) -> tuple[list[ModuleType], list[ModuleType]]:
-    rules = [rule for rule in rules_with("check_anchor") if kind in getattr(rule, "KINDS", [kind])]
-    in_context = [rule for rule in rules if hasattr(rule, "context")]
-    return [rule for rule in rules if rule not in in_context], in_context
+def _rules_for(kind: str) -> list[ModuleType]:
+    return [rule for rule in rules_with("check_anchor") if kind in getattr(rule, "KINDS", [kind])]
 
 
 def _without_repeats(found: list[Finding]) -> Iterator[Finding]:

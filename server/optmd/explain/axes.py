@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
@@ -33,7 +32,7 @@ from optmd.algebra.tree import (
     walk,
 )
 from optmd.algebra.variables import as_tuple
-from optmd.caching import cached_on_owner
+from optmd.caching import query
 from optmd.explain.figures import Figures, is_scalar
 from optmd.language.comments import key_nouns_in, noun_in
 from optmd.language.nouns import is_symbolic, member_of, noun_for, singular, spoken, words_of
@@ -71,10 +70,6 @@ class Axes:
         if name not in self._of_symbol:
             self._of_symbol[name] = self._keys(name)
         return self._of_symbol[name]
-
-    @cached_property
-    def of_variables(self) -> list[tuple[Axis, ...]]:
-        return [self.of_symbol(name) for name in self.symbols if declaration_of(name, self.symbols)]
 
     def commented_noun(self, name: str) -> str | None:
         """None also where two symbols have one comment, which would not tell them apart."""
@@ -242,12 +237,12 @@ class Axes:
 
 
 # These two read every symbol, so they are kept from one block's meaning to the next.
-@cached_on_owner
+@query
 def _comment_counts(evaluator: Evaluator) -> Counter[str]:
     return Counter(symbol.about for symbol in evaluator.symbols.values())
 
 
-@cached_on_owner
+@query
 def _named_sets(evaluator: Evaluator, file_values: bool) -> dict[frozenset[Any], set[str]]:
     """The nouns that go with each set of labels which the script lists."""
     figures = Figures(evaluator.symbols, evaluator, file_values)

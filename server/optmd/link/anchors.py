@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 from optmd.algebra.evaluate import Evaluator
 from optmd.algebra.normal import normal_form
 from optmd.algebra.tree import Statement, names_in
+from optmd.caching import cached_on_owner
 from optmd.language.sentences import Sentence
 from optmd.problem.document import Problem
 from optmd.script.document import Block, Kind, Script
@@ -128,6 +129,7 @@ class Pair:
     def by_id(self) -> Mapping[str, Anchor]:
         return {anchor.id: anchor for anchor in reversed(self.anchors)}
 
+    @cached_on_owner
     def normal(self, anchor: Anchor) -> tuple[Statement, ...]:
         return normal_form(anchor.block.statements, self.script.symbols)
 

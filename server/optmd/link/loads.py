@@ -8,7 +8,7 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.functions import LOADERS, Unopened
-from optmd.caching import cached_on_owner
+from optmd.caching import cached_on_owner, query
 from optmd.data.files import DataFiles
 from optmd.data.grid import Column, Grid
 from optmd.data.labels import bare
@@ -125,6 +125,7 @@ class Use:
         return named or [column for column in grid.columns if column not in taken]
 
 
+@query
 def loads_of(pair: Pair, anchor: Anchor) -> list[Use]:
     """The files that a parameter or definition reads itself or through the scaffolding."""
     return _uses(pair).get(anchor, [])

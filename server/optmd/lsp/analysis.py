@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from optmd.checks.finding import Finding
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.checks.states import states_of
 from optmd.data.files import DataFiles
 from optmd.explain.meaning import Meaning, meaning_of
@@ -117,7 +117,7 @@ class Analysis:
         return sorted(found, key=lambda a: (not is_underlined(a), KINDS.index(a.kind)))
 
 
-@per_anchor
+@remembered
 def _meaning(pair: Pair, anchor: Anchor) -> Meaning:
     statements = anchor.block.statements
     return meaning_of(statements, pair.script.symbols, pair.evaluator, file_values=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from optmd.checks.digests import fingerprint
 from optmd.checks.finding import Finding
-from optmd.checks.memo import fingerprint
 from optmd.checks.run import check
 from optmd.data.files import DATA_SUFFIXES
 from optmd.errors import OptmdError

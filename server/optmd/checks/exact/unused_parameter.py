@@ -8,7 +8,7 @@ from optmd.algebra.terms import lists_figures
 from optmd.algebra.tree import Define, Name, names_in
 from optmd.checks.finding import Finding, Severity
 from optmd.checks.structure.passage import known, named_with, quoted
-from optmd.checks.structure.shape import axes_of, rules_of
+from optmd.checks.structure.shape import axes_of, index_sets, rules_of, variable_axes
 from optmd.checks.structure.uses import is_part_of_a_set, overlap, unused
 from optmd.language.nouns import is_symbolic, member_of, spoken
 from optmd.language.numbers import gives, is_number
@@ -61,16 +61,13 @@ def _matters(pair: Pair, name: str) -> bool:
     """A list of labels, or the number of them, may be there only for the reader."""
     axes = axes_of(pair)
     value = axes.figures.peek(Name(name))
-    keys = [axis for each in axes.of_variables for axis in each]
     if is_number(value):
-        sizes = [len(axes.of_variables), *(len(axis.labels) for axis in keys)]
+        sizes = [len(variable_axes(pair)), *map(len, index_sets(pair))]
         return not (value in sizes and (member_of(name) or is_symbolic(name)))
     if isinstance(value, list | tuple | set | range):
         own = axes.of_set(Name(name))
-        is_figures = any(map(is_number, own[0].labels)) and all(
-            own[0].labels != axis.labels for axis in keys
-        )
-        return is_figures or len(own) > 1 or is_part_of_a_set(axes, name)
+        is_figures = any(map(is_number, own[0].labels)) and own[0].labels not in index_sets(pair)
+        return is_figures or len(own) > 1 or is_part_of_a_set(pair, name)
     return isinstance(value, dict) and any(not isinstance(entry, str) for entry in value.values())
 
 

@@ -15,7 +15,7 @@ from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.passage_context import text_index_of
 from optmd.checks.matching.row_summary import RowSummary, coded_in
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.data.grid import quantity_of_cell
 from optmd.language.cues import limits_of
 from optmd.language.hand_arithmetic import derived
@@ -287,7 +287,7 @@ def _content(phrase: Phrase) -> frozenset[str]:
     return phrase.content(range(len(phrase.words)))
 
 
-@per_anchor
+@remembered
 def _literals(pair: Pair, anchor: Anchor) -> tuple[float, ...]:
     return tuple(_literals_in(anchor.block.statements))
 

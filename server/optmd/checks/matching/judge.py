@@ -17,15 +17,13 @@ from optmd.checks.matching.proportions import proportion
 from optmd.checks.matching.row_summary import Figure, RowSummary, coded_in, numbers_in
 from optmd.checks.matching.sums import StatedSum, objective
 from optmd.checks.matching.unmatched_numbers import stray_limit, stray_price
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.language.cues import Limit
 from optmd.language.goals import goals_of
 from optmd.language.mentions import Family
 from optmd.language.numbers import among, readings
 from optmd.language.quantities import quantities_in
 from optmd.link.anchors import Anchor, Pair
-
-_SCENES_REMEMBERED = 4
 
 
 @cached_on_owner
@@ -36,12 +34,7 @@ def verdicts(pair: Pair) -> Mapping[Anchor, tuple[MatchResult | None, ...]]:
     for anchor in pair.anchors:
         is_judged = anchor.kind in ("constraint", "objective") and not anchor.stale
         if is_judged and anchor.sentences and in_english(pair, anchor):
-            scene, remembered = stage.scene(anchor), _remembered(pair, anchor)
-            if scene not in remembered:
-                if len(remembered) > _SCENES_REMEMBERED:
-                    remembered.clear()
-                remembered[scene] = tuple(guarded(_judge, pair, anchor, scene))
-            judged[anchor] = remembered[scene]
+            judged[anchor] = _judged(pair, anchor, coded_in(pair, anchor), stage.scene(anchor))
     settled = frozenset(
         verdict.claim
         for found in judged.values()
@@ -50,7 +43,8 @@ def verdicts(pair: Pair) -> Mapping[Anchor, tuple[MatchResult | None, ...]]:
     )
     for anchor, found in judged.items():
         if any(verdict and verdict.fault and verdict.claim in settled for verdict in found):
-            again = guarded(_judge, pair, anchor, replace(stage.scene(anchor), settled=settled))
+            scene = replace(stage.scene(anchor), settled=settled)
+            again = _judged(pair, anchor, coded_in(pair, anchor), scene)
             judged[anchor] = tuple(map(partial(_reconsidered, settled), found, again))
     return {
         anchor: tuple(
@@ -99,13 +93,17 @@ def numbers_used(pair: Pair) -> frozenset[float]:
     return frozenset(unscaled).union(*numbers, *worked_in)
 
 
-@per_anchor
-def _remembered(pair: Pair, anchor: Anchor) -> dict[PassageContext, tuple[MatchResult | None, ...]]:
-    return {}
+@remembered
+def _judged(
+    pair: Pair, anchor: Anchor, block: tuple[RowSummary, ...], scene: PassageContext
+) -> tuple[MatchResult | None, ...]:
+    """The rows are an argument because the results refer to them by identity."""
+    return tuple(guarded(_judge, pair, anchor, block, scene))
 
 
-def _judge(pair: Pair, anchor: Anchor, scene: PassageContext) -> Iterator[MatchResult | None]:
-    block = coded_in(pair, anchor)
+def _judge(
+    pair: Pair, anchor: Anchor, block: Sequence[RowSummary], scene: PassageContext
+) -> Iterator[MatchResult | None]:
     for coded, family in zip(block, scene.families, strict=True):
         family = as_used(family, scene.phrases)
         if coded.sense in ("min", "max"):

@@ -10,11 +10,12 @@ from optmd.algebra import tree
 from optmd.algebra.rounding import denoised
 from optmd.checks.matching.abstention import Number
 from optmd.checks.matching.passage_context import text_index_of
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.language.hand_arithmetic import Operand
 from optmd.language.numbers import among, readings
 from optmd.language.quantities import Quantity
 from optmd.language.units import PLAIN_FACTORS, THOUSANDS, factor, measure
+from optmd.language.words import Phrase
 from optmd.link.anchors import Anchor, Pair
 
 _MOST_DIVIDED = 12
@@ -32,14 +33,25 @@ class Literals(NamedTuple):
 
 
 def passage_of(pair: Pair, anchor: Anchor) -> list[Number]:
-    phrases = (text_index_of(pair).phrase(s) for s in anchor.sentences if s.kind == "prose")
+    return _numbers_in(_prose_of(pair, anchor))
+
+
+def literals_of(pair: Pair, anchor: Anchor) -> Literals:
+    return _literals_of(pair, anchor, _prose_of(pair, anchor))
+
+
+def _prose_of(pair: Pair, anchor: Anchor) -> tuple[Phrase, ...]:
+    return tuple(text_index_of(pair).phrase(s) for s in anchor.sentences if s.kind == "prose")
+
+
+def _numbers_in(phrases: Iterable[Phrase]) -> list[Number]:
     numbers = (Number(phrase, at) for phrase in phrases for at in phrase.numbers)
     return [number for number in numbers if not number.is_a_heading]
 
 
-@per_anchor
-def literals_of(pair: Pair, anchor: Anchor) -> Literals:
-    passage = [number.quantity for number in passage_of(pair, anchor)]
+@remembered
+def _literals_of(pair: Pair, anchor: Anchor, prose: tuple[Phrase, ...]) -> Literals:
+    passage = [number.quantity for number in _numbers_in(prose)]
     given = frozenset().union(*map(forms_of, passage))
     is_copied = anchor.kind == "parameter" and any(s.kind == "table" for s in anchor.sentences)
     own = dict(() if is_copied else _amounts(anchor.block.statements))

@@ -1,16 +1,17 @@
 """When a parameter's value, which its sentences do not give, may yet be right."""
 
+from optmd.caching import query
 from optmd.checks.lookups import in_english
 from optmd.checks.matching.abstention import accounts_of, may_give
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.language.numbers import is_plain_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.values import traces_of
 
 
+@query
 def may_be_right(pair: Pair, anchor: Anchor) -> bool:
-    """The rest of the problem bears on this, so it is part of the `context` of a rule that asks."""
     values, stated, words = _untraced(pair, anchor)
     if not values:
         return False
@@ -34,7 +35,7 @@ def may_be_right(pair: Pair, anchor: Anchor) -> bool:
     )
 
 
-@per_anchor
+@remembered
 def _untraced(pair: Pair, anchor: Anchor) -> tuple[tuple[float, ...], str, frozenset[str]]:
     """The values that differ, what the text has instead, and the script's words for them."""
     traces = [trace for trace in traces_of(pair, anchor) if trace.source == "text"]

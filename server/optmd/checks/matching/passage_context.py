@@ -12,7 +12,7 @@ from optmd.algebra.tree import Name
 from optmd.caching import WeakAttribute, cached_on_owner
 from optmd.checks.lookups import declarations, home_of
 from optmd.checks.matching.row_summary import RowSummary, coded_in, numbers_in
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.language.comparisons import Comparison, comparisons_of
 from optmd.language.cues import Limit, limits_of
 from optmd.language.mentions import Family, mentions_in
@@ -169,7 +169,7 @@ def _naming_words(anchor: Anchor) -> list[str]:
     return [words for words in options if len(words.split()) <= _LONGEST_NAMING_QUOTE]
 
 
-@per_anchor
+@remembered
 def _members(pair: Pair, anchor: Anchor) -> tuple[tuple[Var, ...], ...]:
     return tuple(_members_of(pair, coded) for coded in coded_in(pair, anchor))
 

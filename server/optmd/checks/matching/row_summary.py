@@ -19,7 +19,7 @@ from optmd.algebra.terms import (
     switch,
     terms_of,
 )
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.explain.figures import Figures
 from optmd.language.numbers import among, is_number
 from optmd.language.units import PLAIN_FACTORS
@@ -105,7 +105,7 @@ class RowSummary:
         return "<=" if (figure.side < 0) == (self.sense == "<=") else ">="
 
 
-@per_anchor
+@remembered
 def coded_in(pair: Pair, anchor: Anchor) -> tuple[RowSummary, ...]:
     reader = _RowReader(pair, anchor.block.statements)
     return tuple(each for s in anchor.block.statements for each in reader.statement(s))
@@ -116,7 +116,7 @@ def objective_of(pair: Pair, value: tree.Expr) -> RowSummary:
     return next(_RowReader(pair).statement(tree.Objective(value, "min")))
 
 
-@per_anchor
+@remembered
 def numbers_in(pair: Pair, anchor: Anchor) -> frozenset[float]:
     return numbers_of(pair, anchor.block.statements)
 

@@ -6,7 +6,7 @@ reading of the sentence, only arithmetic: is there any way from the text's numbe
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from optmd.algebra import tree
@@ -26,13 +26,14 @@ from optmd.checks.matching.literals import (
 from optmd.checks.matching.messages import place
 from optmd.checks.matching.parameters import may_be_right
 from optmd.checks.matching.row_summary import coded_in, numbers_in, numbers_of
-from optmd.checks.structure.shape import axes_of
+from optmd.checks.structure.shape import axes_of, index_sets
 from optmd.language.hand_arithmetic import follows
 from optmd.language.numbers import is_number, readings
 from optmd.language.units import PERIODS, THOUSANDS, measure
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.values import traces_of
+from optmd.problem.document import Problem
 
 # With more numbers than these, some arithmetic gives almost anything.
 _MOST_IN_A_PASSAGE, _MOST_DISTANT = 7, 200
@@ -173,7 +174,7 @@ class Ledger:
     def _spare(self) -> set[float]:
         """The numbers that nothing quotes, and the sizes of sets."""
         spare = (n for n in self.accounts.spare if n.phrase not in self.accounts.quoted)
-        sizes = {len(axis.labels) for each in axes_of(self.pair).of_variables for axis in each}
+        sizes = set(map(len, index_sets(self.pair)))
         return {value for number in spare for value in operand_of(number.quantity)} | sizes
 
     def _meant(self, anchor: Anchor, left: list[Number], stray: float) -> Number | None:
@@ -238,16 +239,16 @@ class Ledger:
     @cached_property
     def _in_names(self) -> frozenset[float]:
         """As in `spend_2026`, or "the 9 proposals"."""
-        axes = [axis for each in axes_of(self.pair).of_variables for axis in each]
-        names = [*self.pair.script.symbols, *(str(key) for axis in axes for key in axis.labels)]
+        sets = index_sets(self.pair)
+        names = [*self.pair.script.symbols, *(str(key) for labels in sets for key in labels)]
         names += [table.header.text for table in self.pair.problem.tables]
         digits = re.findall(r"\d+", " ".join(names))
-        return frozenset([*map(float, digits), *(len(axis.labels) for axis in axes)])
+        return frozenset([*map(float, digits), *map(len, sets)])
 
     def _conversions(self, numbers: Iterable[Number]) -> tuple[float, ...]:
         """Into other units, and from a period in the sentence to one anywhere in the problem."""
         found: set[float] = {1}
-        anywhere = _periods_in(self.pair.problem.visible)
+        anywhere = _periods_of(self.pair.problem)
         for quantity, own in ((n.quantity, _periods_in(n.phrase.source)) for n in numbers):
             times = {PERIODS[a].get(b) or PERIODS[b].get(a, 1) for a in own for b in anywhere}
             if quantity.form != "share" and quantity.value:
@@ -289,6 +290,10 @@ def _is_a_period(number: Number) -> bool:
     return "quarter" in number.quantity.text and number.phrase.text(number.at + 1) != "of"
 
 
-@lru_cache(maxsize=1000)
+@cached_on_owner
+def _periods_of(problem: Problem) -> frozenset[str]:
+    return _periods_in(problem.visible)
+
+
 def _periods_in(text: str) -> frozenset[str]:
     return frozenset(period for period in PERIODS if period in text.lower())

@@ -9,7 +9,7 @@ from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import ModelColumn, Row
 from optmd.caching import cached_on_owner
 from optmd.checks.lookups import all_statements, declarations
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.checks.structure.expansion import expansions_of
 from optmd.link.anchors import Anchor, Pair
 
@@ -35,20 +35,21 @@ def linear_rows(pair: Pair) -> Model | None:
         return None
     model, terms = {}, 0
     for anchor in (each for each in pair.anchors if each.kind in ("constraint", "objective")):
-        statements = _linear_rows(pair, anchor)
-        terms += sum(len(row.body.terms) for rows in statements or () for row in rows)
-        if statements is None or terms > MOST_TERMS:
+        statements = complete_rows(pair, anchor)
+        bodies = [row.body for rows in statements or () for row in rows]
+        terms += sum(len(body.terms) for body in bodies)
+        if statements is None or terms > MOST_TERMS or not all(b.is_linear for b in bodies):
             return None
         model[anchor] = statements
     return model
 
 
-@per_anchor
-def _linear_rows(pair: Pair, anchor: Anchor) -> tuple[tuple[Row, ...], ...] | None:
-    trials = expansions_of(pair, anchor)
-    is_linear = all(row.body.is_linear for trial in trials for row in trial.rows)
-    is_known = is_linear and all(trial.is_complete for trial in trials)
-    return tuple(trial.rows for trial in trials) if is_known else None
+@remembered
+def complete_rows(pair: Pair, anchor: Anchor) -> tuple[tuple[Row, ...], ...] | None:
+    """The rows of each of the block's statements. None if any is too large or fails to build."""
+    expansions = expansions_of(pair, anchor)
+    is_complete = all(expansion.is_complete for expansion in expansions)
+    return tuple(expansion.rows for expansion in expansions) if is_complete else None
 
 
 def is_pointless(pair: Pair, objective: tree.Objective | None) -> bool:
@@ -94,9 +95,12 @@ class Bounds:
         self.upper = {column.var: column.ub for column in columns}
         firm = list(inequalities(row for row in rows if not row.when))
         for _ in range(PASSES):
+            before = dict(self.lower), dict(self.upper)
             for terms, limit in firm:
                 for var, bound in self._implied(terms, limit):
                     self._tighten(var, terms[var], bound)
+            if (self.lower, self.upper) == before:
+                break
         self._assume_one_applies(inequalities(row for row in rows if row.when))
 
     def least(self, var: Var, coefficient: float) -> float:

@@ -6,9 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from optmd.caching import cached_on_owner
-from optmd.checks.lookups import in_english
-from optmd.checks.memo import fingerprint
+from optmd.caching import cached_on_owner, query
 from optmd.language.nouns import head_of, plural, singular, words_of
 from optmd.language.numbers import gives
 from optmd.language.quantities import Quantity
@@ -99,6 +97,7 @@ def around(anchor: Anchor) -> Text:
     return Text(*(sentence.text for sentence in anchor.sentences), *anchor.block.marker.comments)
 
 
+@query
 def siblings(pair: Pair, anchor: Anchor) -> list[Anchor]:
     """The other rules that quote one of its sentences, and may implement part of it."""
     by_sentence = _rules_by_sentence(pair)
@@ -106,11 +105,6 @@ def siblings(pair: Pair, anchor: Anchor) -> list[Anchor]:
         other for s in anchor.sentences for other in by_sentence.get(s.number, [])[:MOST_SIBLINGS]
     )
     return [other for other in dict.fromkeys(sharing) if other is not anchor]
-
-
-def surroundings(pair: Pair, anchor: Anchor) -> tuple[int, ...]:
-    """The `context` of a rule that reads English, and the anchor's siblings."""
-    return in_english(pair, anchor), *(fingerprint(pair, other) for other in siblings(pair, anchor))
 
 
 @cached_on_owner

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.normal import inline
@@ -12,6 +12,7 @@ from optmd.algebra.terms import (
     VariableReference,
     as_comparison,
     comparisons_in,
+    declaration_of,
     factors,
     reference,
     references_in,
@@ -19,7 +20,7 @@ from optmd.algebra.terms import (
     terms_of,
 )
 from optmd.algebra.tree import Expr, Statement
-from optmd.caching import cached_on_owner
+from optmd.caching import cached_on_owner, query
 from optmd.explain.axes import Axes, Axis
 from optmd.explain.figures import Figures
 from optmd.explain.loops import tidied
@@ -134,6 +135,19 @@ class Shape:
 def axes_of(pair: Pair) -> Axes:
     # A finding may be sent to an LLM, so `Figures.value` keeps back what comes from files.
     return Axes(Figures(pair.script.symbols, pair.evaluator, file_values=False))
+
+
+@query
+def variable_axes(pair: Pair) -> list[tuple[Axis, ...]]:
+    """The index sets of each variable."""
+    axes = axes_of(pair)
+    return [axes.of_symbol(name) for name in axes.symbols if declaration_of(name, axes.symbols)]
+
+
+@query
+def index_sets(pair: Pair) -> frozenset[tuple[Any, ...]]:
+    """The labels of each set that indexes a variable."""
+    return frozenset(axis.labels for axes in variable_axes(pair) for axis in axes)
 
 
 @cached_on_owner

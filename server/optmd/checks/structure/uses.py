@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from optmd.algebra import tree
 from optmd.algebra.symbols import Symbols
-from optmd.caching import cached_on_owner
-from optmd.checks.memo import per_anchor
-from optmd.checks.structure.shape import axes_of
-from optmd.explain.axes import Axes
+from optmd.caching import query
+from optmd.checks.memo import remembered
+from optmd.checks.structure.shape import axes_of, index_sets
 from optmd.language.numbers import is_number
 from optmd.link.anchors import Anchor, Pair
 from optmd.script.document import Script
@@ -32,7 +31,7 @@ def reached(nodes: Iterable[tree.Node], symbols: Symbols) -> frozenset[str]:
     return frozenset(found)
 
 
-@per_anchor
+@remembered
 def tables_read_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
     """The tables whose figures the block rests on, and not only their keys as in `list(cost)`."""
     symbols, found = pair.script.symbols, set()
@@ -57,10 +56,7 @@ def is_a_table(pair: Pair, name: str) -> bool:
     is_given = symbol and symbol.role == "parameter"
     value = axes_of(pair).figures.peek_if_cheap(tree.Name(name)) if is_given else None
     if isinstance(value, list):
-        is_a_set = any(
-            axis.labels == tuple(value) for own in axes_of(pair).of_variables for axis in own
-        )
-        return bool(value) and is_number(value[0]) and not is_a_set
+        return bool(value) and is_number(value[0]) and tuple(value) not in [*index_sets(pair)]
     return isinstance(value, Mapping) and is_number(next(iter(value.values()), None))
 
 
@@ -75,13 +71,13 @@ def _acting(statements: Iterable[tree.Statement]) -> list[tree.Node]:
     return found
 
 
-@per_anchor
+@remembered
 def used_by(pair: Pair, anchor: Anchor) -> frozenset[str]:
     nodes = pair.normal(anchor) if anchor.kind == "definition" else _acting(pair.normal(anchor))
     return reached(nodes, pair.script.symbols)
 
 
-@cached_on_owner
+@query
 def unused(pair: Pair) -> frozenset[str]:
     """Marked symbols that nothing rests on, and that code we cannot read does not name."""
     script = pair.script
@@ -126,9 +122,9 @@ def overlap(rule: Anchor, parameter: Anchor) -> bool:
     return any(p.span and p.span.overlaps(span) for p in rule.passages for span in stated)
 
 
-def is_part_of_a_set(axes: Axes, name: str) -> bool:
+def is_part_of_a_set(pair: Pair, name: str) -> bool:
     """Whether it lists some, but not all, of the labels that a variable has."""
-    own = set(axes.of_set(tree.Name(name))[0].labels)
-    wholes = [set(axis.labels) for each in axes.of_variables for axis in each]
+    own = set(axes_of(pair).of_set(tree.Name(name))[0].labels)
+    wholes = [set(labels) for labels in index_sets(pair)]
     is_named = all(isinstance(label, str) for label in own)
     return bool(own) and is_named and own not in wholes and any(own < whole for whole in wholes)

@@ -1,20 +1,19 @@
 """A made-up constant that switches a rule off is too small to do so, or dangerously large."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Var
 from optmd.algebra.rows import Row
 from optmd.algebra.terms import binary, declaration_of
-from optmd.caching import cached_on_owner
+from optmd.caching import cached_on_owner, query
 from optmd.checks.finding import Finding, Severity
 from optmd.checks.lookups import home_of
-from optmd.checks.memo import fingerprint, per_anchor
-from optmd.checks.structure.bounds import Bounds, inequalities
-from optmd.checks.structure.expansion import expansions_of
+from optmd.checks.memo import remembered
+from optmd.checks.structure.bounds import Bounds, complete_rows, inequalities
 from optmd.checks.structure.passage import around, named_with
-from optmd.checks.structure.shape import axes_of, multiplied_out, rules_of
+from optmd.checks.structure.shape import axes_of, index_sets, multiplied_out, rules_of
 from optmd.explain.figures import label
 from optmd.language.nouns import TIMES, head_of
 from optmd.language.numbers import gives
@@ -28,15 +27,6 @@ LARGE, HUGE = 1e6, 1e8
 # Bounds from single rows overstate what a variable can reach, so a near miss passes.
 MARGIN = 1.2
 MOST_ROWS = 5000
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return _whole_model(pair) if _constants(pair, anchor) else None
-
-
-@cached_on_owner
-def _whole_model(pair: Pair) -> int:
-    return hash((pair.problem.visible, *(fingerprint(pair, anchor) for anchor in pair.anchors)))
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -66,7 +56,7 @@ def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
             yield Finding("big-m", severity, message, is_proved=True)
 
 
-@per_anchor
+@remembered
 def _constants(pair: Pair, anchor: Anchor) -> frozenset[float]:
     """Numbers that multiply nothing but a binary, and that the passage does not give."""
     found = []
@@ -97,9 +87,10 @@ def _is_made_up(pair: Pair, factor: tree.Expr) -> bool:
     return not tree.names_in(factor)
 
 
+@query
 def _is_in_the_text(pair: Pair, m: float) -> bool:
     """Or the size of a set, as in a cut against subtours."""
-    if any(abs(len(axis.labels) - m) <= 1 for own in axes_of(pair).of_variables for axis in own):
+    if any(abs(len(labels) - m) <= 1 for labels in index_sets(pair)):
         return True
     sentences = (s for s in pair.problem.sentences if s.kind == "prose")
     return any(gives(q, m, signed=False) for s in sentences for q in quantities_of(pair.problem, s))
@@ -113,10 +104,12 @@ def _firm_rows(pair: Pair) -> Sequence[Row] | None:
         return None
     for anchor in (each for each in pair.anchors if each.kind in ("constraint", "objective")):
         made_up = [m for m in _constants(pair, anchor) if not _is_in_the_text(pair, m)]
-        for trial in expansions_of(pair, anchor):
-            if not trial.is_complete or len(rows) > MOST_ROWS:
+        if (statements := complete_rows(pair, anchor)) is None:
+            return None
+        for own in statements:
+            if len(rows) > MOST_ROWS:
                 return None
-            rows += [row for row in trial.rows if not _switches(pair, row.body.linear, made_up)]
+            rows += [row for row in own if not _switches(pair, row.body.linear, made_up)]
     return rows
 
 
@@ -135,13 +128,15 @@ def _switches(pair: Pair, terms: dict[Var, float], constants: Sequence[float]) -
     return [var for var, each in declared.items() if each and each.vtype == tree.Const("B")]
 
 
+@query
 def _needed(pair: Pair, anchor: Anchor, m: float) -> tuple[float, Var | None]:
     """The least M that frees each variable, taken one at a time, and the one that asks most."""
     worst: tuple[float, Var | None] = 0.0, None
-    bounds = _bounds(pair)
-    rows = (row for trial in expansions_of(pair, anchor) for row in trial.rows)
+    if (bounds := _bounds(pair)) is None:
+        return worst
+    rows = (row for statement in complete_rows(pair, anchor) or () for row in statement)
     for terms, limit in inequalities(rows):
-        if not (bounds and (switches := _switches(pair, terms, [m]))):
+        if not (switches := _switches(pair, terms, [m])):
             continue
         strict = limit - sum(max(terms[var], 0) for var in switches)
         rest = {var: weight for var, weight in terms.items() if var not in switches}
@@ -154,6 +149,7 @@ def _needed(pair: Pair, anchor: Anchor, m: float) -> tuple[float, Var | None]:
     return worst
 
 
+@query
 def _demand(pair: Pair, var: Var) -> float:
     """All that the model asks of this item. No sensible plan makes more at once."""
 

@@ -1,12 +1,12 @@
 """A variable keeps Gurobi's default lower bound of 0, though it should be able to go below."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from optmd.algebra import tree
 from optmd.algebra.terms import declaration_of, reference, terms_of
-from optmd.caching import cached_on_owner
+from optmd.caching import query
 from optmd.checks.finding import Finding, Repair, finding_at
 from optmd.checks.lookups import all_statements
 from optmd.checks.structure.bounds import inequalities
@@ -18,10 +18,6 @@ from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("variable", "constraint", "objective")
 CODE = "may-be-negative"
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return _bounded_later(pair), _shares_its_passage(pair, anchor)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -117,7 +113,7 @@ def _stops_at_zero(pair: Pair, name: str) -> bool:
     return bool(is_default) and name not in _bounded_later(pair)
 
 
-@cached_on_owner
+@query
 def _bounded_later(pair: Pair) -> frozenset[str]:
     bounds = (s for s in all_statements(pair) if isinstance(s, tree.Setting))
     return frozenset(n for s in bounds if s.attribute == "LB" for n in tree.names_in(s.variable))

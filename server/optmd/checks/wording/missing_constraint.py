@@ -12,8 +12,7 @@ from optmd.checks.matching.match_result import MatchResult
 from optmd.checks.matching.messages import amount, rule_of
 from optmd.checks.matching.passage_context import LARGEST_FAMILY, text_index_of
 from optmd.checks.matching.row_summary import coded_in, numbers_in, numbers_of
-from optmd.checks.memo import per_anchor
-from optmd.checks.structure.shape import axes_of
+from optmd.checks.structure.shape import index_sets
 from optmd.language.comparisons import Comparison, comparisons_of, rule_around
 from optmd.language.cues import Limit, limits_of
 from optmd.language.hand_arithmetic import derived
@@ -119,9 +118,9 @@ class _Model:
 
         if _is_a_rate(claim) or (isinstance(claim, Limit) and not claim.stated):
             pools.append(numbers_used(self.pair))
-        if isinstance(claim, Limit) and not any(anchor.kind == "constraint" for anchor in anchors):
-            axes = (axis for each in axes_of(self.pair).of_variables for axis in each)
-            pools.append(frozenset(len(axis.labels) for axis in axes if not claim.stated))
+        is_constrained = any(anchor.kind == "constraint" for anchor in anchors)
+        if isinstance(claim, Limit) and not (claim.stated or is_constrained):
+            pools.append(frozenset(map(len, index_sets(self.pair))))
         if _is_worked_in(self.pair, claim, anchors):
             return True
         for anchor in anchors:
@@ -155,7 +154,7 @@ class _Model:
     def users(self) -> dict[str, list[Anchor]]:
         users = defaultdict(list)
         for anchor in self.pair.anchors:
-            for name in _names(self.pair, anchor):
+            for name in anchor.names:
                 users[name].append(anchor)
         return users
 
@@ -176,11 +175,6 @@ def _is_worked_in(pair: Pair, claim: Limit | Comparison, anchors: Sequence[Ancho
     shares = [min(each.readings) for each in amounts if each.form == "share"]
     results = [*derived(claim.quantity.readings, shares)]
     return any(among(value, results) for anchor in anchors for value in numbers_in(pair, anchor))
-
-
-@per_anchor
-def _names(pair: Pair, anchor: Anchor) -> frozenset[str]:
-    return frozenset(name for s in anchor.block.statements for name in tree.names_in(s))
 
 
 def _is_a_rule_of_its_own(comparison: Comparison) -> bool:

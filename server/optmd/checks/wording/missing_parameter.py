@@ -1,23 +1,16 @@
 """The passage states or names something that its block leaves out, though other blocks have it."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 
 from optmd.algebra import tree
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.terms import declaration_of, factors, switch, terms_of
-from optmd.caching import cached_on_owner
+from optmd.caching import cached_on_owner, query
 from optmd.checks.finding import Finding
-from optmd.checks.lookups import declarations, home_of, in_english
-from optmd.checks.memo import fingerprint
-from optmd.checks.structure.passage import (
-    around,
-    named_with,
-    quoted,
-    siblings,
-    spelled,
-    surroundings,
-)
+from optmd.checks.lookups import home_of, in_english
+from optmd.checks.structure.passage import around, named_with, quoted, siblings, spelled
 from optmd.checks.structure.shape import axes_of, rules_of, shapes_of
 from optmd.checks.structure.uses import (
     is_a_table,
@@ -32,34 +25,20 @@ from optmd.language.nouns import is_symbolic, singular, spoken, verb_in
 from optmd.language.numbers import is_number
 from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
+from optmd.script.document import Script
 
 KINDS = ("constraint", "objective")
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    stated = _stated_in(pair, anchor)
-    homes = tuple(fingerprint(pair, home) for home in stated.values())
-    excused = _used_without_a_quote(pair).intersection(stated)
-    return (
-        homes,
-        excused,
-        surroundings(pair, anchor),
-        _names(pair),
-        unused(pair),
-        _tables_read(pair),
-    )
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
     others = [other for other in siblings(pair, anchor) if other.kind != "variable"]
     if not in_english(pair, anchor) or any(other.block.unreadable for other in others):
         return
-    # What nothing uses has a finding of its own.
-    elsewhere = unused(pair).union(*(used_by(pair, other) for other in others))
     for name, reason in chain(
         *(find(pair, anchor) for find in (_stated, _named, _replaced, _swapped))
     ):
-        if name not in elsewhere:
+        # What nothing uses has a finding of its own.
+        if name not in unused(pair) and not any(name in used_by(pair, other) for other in others):
             message = f"{reason}, but the code does not use `{tree.Name(name).spelling}` here."
             yield Finding("missing-parameter", "information", message)
             return
@@ -103,7 +82,7 @@ def _named(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
             continue
         is_qualified = around(anchor).find("left_out")
         if is_data and isinstance(axes.figures.peek(tree.Name(name)), list | tuple | set):
-            is_narrower = text.mentions(slot) and is_part_of_a_set(axes, name)
+            is_narrower = text.mentions(slot) and is_part_of_a_set(pair, name)
             if is_narrower and not is_qualified and _takes_all(pair, anchor, name):
                 yield name, f"The text speaks of the {spoken(name)}"
             continue
@@ -148,7 +127,7 @@ def _swapped(pair: Pair, anchor: Anchor) -> Iterator[tuple[str, str]]:
             yield name, f"The text speaks of *{spoken(name)}*"
 
 
-@cached_on_owner
+@query
 def _tables_read(pair: Pair) -> frozenset[str]:
     rules = (anchor for anchor in pair.anchors if anchor.kind not in ("parameter", "definition"))
     unmarked = reached(pair.script.unmarked, pair.script.symbols)
@@ -193,10 +172,13 @@ def _in_earnest(node: tree.Node, symbols: Symbols) -> list[tree.Node]:
     return [node]
 
 
-def _stated_in(pair: Pair, anchor: Anchor) -> dict[str, Anchor]:
+@query
+def _stated_in(pair: Pair, anchor: Anchor) -> list[str]:
     by_sentence = _parameters_by_sentence(pair)
     near = (each for sentence in anchor.sentences for each in by_sentence.get(sentence.number, ()))
-    return {name: home for name, home in near if len(home.passages) == 1 and overlap(anchor, home)}
+    return sorted(
+        {name for name, home in near if len(home.passages) == 1 and overlap(anchor, home)}
+    )
 
 
 @cached_on_owner
@@ -209,35 +191,32 @@ def _parameters_by_sentence(pair: Pair) -> dict[int, list[tuple[str, Anchor]]]:
     return found
 
 
-@cached_on_owner
+@query
 def _used_without_a_quote(pair: Pair) -> frozenset[str]:
     """The objective and assumptions take figures from sentences that they do not quote."""
     takers = (each for each in pair.anchors if each.kind == "objective" or each.assumed)
     return frozenset().union(*(used_by(pair, each) for each in takers))
 
 
-def _names_within(pair: Pair, said: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:
-    for word in sorted(said):
-        yield from (each for each in _nouns(pair).get(word, ()) if each[1] <= said)
+@query
+def _names_within(pair: Pair, said: frozenset[str]) -> list[tuple[str, frozenset[str]]]:
+    """The symbols, each with its words, whose words are all among those said."""
+    nouns = _nouns(pair.script)
+    return [each for word in sorted(said) for each in nouns.get(word, ()) if each[1] <= said]
 
 
 @cached_on_owner
-def _nouns(pair: Pair) -> dict[str, list[tuple[str, frozenset[str]]]]:
+def _nouns(script: Script) -> dict[str, list[tuple[str, frozenset[str]]]]:
     """The symbols that a sentence could name, each with its words, under one of those."""
     found: dict[str, list[tuple[str, frozenset[str]]]] = {}
-    for name, symbol in pair.script.symbols.items():
-        words = stems_of_name(name)
+    for name, symbol in script.symbols.items():
         # A variable that a rule declares for its own use is not what a sentence means.
-        is_a_helper = (home := home_of(pair, name)) and home.kind == "constraint"
-        if (
-            words
-            and symbol.role != "local"
-            and not (is_symbolic(name) or verb_in(name) or is_a_helper)
-        ):
+        is_a_helper = (block := script.by_id.get(symbol.block or "")) and block.kind == "constraint"
+        if symbol.role != "local" and not is_a_helper and (words := _words_of_noun(name)):
             found.setdefault(min(words), []).append((name, words))
     return found
 
 
-@cached_on_owner
-def _names(pair: Pair) -> int:
-    return hash((*pair.script.symbols, *map(repr, declarations(pair)), *_nouns(pair)))
+@lru_cache(maxsize=20_000)
+def _words_of_noun(name: str) -> frozenset[str]:
+    return frozenset() if is_symbolic(name) or verb_in(name) else stems_of_name(name)

@@ -1,22 +1,20 @@
 """A rule that can never bind, a variable that is pushed only one way, or a dwarfed cost."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from optmd.algebra import tree
 from optmd.algebra.polynomial import Polynomial, Var
 from optmd.algebra.rows import Row
 from optmd.checks.finding import Finding
-from optmd.checks.lookups import declarations
 from optmd.checks.matching.judge import verdicts
 from optmd.checks.matching.unused_numbers import ledger_of
-from optmd.checks.memo import fingerprint
+from optmd.checks.memo import remembered
 from optmd.checks.structure.bounds import Bounds, Inequality, Model, inequalities, linear_rows
 from optmd.checks.structure.expansion import expansions_of
 from optmd.checks.structure.locks import one_sided
 from optmd.checks.structure.magnitudes import out_of_scale
 from optmd.checks.structure.passage import around
-from optmd.checks.structure.uses import unused
 from optmd.explain.figures import label
 from optmd.language.comparisons import Comparison
 from optmd.link.anchors import Anchor, Pair
@@ -34,17 +32,8 @@ class _Doubt(NamedTuple):
     is_of_its_limit: bool = False  # It blames the rule's limit or comparison.
 
 
-_found: dict[Hashable, list[_Doubt]] = {}
-
-
 def check_pair(pair: Pair) -> Iterator[Finding]:
-    # Most keystrokes change no block, and bounds take long to work out.
-    blocks = (fingerprint(pair, anchor) for anchor in pair.anchors)
-    key = (*blocks, *map(repr, declarations(pair)), unused(pair))
-    if (model := linear_rows(pair)) and key not in _found:
-        _found.clear()
-        _found[key] = list({doubt.anchor: doubt for doubt in _doubts(pair, model)}.values())
-    for name, message, is_of_its_limit in _found.get(key, ()) if model else ():
+    for name, message, is_of_its_limit in _doubt_of_each_block(pair):
         anchor = pair.by_id[name]
         if anchor.stale or (is_of_its_limit and _is_as_worded(pair, anchor)):
             continue
@@ -56,8 +45,14 @@ def check_pair(pair: Pair) -> Iterator[Finding]:
             yield Finding(CODE, "warning", message, name)
 
 
-def _doubts(pair: Pair, model: Model) -> Iterator[_Doubt]:
+@remembered
+def _doubt_of_each_block(pair: Pair) -> list[_Doubt]:
     """Of several on one block, the last is shown."""
+    model = linear_rows(pair)
+    return list({doubt.anchor: doubt for doubt in _doubts(pair, model)}.values()) if model else []
+
+
+def _doubts(pair: Pair, model: Model) -> Iterator[_Doubt]:
     limits = _Limits(pair, [row for block in model.values() for rows in block for row in rows])
     stated = {a: rows for a, rows in model.items() if a.sentences and not (a.assumed or a.stale)}
     for anchor, statements in stated.items():

@@ -1,28 +1,24 @@
 """A range stops one short of what the variables allow, and the text gives no reason."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.terms import reference, unwrapped
-from optmd.caching import cached_on_owner
+from optmd.caching import query
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import all_statements, in_english
 from optmd.checks.structure.expansion import first_rows, negative_key
-from optmd.checks.structure.passage import around, noun_slots, siblings, spelled, surroundings
-from optmd.checks.structure.shape import Rule, Shape, axes_of, shapes_of
+from optmd.checks.structure.passage import around, noun_slots, siblings, spelled
+from optmd.checks.structure.shape import Rule, Shape, index_sets, shapes_of, variable_axes
 from optmd.checks.wording import wrong_window
 from optmd.explain.figures import label
 from optmd.language.nouns import TIMES, head_of
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective")
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return surroundings(pair, anchor), _has_a_network(pair), _ranges(pair), _opened(pair)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -94,7 +90,7 @@ def _is_explained(pair: Pair, anchor: Anchor, shape: Shape, index: str, value: A
     # Stock may have a week 0 that the other variables lack.
     labels = shape.indices[index].labels
     is_opened = value == 0 and any(place.used.name in _opened(pair) for place in shape.decided)
-    if is_opened or labels in _ranges(pair):
+    if is_opened or labels in index_sets(pair):
         return True
     # The end may have a statement or a term of its own, as the first balance does.
     family = [
@@ -104,7 +100,7 @@ def _is_explained(pair: Pair, anchor: Anchor, shape: Shape, index: str, value: A
     return any(other.figures.peek(place.key) == value for other, place in fixed)
 
 
-@cached_on_owner
+@query
 def _opened(pair: Pair) -> frozenset[str]:
     """The variables that an equation or a bound sets at key 0."""
     found = set()
@@ -116,16 +112,8 @@ def _opened(pair: Pair) -> frozenset[str]:
     return frozenset(found)
 
 
-@cached_on_owner
-def _ranges(pair: Pair) -> frozenset[tuple[Any, ...]]:
-    return frozenset(axis.labels for own in axes_of(pair).of_variables for axis in own)
-
-
-@cached_on_owner
 def _has_a_network(pair: Pair) -> bool:
-    return any(
-        len(own) > 1 and own[0].labels == own[1].labels for own in axes_of(pair).of_variables
-    )
+    return any(len(own) > 1 and own[0].labels == own[1].labels for own in variable_axes(pair))
 
 
 def _builds(pair: Pair, shape: Shape, loop: tree.For, value: Any) -> bool:

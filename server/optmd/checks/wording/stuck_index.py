@@ -1,6 +1,6 @@
 """A fixed key stands where the index of the loop belongs."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from optmd.algebra import tree
@@ -16,10 +16,6 @@ from optmd.language.words import stems_of_name
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective")
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return in_english(pair, anchor)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:

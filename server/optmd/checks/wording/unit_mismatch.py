@@ -1,6 +1,6 @@
 """Terms that are added or compared, though their units differ."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
 from math import isclose
@@ -8,7 +8,6 @@ from math import isclose
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.terms import binary, product_of
-from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.structure.conversions import converts, slip_between
 from optmd.checks.structure.dimensions import COUNTED, measure_of
@@ -23,15 +22,6 @@ from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint", "objective", "definition")
 MOST_TERMS_COMPARED = 16
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return _units(pair)
-
-
-@cached_on_owner
-def _units(pair: Pair) -> int:
-    return hash(tuple((name, s.unit) for name, s in pair.script.symbols.items() if s.unit))
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from optmd.checks.exact.would_raise import is_a_lookup, stopping
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.guard import guarded
 from optmd.checks.lookups import in_english
-from optmd.checks.memo import per_anchor
+from optmd.checks.memo import remembered
 from optmd.checks.structure.expansion import failures
 from optmd.checks.structure.passage import Text
 from optmd.checks.structure.shape import axes_of
@@ -46,7 +46,7 @@ def is_surplus(traced: Traced) -> bool:
     return traced.status == "wrong" and not traced.stated
 
 
-@per_anchor
+@remembered
 def _unmatched(pair: Pair, anchor: Anchor) -> frozenset[str]:
     return frozenset(map(str, guarded(_labels, pair, anchor)))
 

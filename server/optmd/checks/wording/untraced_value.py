@@ -9,13 +9,12 @@ from optmd.link.anchors import Anchor, Pair
 from optmd.link.tracing.values import traces_of
 
 KINDS = ("parameter",)
-context = may_be_right
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
-    for trace in () if may_be_right(pair, anchor) else traces_of(pair, anchor):
+    for trace in traces_of(pair, anchor):
         absent = [each for each in trace.traced if each.status == "absent"]
-        if not absent:
+        if not absent or may_be_right(pair, anchor):
             continue
         first = absent[0]
         name = first.entry.named(trace.define.name)

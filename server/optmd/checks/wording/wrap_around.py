@@ -1,12 +1,12 @@
 """The first period follows on from the last, though the text has no cycle."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from optmd.algebra import tree
 from optmd.algebra.code import to_code
 from optmd.algebra.terms import VariableReference, shift_of
-from optmd.caching import cached_on_owner
+from optmd.caching import query
 from optmd.checks.finding import Finding, finding_at
 from optmd.checks.lookups import in_english
 from optmd.checks.structure.expansion import failures, negative_key
@@ -19,10 +19,6 @@ from optmd.link.anchors import Anchor, Pair
 from optmd.problem.document import Problem
 
 KINDS = ("constraint",)
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return _openings(pair), _has_a_cycle(pair.problem), in_english(pair, anchor)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -61,12 +57,12 @@ def _carried_round(shape: Shape) -> VariableReference | None:
     return None
 
 
-@cached_on_owner
+@query
 def _openings(pair: Pair) -> tuple[str, ...]:
     symbols = pair.script.symbols
     return tuple(n for n in symbols if symbols[n].role == "parameter" and named_with(n, "openings"))
 
 
-@cached_on_owner
+@query
 def _has_a_cycle(problem: Problem) -> bool:
     return appears("cyclic", problem.visible)

@@ -1,6 +1,6 @@
 """The code names one item and the text another, or the code leaves one of the text's items out."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from optmd.algebra import tree
 from optmd.checks.finding import Finding, Repair, finding_at
@@ -12,7 +12,6 @@ from optmd.checks.structure.passage import (
     quoted,
     siblings,
     spelled,
-    surroundings,
 )
 from optmd.checks.structure.shape import Shape, Subscript, rules_of, shapes_of
 from optmd.explain.figures import is_scalar, label
@@ -24,10 +23,6 @@ from optmd.link.anchors import Anchor, Pair
 KINDS = ("constraint",)
 MOST_LABELS_SOUGHT = 60
 FEW_NUMBERS = 2
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return surroundings(pair, anchor)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:

@@ -16,7 +16,6 @@ from optmd.checks.structure.passage import (
     quoted,
     siblings,
     spelled,
-    surroundings,
 )
 from optmd.checks.structure.shape import Shape, Subscript, multiplied_out, rules_of
 from optmd.language.nouns import PEOPLE, TIMES, head_of, plural, spoken
@@ -24,7 +23,6 @@ from optmd.language.numbers import gives
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
-context = surroundings
 _PERIODS = {"daily": "day", "nightly": "day"}
 MOST_NAMED_TOGETHER = 4
 

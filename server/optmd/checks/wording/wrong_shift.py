@@ -16,14 +16,12 @@ from optmd.checks.structure.passage import (
     quoted,
     siblings,
     spelled,
-    surroundings,
 )
 from optmd.checks.structure.shape import Shape, Subscript, carried, rules_of
 from optmd.language.nouns import TIMES, head_of, plural, spoken
 from optmd.link.anchors import Anchor, Pair
 
 KINDS = ("constraint",)
-context = surroundings
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:

@@ -1,11 +1,11 @@
 """A parameter's value differs from its place in the problem."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from optmd.algebra import tree
-from optmd.caching import cached_on_owner
+from optmd.caching import query
 from optmd.checks.finding import Finding, Repair
 from optmd.checks.matching.parameters import may_be_right
 from optmd.checks.wording.unmatched_labels import is_surplus
@@ -27,10 +27,6 @@ from optmd.script.edit.literals import tree_of
 KINDS = ("parameter",)
 CODE = "wrong-value"
 _MOST_NAMED = 3
-
-
-def context(pair: Pair, anchor: Anchor) -> Hashable:
-    return may_be_right(pair, anchor), _has_its_own_order(pair)
 
 
 def check_anchor(pair: Pair, anchor: Anchor) -> Iterator[Finding]:
@@ -69,7 +65,7 @@ def _may_be_reordered(pair: Pair, trace: Trace) -> bool:
     return is_a_list and trace.source == "table" and _has_its_own_order(pair)
 
 
-@cached_on_owner
+@query
 def _has_its_own_order(pair: Pair) -> bool:
     grids = [grid_of(table) for table in pair.problem.tables]
     orders = [list(map(bare, grid.columns[0].texts)) for grid in grids]

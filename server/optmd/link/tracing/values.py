@@ -10,7 +10,7 @@ from optmd import limits
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.terms import lists_figures
-from optmd.caching import cached_on_owner
+from optmd.caching import cached_on_owner, query
 from optmd.data.grid import grid_of
 from optmd.errors import OptmdError
 from optmd.language.numbers import gives, is_plain_number, same
@@ -98,6 +98,7 @@ def subject_of(pair: Pair, anchor: Anchor, define: tree.Define) -> Subject:
     return Subject(name, attributes.get("unit", ""), about, attributes.get("focus", ""))
 
 
+@query
 def tables_of(pair: Pair, anchor: Anchor) -> list[Table]:
     headers = {sentence.number for sentence in anchor.sentences if sentence.kind == "table"}
     return [table for table in pair.problem.tables if table.header.number in headers]
@@ -198,13 +199,22 @@ def _placed(
 
 def _span(pair: Pair, anchor: Anchor, prose: Prose, span: Span | None) -> Span | None:
     """From a place in the quotes to the same words in the problem."""
-    passage = anchor.passages[prose.text.count("\n", 0, span.start)] if span else None
-    if span is None or passage is None or passage.span is None or passage.status != "exact":
+    if span is None:
+        return None
+    line = prose.text.count("\n", 0, span.start)
+    passage, source = anchor.passages[line], _sources(pair, anchor)[line]
+    if passage.span is None or passage.status != "exact":
         return None
     start = prose.text.rfind("\n", 0, span.start) + 1
     first, last = (len("".join(prose.text[start:end].split())) for end in span)
-    marks = [m.start() for m in re.compile(r"\S").finditer(pair.problem.visible, *passage.span)]
+    marks = [passage.span.start + m.start() for m in re.finditer(r"\S", source)]
     return Span(marks[first], marks[last - 1] + 1) if last <= len(marks) else None
+
+
+@query
+def _sources(pair: Pair, anchor: Anchor) -> list[str]:
+    """Each passage as the problem has it, with its own white space."""
+    return [p.span.of(pair.problem.visible) if p.span else "" for p in anchor.passages]
 
 
 def _is_its_column(pair: Pair, use: Use) -> bool:
