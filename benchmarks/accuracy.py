@@ -20,12 +20,11 @@ from math import isclose, sqrt
 from pathlib import Path
 from statistics import mean, median
 
-from optmd.cli.solving import Request, solved
-from optmd.cli.work import session_for
+from optmd.api import Job, PairFiles, Settings, SolveRequest
+from optmd.api.solving import sync_and_solve
 from optmd.drafting.session import CORRECTION_ROUNDS, DEBUG_TRIES, Session
 from optmd.errors import OptmdError
 from optmd.llm.choose import open_llm
-from optmd.workspace.pairs import open_from_disk
 
 DISPUTED = tomllib.loads(Path(__file__).with_name("accuracy_disputed.toml").read_text("utf-8"))
 
@@ -81,12 +80,10 @@ class Watched:
 
 async def attempt(record, path, session, options):
     llm = Watched(session.llm, options.in_sequence)
-    session = replace(session, llm=llm)
     started = time.perf_counter()
+    job = Job(PairFiles.read(path), replace(session, llm=llm))
     try:
-        opened = open_from_disk(path)
-        session = session_for(opened, session)
-        result = await solved(opened, session, Request(time_limit=options.time_limit))
+        result = await sync_and_solve(job, Settings(), SolveRequest(time_limit=options.time_limit))
         answer, warned = result.as_json(), result.exit_code != 0
     except OptmdError as error:
         answer, warned = {"error": str(error)}, True
@@ -98,7 +95,7 @@ async def attempt(record, path, session, options):
         "warned": warned,
         "expected": record["objective"],
         "seconds": None if llm.cached else time.perf_counter() - started,
-        **asdict(session.usage),
+        **asdict(job.usage),
         "answer": answer,
     }
 

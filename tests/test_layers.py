@@ -1,13 +1,16 @@
 """Imports go one way: down the layers, and never in a circle. Those inside functions count."""
 
 import ast
+import re
 from collections import defaultdict
 from functools import cache
 from graphlib import TopologicalSorter
+from inspect import ismodule
 from pathlib import Path
 
 import optmd
 import pytest
+from optmd import api
 
 PACKAGE = Path(optmd.__file__).parent
 LAYERS = [
@@ -22,10 +25,12 @@ LAYERS = [
     ("drafting", "workspace"),
     ("baseline",),
     ("actions",),
+    ("api",),
     ("lsp",),
     ("cli",),
     ("__init__", "__main__"),
 ]
+FRONTS = ("cli", "lsp")
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 MODULES = {
     path.relative_to(PACKAGE).with_suffix("").as_posix(): path for path in PACKAGE.rglob("*.py")
@@ -56,8 +61,8 @@ def imports():
 
 
 def folder_of(module):
-    """A file at the top stands for itself."""
-    return module.rpartition("/")[0] or module
+    """A file at the top stands for itself, and so does the entrance, which gathers `api/`."""
+    return module if module == "api/__init__" else module.rpartition("/")[0] or module
 
 
 def test_every_folder_has_a_layer():
@@ -83,6 +88,29 @@ def test_there_is_no_circle(unit):
 def test_only_the_choice_of_method_depends_on(folder):
     users = {module for module, imported in imports() if imported.startswith(folder)}
     assert {user for user in users if not user.startswith(folder)} == {"actions/loop/methods"}
+
+
+def test_the_fronts_import_only_the_entrance():
+    for module, imported in imports():
+        front = module.split("/")[0]
+        if front in FRONTS and not imported.startswith(f"{front}/"):
+            starts_server = (module, imported) == ("cli/app", "lsp/server")
+            assert imported == "api/__init__" or starts_server, f"{module} imports {imported}"
+
+
+def test_the_entrance_offers_what_it_declares_and_the_fronts_use():
+    declared = {name[-1] for name in names_imported_by("api/__init__") if name[0] == "optmd"}
+    assert declared == set(" ".join(api._NAMES_BY_MODULE.values()).split())
+    assert not [name for name in declared if ismodule(getattr(api, name))]
+    used = set()
+    for module in (module for module in MODULES if module.split("/")[0] in FRONTS):
+        used |= {
+            name[2]
+            for name in names_imported_by(module)
+            if name[:2] == ["optmd", "api"] and name[2:]
+        }
+        used |= set(re.findall(r"\bapi\.(\w+)", MODULES[module].read_text(encoding="utf-8")))
+    assert used == declared
 
 
 def test_the_solvers_child_imports_nothing_else_of_optmd():

@@ -63,7 +63,7 @@ def test_sarif_of_an_interrupted_run_does_not_read_as_clean(folder, monkeypatch)
     def interrupt(pair):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("optmd.cli.check.run_rules", interrupt)
+    monkeypatch.setattr("optmd.api.inspecting.run_rules", interrupt)
     (run,) = json.loads(check(".", "--format", "sarif").stdout)["runs"]
     assert run["invocations"][0]["executionSuccessful"] is False
 

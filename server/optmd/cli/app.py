@@ -16,8 +16,8 @@ def main() -> None:
     if re.fullmatch(r"lsp( --stdio| --clientProcessId[= ]\d+)*", " ".join(sys.argv[1:])):
         lsp()
         return
-    from optmd.cli.report import say
-    from optmd.errors import OptmdError
+    from optmd.api import OptmdError
+    from optmd.cli.output import print_error
 
     # At Python's usual pace, collecting garbage takes a quarter of the time to read a big table.
     gc.set_threshold(200_000)
@@ -32,7 +32,7 @@ def main() -> None:
     try:
         commands()()
     except OptmdError as error:
-        say(f"optmd: {error}", err=True, colour="red")
+        print_error(error)
         sys.exit(2)
     finally:
         gc.freeze()  # Or Python would search every tree and table for garbage on its way out.
@@ -48,7 +48,7 @@ def lsp() -> None:
 def commands() -> "typer.Typer":
     import typer
 
-    from optmd.cli import check, doctor, explain, link, solve, sync
+    from optmd.cli import change, check, doctor, explain, solve
 
     app = typer.Typer(
         help="Keep a Gurobi script true to the Markdown problem beside it.",
@@ -72,15 +72,15 @@ def commands() -> "typer.Typer":
         pass
 
     for command in (
-        sync.sync,
+        change.sync,
         check.check,
-        sync.fix,
-        sync.verify,
-        sync.accept,
-        sync.remove,
+        change.fix,
+        change.verify,
+        change.accept,
+        change.remove,
         explain.explain,
         solve.solve,
-        link.link,
+        change.link,
         doctor.doctor,
         lsp,
     ):

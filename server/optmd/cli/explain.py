@@ -1,18 +1,14 @@
 """The explain command: passage, meaning and maths side by side."""
 
+from __future__ import annotations
+
 from typing import Annotated
 
 import typer
 
-from optmd.checks.run import check
-from optmd.cli import work
+from optmd import api
 from optmd.cli.options import Format, FormatOption, ProblemArgument
-from optmd.cli.report import CONTROL, Report, print_json
-from optmd.drafting.session import Session
-from optmd.errors import OptmdError
-from optmd.link.anchors import Anchor
-from optmd.link.seals import reason_for
-from optmd.workspace.pairs import Opened
+from optmd.cli.output import print_findings, printable, run_on, settings
 
 STATE_STYLES = {"aligned": "green", "misaligned": "red", "stale": "yellow"}
 
@@ -26,44 +22,10 @@ def explain(
     ] = "none",
 ) -> None:
     """Show what each block of code means, beside its passage."""
-    from optmd.actions.editing.guards import anchor_named
-
-    def job(opened: Opened, session: Session) -> int:
-        pair = opened.pair
-        if not pair.anchors:
-            reason = (
-                pair.script.obstacle.message if pair.script.obstacle else "Run `optmd sync` first."
-            )
-            raise OptmdError(f"{opened.problem_path} has no blocks to explain. {reason}")
-        anchors = [anchor_named(pair, anchor)] if anchor else list(pair.anchors)
-        findings = [f for f in check(pair) if anchor is None or f.anchor == anchor]
-        report = Report(opened, findings, session.usage, _readings(opened, anchors, session))
-        if output == Format.json:
-            print_json(report.as_json(anchors))
-        else:
-            _print_table(report, anchors)
-            report.print_findings()
-        return report.exit_code
-
-    work.for_each([file], work.Choices(llm), output == Format.json, job)
+    run_on([file], lambda path: api.explain(path, settings(llm=llm), anchor), output, _print_table)
 
 
-def _readings(opened: Opened, anchors: list[Anchor], session: Session) -> dict[str, str]:
-    unreadable = [anchor for anchor in anchors if anchor.block.unreadable]
-    if session.llm is None or not unreadable:
-        return {}
-    import asyncio
-
-    from optmd.drafting.large.method import together
-    from optmd.drafting.large.reconstruct import reconstruct
-
-    calls = (reconstruct(session.need_llm(), opened.pair, anchor) for anchor in unreadable)
-    return dict(
-        zip((anchor.id for anchor in unreadable), asyncio.run(together(calls)), strict=True)
-    )
-
-
-def _print_table(report: Report, anchors: list[Anchor]) -> None:
+def _print_table(report: api.Report) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -75,16 +37,12 @@ def _print_table(report: Report, anchors: list[Anchor]) -> None:
     table = Table(box=box.HORIZONTALS, show_lines=True, pad_edge=False)
     for heading in ("Anchor", "The text says", "The code means", "Maths"):
         table.add_column(heading, overflow="fold")
-    for anchor in anchors:
-        state, marker = report.state(anchor), anchor.block.marker
+    for anchor in report.anchors:
+        state = report.states[anchor]
         who = f" ({anchor.seal.who})" if anchor.seal and state == "aligned" else ""
-        name = Text.assemble(
-            (CONTROL.sub("", anchor.id), "bold"),
-            "\n",
-            (CONTROL.sub("", state + who), STATE_STYLES.get(state, "dim")),
-        )
-        passage = "\n".join([*marker.quotes, *[f"Assumed: {reason_for(marker)}"] * anchor.assumed])
-        table.add_row(
-            name, *(Text(CONTROL.sub("", cell)) for cell in (passage, *report.meaning(anchor)))
-        )
+        style = STATE_STYLES.get(state, "dim")
+        name = Text.assemble((printable(anchor.id), "bold"), "\n", (printable(state + who), style))
+        cells = report.passage(anchor), *report.meaning(anchor)
+        table.add_row(name, *(Text(printable(cell)) for cell in cells))
     console.print(table)
+    print_findings(report, report.findings)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from optmd.cli import work
+from optmd import api
 from optmd.cli.options import (
     Format,
     FormatOption,
@@ -18,9 +18,7 @@ from optmd.cli.options import (
     Verifier,
     VerifierOption,
 )
-from optmd.drafting.session import Session
-from optmd.limits import SOLVE_SECONDS
-from optmd.workspace.pairs import Opened
+from optmd.cli.output import run_on, say, settings
 
 
 def _seconds(value: float | None) -> float | None:
@@ -29,7 +27,7 @@ def _seconds(value: float | None) -> float | None:
     return value
 
 
-Settings = Annotated[
+WhatIf = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="What if. NAME[KEY]=VALUE sets one entry."),
 ]
@@ -46,13 +44,13 @@ Plan = Annotated[
 ]
 TimeLimit = Annotated[
     float | None,
-    typer.Option(metavar="SECONDS", callback=_seconds, help=f"[default: {SOLVE_SECONDS:.0f}]"),
+    typer.Option(metavar="SECONDS", callback=_seconds, help=f"[default: {api.SOLVE_SECONDS:.0f}]"),
 ]
 
 
 def solve(
     file: ProblemArgument,
-    settings: Settings = None,
+    values: WhatIf = None,
     data: Data = None,
     out: Outputs = None,
     force: Annotated[
@@ -70,16 +68,18 @@ def solve(
     verifier: VerifierOption = Verifier.llm,
 ) -> None:
     """Sync if needed, solve, and print the plan."""
-    import asyncio
+    choices = settings(llm=llm, python=python, method=method.value, verifier=verifier.value)
+    request = api.SolveRequest(values or (), data or (), plan, time_limit)
 
-    from optmd.actions.solving import SolveRequest
-    from optmd.cli.solving import solved
+    def solve_and_log(path: Path) -> "api.SolveReport":
+        report = api.solve(path, choices, request, out or (), force)
+        if log:
+            say(report.answer.log, err=True)
+        return report
 
-    request = SolveRequest(settings or (), data or (), plan, time_limit)
+    def print_text(report: "api.SolveReport") -> None:
+        from optmd.cli.plan import print_answer  # rich is slow to import, and JSON needs none.
 
-    def job(opened: Opened, session: Session) -> int:
-        result = asyncio.run(solved(opened, session, request, out or (), force))
-        result.print(output == Format.json, log)
-        return result.exit_code
+        print_answer(report)
 
-    work.for_each([file], work.Choices(llm, method, verifier, python), output == Format.json, job)
+    run_on([file], solve_and_log, output, print_text)

@@ -1,4 +1,4 @@
-"""Which file answers which message."""
+"""Registers the handler of each LSP message."""
 
 import os
 from collections.abc import Callable
@@ -7,18 +7,27 @@ from typing import Any
 
 from lsprotocol import types
 
-from optmd.data.disclosure import SHARE_SAMPLES
-from optmd.lsp import completion, fixes, hints, hover, lenses, navigation, report
+from optmd.api import SHARE_SAMPLES, View
+from optmd.lsp import code_actions, queries
+from optmd.lsp.background import Background
 from optmd.lsp.commands import Commands
+from optmd.lsp.diagnostics import Publisher
 from optmd.lsp.editor import Editor
-from optmd.lsp.following import Follower
-from optmd.lsp.jobs import Jobs
 from optmd.lsp.options import ClientOptions
 
 
-def register(editor: Editor, jobs: Jobs) -> None:
-    follower = Follower(editor)
-    commands = Commands(editor, jobs, follower)
+def register(editor: Editor, background: Background) -> None:
+    publisher = Publisher(editor)
+    commands = Commands(editor, background, publisher)
+
+    def on_view(handler: Callable[[Editor, View, Any], object]) -> Callable[[Any], object]:
+        """A request about a file that is not half of a pair is answered with null."""
+
+        def answer(params: Any) -> object:
+            view = editor.find(getattr(params, "text_document", params).uri)
+            return handler(editor, view, params) if view else None
+
+        return answer
 
     def initialize(params: types.InitializeParams) -> None:
         editor.options = ClientOptions.read(params.initialization_options)
@@ -27,33 +36,33 @@ def register(editor: Editor, jobs: Jobs) -> None:
 
     def shutdown(params: None) -> None:
         editor.is_shut_down = True
-        follower.stop()
-        jobs.cancel()
+        publisher.stop()
+        background.cancel()
 
     features: dict[str, Callable[..., Any]] = {
         types.INITIALIZE: initialize,
-        types.INITIALIZED: lambda params: follower.publish(),
+        types.INITIALIZED: lambda params: publisher.publish(),
         types.SHUTDOWN: shutdown,
-        types.TEXT_DOCUMENT_DID_OPEN: follower.opened,
-        types.TEXT_DOCUMENT_DID_CHANGE: follower.changed,
-        types.TEXT_DOCUMENT_DID_CLOSE: follower.closed,
-        types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda params: follower.publish(),
+        types.TEXT_DOCUMENT_DID_OPEN: publisher.opened,
+        types.TEXT_DOCUMENT_DID_CHANGE: publisher.changed,
+        types.TEXT_DOCUMENT_DID_CLOSE: publisher.closed,
+        types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda params: publisher.publish(),
         types.TEXT_DOCUMENT_WILL_SAVE: commands.will_save,
         types.TEXT_DOCUMENT_DID_SAVE: commands.saved,
-        types.TEXT_DOCUMENT_HOVER: hover.hover,
-        types.TEXT_DOCUMENT_CODE_ACTION: fixes.code_actions,
-        types.CODE_ACTION_RESOLVE: fixes.resolve,
-        types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
-        types.TEXT_DOCUMENT_REFERENCES: navigation.references,
-        types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: navigation.outline,
-        types.TEXT_DOCUMENT_COMPLETION: completion.completion,
-        types.TEXT_DOCUMENT_CODE_LENS: lenses.lenses,
-        types.TEXT_DOCUMENT_INLAY_HINT: hints.inlay_hints,
-        "optmd/report": report.report,
+        types.TEXT_DOCUMENT_HOVER: on_view(queries.hover),
+        types.TEXT_DOCUMENT_CODE_ACTION: on_view(code_actions.code_actions),
+        types.CODE_ACTION_RESOLVE: lambda action: code_actions.resolve(editor, action),
+        types.TEXT_DOCUMENT_DEFINITION: on_view(queries.definition),
+        types.TEXT_DOCUMENT_REFERENCES: on_view(queries.references),
+        types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: on_view(queries.outline),
+        types.TEXT_DOCUMENT_COMPLETION: on_view(queries.completion),
+        types.TEXT_DOCUMENT_CODE_LENS: on_view(queries.lenses),
+        types.TEXT_DOCUMENT_INLAY_HINT: on_view(queries.inlay_hints),
+        "optmd/report": on_view(queries.report),
     }
     options = {
         types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(
-            code_action_kinds=[fixes.QUICK_FIX, fixes.REWRITE], resolve_provider=True
+            code_action_kinds=[code_actions.QUICK_FIX, code_actions.REWRITE], resolve_provider=True
         ),
         types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: types.DocumentSymbolOptions(label="optmd"),
     }

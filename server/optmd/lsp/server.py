@@ -18,17 +18,17 @@ def serve() -> NoReturn:
 
     from lsprotocol import types
 
+    from optmd.lsp.background import Background
     from optmd.lsp.editor import Editor
     from optmd.lsp.features import register
-    from optmd.lsp.jobs import Jobs
     from optmd.lsp.lifecycle import OrderlyProtocol
 
     # Whole texts: pygls would apply incremental changes to lines that it splits wrongly.
     editor = Editor("optmd", "1", types.TextDocumentSyncKind.Full, protocol_cls=OrderlyProtocol)
-    jobs = Jobs(editor)
-    register(editor, jobs)
+    background = Background(editor)
+    register(editor, background)
     gc.freeze()
     editor.start_io(incoming, outgoing)
-    jobs.stop()
+    background.stop()
     # A thread that is still loading weights would keep the process alive.
     os._exit(0 if editor.is_shut_down else 1)

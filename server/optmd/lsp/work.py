@@ -1,76 +1,77 @@
-"""Runs an action on a pair, one at a time for each pair."""
+"""Runs a job on a pair with the client's settings, and delivers what it proposes."""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 from lsprotocol import types
 
-from optmd.actions.editing.proposal import Proposal
-from optmd.drafting.session import Session
-from optmd.link.anchors import Pair
-from optmd.llm.failures import OTHER_EDITOR, VS_CODE
-from optmd.llm.interface import Llm
-from optmd.lsp.analysis import Sources
-from optmd.lsp.chat import editor_llm
-from optmd.lsp.documents import identity
+from optmd.api import Job, PairFiles, Proposal, Settings
+from optmd.lsp.background import Background, Listener
+from optmd.lsp.chat import with_editor_llm
 from optmd.lsp.editor import Editor
-from optmd.lsp.edits import changes_in, deliver
-from optmd.lsp.jobs import Jobs, Report
+from optmd.lsp.edits import deliver
 
-Result = TypeVar("Result")
-Action = Callable[[Pair, Session], Awaitable[Result]]
+Value = TypeVar("Value")
+Action = Callable[[Job], Awaitable[Value]]
 
 
 class Work:
-    def __init__(self, editor: Editor, jobs: Jobs) -> None:
+    def __init__(self, editor: Editor, background: Background) -> None:
         self._editor = editor
-        self._jobs = jobs
+        self._background = background
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._reports: list[Report] = []
-        self._llm: Llm | None = None  # Kept between jobs: local weights take long to load.
+        self._listeners: list[Listener] = []  # One for each job that is running.
+
+    @cached_property
+    def _settings(self) -> Settings:
+        """The jobs share one LLM, so each of them shows its progress."""
+
+        def progress(message: str) -> None:
+            for listener in self._listeners:
+                listener(message)
+
+        options = self._editor.options
+        return Settings(
+            options.llm,
+            options.python,
+            front="vs-code" if options.extension else "editor",
+            progress=progress,
+        )
 
     def turn(self, uri: str) -> asyncio.Lock:
-        """Whoever holds it starts from the texts that the previous action left."""
-        return self._turns[identity(self._editor.analysis(uri).problem.path)]
+        """The pair's lock. Whoever holds it starts from the texts that the last action left."""
+        return self._turns[self._editor.files(uri).problem.identity]
 
-    async def run(self, title: str, sources: Sources, action: Action[Result]) -> Result:
-        options = self._editor.options
-        own = options.llm == "editor" and options.extension
-        chosen = await editor_llm(self._editor) if own else None
+    async def run(self, title: str, files: PairFiles, action: Action[Value]) -> Value:
+        settings = self._settings
+        if settings.llm == "editor" and self._editor.options.extension:
+            settings = await with_editor_llm(settings, self._editor)
 
-        async def job(report: Report) -> Result:
-            paths = sources.problem.path, sources.script.path
-            session = Session(chosen or self._open_llm(), *paths, report, options.python)
-            self._reports.append(report)
+        async def work(progress: Listener) -> Value:
+            self._listeners.append(progress)
             try:
-                # A Pair of its own: an evaluator is not to be shared between threads.
-                return await action(sources.open(), session)
+                return await action(settings.job(replace(files), progress))
             finally:
-                self._reports.remove(report)
+                self._listeners.remove(progress)
 
-        return await self._jobs.run(title, job)
+        return await self._background.run(title, work)
 
     async def change(
-        self, title: str, sources: Sources, action: Action[Proposal], undoable: bool
+        self, title: str, files: PairFiles, action: Action[Proposal], undoable: bool
     ) -> Proposal:
-        proposal = await self.run(title, sources, action)
-        await deliver(self._editor, list(changes_in(proposal, sources)), title, undoable)
+        proposal = await self.run(title, files, action)
+        await self.deliver(title, files, proposal, undoable)
+        return proposal
+
+    async def deliver(
+        self, title: str, files: PairFiles, proposal: Proposal, undoable: bool
+    ) -> None:
+        await deliver(self._editor, files.changes(proposal), title, undoable)
         for note in proposal.notes:
             self._editor.log(note)
         if proposal.failure:
             self._editor.tell(proposal.failure, types.MessageType.Error)
-        return proposal
-
-    def _open_llm(self) -> Llm | None:
-        from optmd.llm.choose import open_llm
-
-        def report(message: str) -> None:
-            for each in self._reports:
-                each(message)
-
-        options = self._editor.options
-        setup = VS_CODE if options.extension else OTHER_EDITOR
-        self._llm = self._llm or open_llm(options.llm, report, setup)
-        return self._llm

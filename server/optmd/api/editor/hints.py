@@ -3,37 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lsprotocol import types
-
-from optmd.lsp.analysis import touches
-from optmd.lsp.editor import Editor
+from optmd.api.editor.view import View, touches
 from optmd.solver import wording
 from optmd.solver.answer import Answer, figure
 from optmd.solver.child.solution import label_of
+from optmd.text import Span
 
 MOST_VALUES = 3
 
 
-def inlay_hints(ls: Editor, params: types.InlayHintParams) -> list[types.InlayHint] | None:
-    found = ls.find(params.text_document.uri)
-    if not found or not (answer := found[0].answer):
-        return None
-    analysis, document = found
-    visible = document.span(params.range)
+def hints_in(view: View, visible: Span) -> dict[int, str]:
+    """The hint to show at each offset."""
+    if not (answer := view.analysis.answer):
+        return {}
     hints: dict[int, list[str]] = defaultdict(list)
     # Editors cut a long hint short, so values give way to anything else at the same place.
     for group in (_outcomes(answer), _values(answer)):
         taken = set(hints)
         for name, hint in group:
-            anchor = analysis.pair.by_id.get(name or "")
+            anchor = view.pair.by_id.get(name or "")
             # Beside words that the code has not followed, a hint would pass for theirs.
-            span = anchor and not anchor.stale and analysis.home_in(document, anchor)
+            span = anchor and not anchor.stale and view.span_of(anchor)
             if span and touches(span, visible) and span.end not in taken:
                 hints[span.end].append(hint)
-    return [
-        types.InlayHint(position=document.position(end), label="; ".join(texts), padding_left=True)
-        for end, texts in hints.items()
-    ]
+    return {end: "; ".join(texts) for end, texts in hints.items()}
 
 
 def _outcomes(answer: Answer) -> Iterator[tuple[str | None, str]]:

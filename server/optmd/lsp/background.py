@@ -13,8 +13,8 @@ from pygls.exceptions import JsonRpcException
 
 from optmd.lsp.editor import Editor
 
-Report = Callable[[str], None]
-Result = TypeVar("Result")
+Listener = Callable[[str], None]
+Value = TypeVar("Value")
 SECONDS_TO_STOP = 2
 
 
@@ -22,7 +22,7 @@ class Cancelled(Exception):
     """The user stopped the job, and needs no message about it."""
 
 
-class Jobs:
+class Background:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._running: set[Callable[[], None]] = set()  # How to cancel each.
@@ -34,8 +34,8 @@ class Jobs:
         return loop
 
     async def run(
-        self, title: str, work: Callable[[Report], Coroutine[Any, Any, Result]]
-    ) -> Result:
+        self, title: str, work: Callable[[Listener], Coroutine[Any, Any, Value]]
+    ) -> Value:
         """A job may answer a cancel with what it has so far, and that is then its result."""
         connection, token = asyncio.get_running_loop(), uuid4().hex
         progress = self._editor.work_done_progress
@@ -51,7 +51,7 @@ class Jobs:
             with suppress(RuntimeError):  # Its loop is closed once the editor has gone.
                 connection.call_soon_threadsafe(callback, *arguments)
 
-        job: asyncio.Task[Result]
+        job: asyncio.Task[Value]
         ended = asyncio.Event()
 
         def start() -> None:

@@ -1,16 +1,20 @@
 """Findings as each file's reader sees them: the planner gets no ids, and hears each thing once."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from optmd.api.analysis import Analysis
+from optmd.caching import cached_on_owner
 from optmd.checks.finding import Finding
 from optmd.findings import CAUSED_BY_A_MISSING_BLOCK
+from optmd.language.lists import shortened
 from optmd.link.anchors import Pair
 
 # What a sentence is most likely to be asked about comes first.
 KINDS = ("constraint", "objective", "variable", "definition", "parameter")
 RULES = KINDS[:2]
+SHOWN_NOTES = 4
 _ACTIONS = {
     "`optmd sync`": "Sync",
     "`optmd verify`": "“Verify with the LLM”",
@@ -20,6 +24,8 @@ _NAME = re.compile(r"(?:the block )?`(\w+)(?:\[([^`]*)\])?`|(?<![\w`./])\w+_\w+(
 
 
 class Notice(NamedTuple):
+    """A finding, with its message in one reader's words."""
+
     finding: Finding
     message: str
     ids: tuple[str, ...]  # The blocks that it speaks for, the finding's own first.
@@ -29,8 +35,10 @@ def for_modeller(findings: Iterable[Finding]) -> list[Notice]:
     return [Notice(f, _with_actions(f.message), (f.anchor,) if f.anchor else ()) for f in findings]
 
 
-def for_planner(pair: Pair, findings: list[Finding]) -> list[Notice]:
+@cached_on_owner
+def for_planner(analysis: Analysis) -> list[Notice]:
     """A rule and its parameters share a sentence, so a change to it is one notice for them all."""
+    pair, findings = analysis.pair, analysis.findings
     lost = [
         sentence.span
         for finding in findings
@@ -40,8 +48,8 @@ def for_planner(pair: Pair, findings: list[Finding]) -> list[Notice]:
     groups: dict[Hashable, list[Notice]] = {}
     for notice in for_modeller(findings):
         finding, span = notice.finding, notice.finding.problem_span
-        is_aftermath = finding.code in CAUSED_BY_A_MISSING_BLOCK
-        if is_aftermath and span and any(map(span.overlaps, lost)):
+        is_side_effect = finding.code in CAUSED_BY_A_MISSING_BLOCK
+        if is_side_effect and span and any(map(span.overlaps, lost)):
             continue
         message = _message(pair, finding)
         key: Hashable = len(groups)
@@ -84,7 +92,10 @@ def _message(pair: Pair, finding: Finding) -> str:
 
 
 def in_words(pair: Pair, message: str, own: str | None = None) -> str:
-    """`own` is the block that the reader is looking at, which needs no name."""
+    """Replaces ids and terminal commands with the planner's words for them.
+
+    `own` is the block that the reader is looking at, which needs no name.
+    """
 
     def replaced(match: re.Match[str]) -> str:
         name, key = match[1] or match[0], match[2]
@@ -101,6 +112,11 @@ def in_words(pair: Pair, message: str, own: str | None = None) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ").strip()
+
+
+def joined_notes(notes: Sequence[str]) -> str:
+    """One message of the first few notes, which counts the rest."""
+    return shortened(notes, SHOWN_NOTES, " ")
 
 
 def _with_actions(message: str) -> str:

@@ -1,4 +1,4 @@
-"""Which actions go with a finding, and with an anchor that has none."""
+"""The quick fixes for each finding, and the actions on an anchor that has none."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from optmd.actions.editing.proposal import Proposal
 from optmd.actions.editing.sealing import with_pair_seal
 from optmd.actions.removing import remove
 from optmd.actions.sync import is_reworded
+from optmd.api.editor.notices import RULES, Notice
 from optmd.caching import cached_on_owner
 from optmd.checks.exact.ambiguous_number import readings_of
 from optmd.checks.finding import Finding
@@ -23,7 +24,6 @@ from optmd.findings import (
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.drift.changes import outdated
 from optmd.link.drift.records import Change
-from optmd.lsp.notices import RULES, Notice
 from optmd.problem.locate import sentences_at
 
 REWORD = "Change the sentence to match the code"
@@ -52,7 +52,7 @@ SYNC = Offer("Sync the script", command="optmd.sync")
 
 
 def for_notices(pair: Pair, notices: Iterable[Notice]) -> list[tuple[Offer, Notice]]:
-    """What is safe comes first, then the other repairs."""
+    """The offers for these notices: the safe ones first, then the other repairs."""
     # Nothing can be written into a script that does not parse.
     if pair.script.obstacle:
         return []
@@ -64,16 +64,16 @@ def _for_notice(pair: Pair, notice: Notice) -> Iterator[Offer]:
     finding = notice.finding
     name = finding.anchor or ""
     anchor = pair.by_id.get(name)
-    if anchor and anchor.stale and (following := _following(pair, notice.ids)):
+    if anchor and anchor.stale and (patched := _new_numbers(pair, notice.ids)):
         # Only a number has changed, so accepting or rewriting the old code would be a mistake.
-        yield following
+        yield patched
         return
     is_safe = repairs.is_safe(pair, finding)
     if repairs.is_fit(pair, finding):
         repair = partial(repairs.apply_repair, pair, finding)
         yield Offer(repairs.title_of(finding), name, repair, preferred=is_safe, is_repair=True)
     if anchor and finding.serious and finding.topic != "solver":
-        yield from _ways_back(pair, anchor, is_preferred=not is_safe)
+        yield from _checked_versions(pair, anchor, is_preferred=not is_safe)
     if finding.change:
         yield from _for_change(pair, finding, finding.change)
     elif finding.code in TEXT_WITHOUT_CODE and finding.problem_span:
@@ -91,7 +91,7 @@ def _for_notice(pair: Pair, notice: Notice) -> Iterator[Offer]:
     elif anchor and finding.code == "run-time-error":
         yield Offer(f"Debug this {anchor.kind}", name, command="optmd.debug")
     elif anchor and (finding.topic != "solver" or finding.code == "plan-breaks-rule"):
-        yield from _remedies(pair, anchor, finding, notice.ids)
+        yield from _for_block(pair, anchor, finding, notice.ids)
     elif finding.serious and can_be_overruled(finding) and finding.topic == "code":
         yield _acceptance(pair, finding, ACCEPT)
     if _is_a_rewording(finding, anchor):
@@ -100,7 +100,7 @@ def _for_notice(pair: Pair, notice: Notice) -> Iterator[Offer]:
 
 
 def _is_a_rewording(finding: Finding, anchor: Anchor | None) -> bool:
-    """Words have taken the place of others. A new heading, column or row is more than that."""
+    """True if words have only replaced others. A new heading, column or row is more than that."""
     if change := finding.change:
         return bool(change.old and change.new) and change.old[0].subject == "text"
     return finding.code == "stale-passage" and bool(
@@ -109,8 +109,8 @@ def _is_a_rewording(finding: Finding, anchor: Anchor | None) -> bool:
 
 
 @cached_on_owner
-def _following(pair: Pair, ids: tuple[str, ...]) -> Offer | None:
-    """If copying the text's numbers settles these blocks, be they optmd's or the user's."""
+def _new_numbers(pair: Pair, ids: tuple[str, ...]) -> Offer | None:
+    """The offer to copy the text's numbers into these blocks, if that would settle them all."""
     waiting = outdated(pair)
     anchors = [pair.by_id[name] for name in ids]
     if not (anchors and all(a.sealed and (a.stale or a.id in waiting) for a in anchors)):
@@ -122,7 +122,8 @@ def _following(pair: Pair, ids: tuple[str, ...]) -> Offer | None:
     return Offer("Use the text's new numbers", " ".join(ids), lambda: proposal, preferred=True)
 
 
-def _ways_back(pair: Pair, anchor: Anchor, is_preferred: bool) -> Iterator[Offer]:
+def _checked_versions(pair: Pair, anchor: Anchor, is_preferred: bool) -> Iterator[Offer]:
+    """Offers code that has passed a check: the change that sync proposed, or the sealed code."""
     name = anchor.id
     if repairs.proposed_version(pair, name):
         take = partial(repairs.take_proposal, pair, name)
@@ -153,8 +154,8 @@ def _for_change(pair: Pair, finding: Finding, change: Change) -> Iterator[Offer]
     else:
         if change.side == "text":
             yield SYNC
-        if following := _following(pair, change.anchors):
-            yield following
+        if patched := _new_numbers(pair, change.anchors):
+            yield patched
         keeps = ", and keep the code as it is" * (change.side == "text")
         yield _acceptance(pair, finding, f"Accept the change{keeps}")
 
@@ -174,17 +175,21 @@ def _for_sentence(pair: Pair, finding: Finding) -> Iterator[Offer]:
             yield _acceptance(pair, finding, ACCEPT)
 
 
-def _remedies(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) -> Iterator[Offer]:
+def _for_block(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) -> Iterator[Offer]:
     name, subject = anchor.id, " ".join(ids)
-    if not repairs.is_safe(pair, finding) and (following := _following(pair, (name,))):
-        yield following
+    if not repairs.is_safe(pair, finding) and (patched := _new_numbers(pair, (name,))):
+        yield patched
     proposal = pair.script.seal.proposals.get(name) if pair.script.seal else None
-    is_to_go = any(passage.status == "gone" for passage in anchor.passages) or not anchor.sentences
+    lacks_sentence = (
+        any(passage.status == "gone" for passage in anchor.passages) or not anchor.sentences
+    )
     # Remove finds for itself which of the sentence's parameters nothing else uses.
     rules = [each for each in ids if pair.by_id[each].kind in RULES] or [name]
-    is_free = all(user.id in rules for user in pair.users(set(rules)))
+    is_removable = all(user.id in rules for user in pair.users(set(rules)))
     removal = Offer(f"Remove this {anchor.kind}", subject, partial(remove, pair, rules))
-    if is_free and ((is_to_go and not anchor.assumed) or (proposal and proposal.get("remove"))):
+    if is_removable and (
+        (lacks_sentence and not anchor.assumed) or (proposal and proposal.get("remove"))
+    ):
         yield removal
     if is_reworded(anchor) and anchor.machine_written and not proposal:
         yield SYNC
@@ -197,21 +202,21 @@ def _remedies(pair: Pair, anchor: Anchor, finding: Finding, ids: Sequence[str]) 
     is_doubt = finding.is_mismatch and can_be_overruled(finding) and finding.kind == "guess"
     if anchor.sentences and (is_doubt or finding.code in SETTLED_BY_A_VERDICT):
         yield Offer("Verify with the LLM", subject, command="optmd.verify")
-    if is_free and is_to_go:
+    if is_removable and lacks_sentence:
         yield removal
     if not finding.is_mismatch or can_be_overruled(finding) or finding.code in SETTLED_BY_ACCEPTING:
         # Beside Remove or an offered change, "accept" alone would sound like agreeing to it.
         title = ACCEPT + f", and keep this {anchor.kind}" * bool(
-            proposal or (is_to_go and anchor.stale)
+            proposal or (lacks_sentence and anchor.stale)
         )
         yield Offer(title, subject, partial(accepting.accept, pair, ids))
     if not anchor.stale:
-        yield from _inquiries(pair, anchor)
+        yield from _reviews(pair, anchor)
 
 
 def for_anchor(pair: Pair, anchor: Anchor) -> Iterator[Offer]:
     yield from _rewrites(anchor)
-    yield from _inquiries(pair, anchor)
+    yield from _reviews(pair, anchor)
     if not anchor.sealed:
         yield Offer(ACCEPT, anchor.id, partial(accepting.accept, pair, [anchor.id]))
 
@@ -222,7 +227,7 @@ def _rewrites(anchor: Anchor) -> Iterator[Offer]:
         yield Offer("Regenerate with a hint…", anchor.id, command=ASK_FOR_HINT)
 
 
-def _inquiries(pair: Pair, anchor: Anchor) -> Iterator[Offer]:
+def _reviews(pair: Pair, anchor: Anchor) -> Iterator[Offer]:
     can_compare = anchor.kind in RULES and anchor.is_stated
     if can_compare or anchor.block.unreadable:
         yield Offer("Get a second opinion", anchor.id, command="optmd.secondOpinion")

@@ -1,30 +1,21 @@
 """Findings in the forms that code review tools show: SARIF and GitHub's workflow commands."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from optmd.checks.catalogue import pages
-from optmd.checks.finding import Finding
-from optmd.cli.report import FileLocation, Report, say
-from optmd.findings import WARNINGS_WHEN_STRICT
-from optmd.text import fold
-from optmd.workspace.pairs import root_for
+from optmd import api
+from optmd.cli.output import say
 
 SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 NOT_CHECKED = "not-checked"
 _NOT_CHECKED_PAGE = (
     f"# {NOT_CHECKED}\n\nThe check could not be finished, so findings may be missing."
 )
-
-
-def _level(finding: Finding, strict: bool) -> str | None:
-    """None for what only informs."""
-    if finding.serious:
-        return finding.severity
-    return "warning" if strict and finding.code in WARNINGS_WHEN_STRICT else None
 
 
 def _relative(path: Path, root: Path) -> str:
@@ -36,25 +27,25 @@ def _escaped(text: str, special: str = "") -> str:
     return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in text)
 
 
-def print_for_github(report: Report, strict: bool) -> None:
+def print_for_github(report: api.Report, strict: bool) -> None:
     """One annotation for each finding, since GitHub shows only ten of a level for each step."""
-    root = report.opened.root
+    root = report.files.root
     for finding in report.findings:
-        first, *others = report.places(finding)
+        first, *others = report.locations(finding)
         file = _escaped(_relative(first.path, root), ":,")
         where = f"file={file},line={first.line},col={first.column}"
         code = "".join(f"\nCode: {_relative(place.path, root)}:{place.line}" for place in others)
-        level = _level(finding, strict) or "notice"
+        level = report.level(finding, strict) or "notice"
         say(f"::{level} {where},title=optmd {finding.code}::{_escaped(finding.message + code)}")
 
 
 def print_failure_for_github(path: Path, message: str) -> None:
-    file = _escaped(_relative(path, root_for(path)), ":,")
+    file = _escaped(_relative(path, api.root_for(path)), ":,")
     say(f"::error file={file},title=optmd {NOT_CHECKED}::{_escaped(message)}")
 
 
 def _rule(code: str, page: str) -> dict[str, Any]:
-    summary = fold(page.split("\n\n")[1])
+    summary = " ".join(page.split("\n\n")[1].split())
     return {
         "id": code,
         "shortDescription": {"text": summary.partition(". ")[0]},
@@ -63,7 +54,7 @@ def _rule(code: str, page: str) -> dict[str, Any]:
     }
 
 
-def _location(place: FileLocation, root: Path) -> dict[str, Any]:
+def _location(place: api.FileLocation, root: Path) -> dict[str, Any]:
     return {
         "physicalLocation": {
             "artifactLocation": {"uri": quote(_relative(place.path, root))},
@@ -72,24 +63,26 @@ def _location(place: FileLocation, root: Path) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, report: Report, strict: bool) -> dict[str, Any]:
-    first, *others = (_location(place, report.opened.root) for place in report.places(finding))
+def _result(finding: api.Finding, report: api.Report, strict: bool) -> dict[str, Any]:
+    first, *others = (_location(place, report.files.root) for place in report.locations(finding))
     return {
         "ruleId": finding.code,
-        "level": _level(finding, strict) or "note",
+        "level": report.level(finding, strict) or "note",
         "message": {"text": finding.message},
         "locations": [first],
         "relatedLocations": others,
     }
 
 
-def sarif(reports: Sequence[Report], failures: Mapping[Path, str], strict: bool) -> dict[str, Any]:
+def sarif(
+    reports: Sequence[api.Report], failures: Mapping[Path, str], strict: bool
+) -> dict[str, Any]:
     results = [_result(finding, each, strict) for each in reports for finding in each.findings]
     notifications = [
         {
             "level": "error",
             "message": {"text": message},
-            "locations": [_location(FileLocation(path, 1, 1), root_for(path))],
+            "locations": [_location(api.FileLocation(path), api.root_for(path))],
         }
         for path, message in failures.items()
     ]
@@ -97,7 +90,7 @@ def sarif(reports: Sequence[Report], failures: Mapping[Path, str], strict: bool)
     results += ({"ruleId": NOT_CHECKED, **notification} for notification in notifications)
     codes = {result["ruleId"] for result in results}
     rules = [
-        _rule(code, page.read_text("utf-8")) for code, page in pages().items() if code in codes
+        _rule(code, page.read_text("utf-8")) for code, page in api.pages().items() if code in codes
     ]
     rules += [_rule(NOT_CHECKED, _NOT_CHECKED_PAGE)] if failures else []
     run = {

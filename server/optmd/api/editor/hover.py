@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from lsprotocol import types
-
+from optmd.api.analysis import Analysis
+from optmd.api.editor.markup import plain, plain_lines, python, table
+from optmd.api.editor.notices import spaced
+from optmd.api.editor.view import View, touches
 from optmd.checks.exact.broken_seal import what_changed
 from optmd.checks.states import troubled
 from optmd.findings import TEXT_WITHOUT_CODE
@@ -11,10 +13,6 @@ from optmd.language.lists import shortened
 from optmd.link.anchors import Anchor
 from optmd.link.drift.records import excerpt
 from optmd.link.seals import reason_for
-from optmd.lsp.analysis import Analysis, touches
-from optmd.lsp.editor import Editor
-from optmd.lsp.markup import plain, plain_lines, python, table
-from optmd.lsp.notices import spaced
 from optmd.problem.locate import sentences_at
 from optmd.solver import wording
 from optmd.solver.answer import Answer
@@ -26,26 +24,18 @@ MOST_LINES = 12
 _CHECKERS = {"user": "accepted by you", "text": "every value traced to the text"}
 
 
-def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
-    if not (found := ls.find(params.text_document.uri)):
-        return None
-    analysis, document = found
-    offset = document.offset(params.position)
-    anchors = analysis.anchors_at(document, Span(offset, offset))
-    quoting = document is analysis.script
-    cards = ["\n\n".join(_card(analysis, anchor, quoting)) for anchor in anchors[:MOST_CARDS]]
+def hover_at(view: View, offset: int) -> str:
+    """Markdown, with a card for each anchor at the offset. Empty if there is nothing to say."""
+    analysis, anchors = view.analysis, view.anchors_at(Span(offset, offset))
+    cards = ["\n\n".join(_card(view, anchor)) for anchor in anchors[:MOST_CARDS]]
     if rest := anchors[MOST_CARDS:]:
         # The worst first, so that the cut never hides them.
-        rest.sort(key=lambda anchor: analysis.state(anchor) == "aligned")
-        named = [f"{spaced(anchor.id)} ({analysis.state(anchor)})" for anchor in rest]
+        rest.sort(key=lambda anchor: analysis.states[anchor] == "aligned")
+        named = [f"{spaced(anchor.id)} ({analysis.states[anchor]})" for anchor in rest]
         cards.append(plain(f"Also here: {shortened(named, 10)}."))
-    if not (cards or quoting) and _lacks_code(analysis, offset):
+    if not (cards or view.is_script) and _lacks_code(analysis, offset):
         cards.append("**Not in the script**, so the plan takes no account of it.")
-    if not cards:
-        return None
-    formats = ls.supports("text_document.hover.content_format") or [types.MarkupKind.Markdown]
-    kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else formats[0]
-    return types.Hover(contents=types.MarkupContent(kind, "\n\n---\n\n".join(cards)))
+    return "\n\n---\n\n".join(cards)
 
 
 def _lacks_code(analysis: Analysis, offset: int) -> bool:
@@ -61,17 +51,17 @@ def _lacks_code(analysis: Analysis, offset: int) -> bool:
     )
 
 
-def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
-    meaning = analysis.meaning(anchor)
-    yield f"**{plain(anchor.id)}** · {anchor.kind} · {_standing(analysis, anchor)}"
+def _card(view: View, anchor: Anchor) -> Iterator[str]:
+    analysis, meaning = view.analysis, view.meaning(anchor)
+    yield f"**{plain(anchor.id)}** · {anchor.kind} · {_state_in_words(analysis, anchor)}"
     if changed := what_changed(analysis.pair, anchor):
         yield plain(f"The code has been edited. {changed}")
     # Its warning may stand far away, on a heading or a table.
     for finding in analysis.findings:
         if finding.change and anchor.id in finding.change.anchors and not anchor.stale:
-            place = finding.problem_span.of(analysis.problem.text) if finding.problem_span else ""
+            place = finding.problem_span.of(view.pair.problem.text) if finding.problem_span else ""
             yield plain(f"At “{excerpt(place)}”: " * bool(place) + finding.change.what)
-    if quoting and anchor.sentences:
+    if view.is_script and anchor.sentences:
         yield "> " + plain(" ".join(sentence.text for sentence in anchor.sentences))
     yield plain(meaning.english)
     if anchor.assumed:
@@ -84,8 +74,8 @@ def _card(analysis: Analysis, anchor: Anchor, quoting: bool) -> Iterator[str]:
         yield from _result(analysis.answer, anchor)
 
 
-def _standing(analysis: Analysis, anchor: Anchor) -> str:
-    state, seal = analysis.state(anchor), anchor.seal
+def _state_in_words(analysis: Analysis, anchor: Anchor) -> str:
+    state, seal = analysis.states[anchor], anchor.seal
     if seal and anchor.sealed and state in ("aligned", "unreadable"):
         return f"{state}, {_CHECKERS.get(seal.who) or f'checked by {plain(seal.who)}'}"
     if state == "unverified" and anchor.sealed:
