@@ -17,7 +17,7 @@ CHOICE, OR, AND, NOT, COMPARE, UNION, INTERSECTION = range(7)
 SHIFT, ADD, MULTIPLY, SIGN, POWER, ATOM = range(7, 13)
 BRACKETS = {"tuple": ("(", ")"), "list": ("[", "]"), "set": ("{", "}"), "dict": ("{", "}")}
 LONGEST_COLUMN = 10
-BINDING = {"|": UNION, "&": INTERSECTION, "+": ADD, "-": ADD, "**": POWER}
+PRECEDENCE = {"|": UNION, "&": INTERSECTION, "+": ADD, "-": ADD, "**": POWER}
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,10 @@ def block_code(
     dialect: Dialect = STANDARD,
     decided: frozenset[str] | None = None,
 ) -> str:
-    """`decided` holds the names that depend on variables; other sums are plain `sum`."""
+    """The code of one block, whose constraints take its `name`.
+
+    `decided` holds the names that depend on variables; sums of others are plain `sum`.
+    """
     printer = Printer(dialect, decided)
     count = sum(isinstance(statement, tree.Constraint) for statement in statements)
     numbers = itertools.count(1)
@@ -86,7 +89,7 @@ def block_code(
 
 def entry_code(define: tree.Define) -> str:
     """A parameter as an entry of DATA."""
-    return wrapped([_quoted(define.name), ": ", Printer(STANDARD).expr(define.value), ","])
+    return wrapped([string_literal(define.name), ": ", Printer(STANDARD).expr(define.value), ","])
 
 
 def _fits_a_generator(constraint: tree.Constraint) -> bool:
@@ -100,6 +103,7 @@ def _fits_a_generator(constraint: tree.Constraint) -> bool:
 
 
 def _method_for(relation: tree.Expr) -> tuple[str, tuple[tree.Expr, ...]] | None:
+    """The model's method and arguments for a relation that `addConstr` does not take."""
     match relation:
         case tree.Between(value, low, high):
             return "addRange", (value, low, high)
@@ -110,16 +114,18 @@ def _method_for(relation: tree.Expr) -> tuple[str, tuple[tree.Expr, ...]] | None
     return None
 
 
-def _are_plain(items: Sequence[tree.Expr]) -> bool:
+def _are_many_constants(items: Sequence[tree.Expr]) -> bool:
     return len(items) > LONGEST_COLUMN and all(isinstance(item, tree.Const) for item in items)
 
 
-def _quoted(text: str) -> str:
-    printable = text.isprintable()
-    return json.dumps(text, ensure_ascii=False) if printable else repr(text)
+def string_literal(text: str) -> str:
+    """Python source for a string, in double quotes where it is printable."""
+    return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
 
 
 class Printer:
+    """Turns nodes into `Code`, with only the brackets that Python needs."""
+
     def __init__(self, dialect: Dialect, decided: frozenset[str] | None = None) -> None:
         self.dialect = dialect
         self.decided = decided
@@ -138,7 +144,9 @@ class Printer:
     def constraints(self, constraint: tree.Constraint, label: str) -> Code:
         each = [self.expr(constraint.relation), *map(self.clause, constraint.clauses)]
         generator = Brackets("(", each, ")", comma=False)
-        return self.method("addConstrs", [generator, *[f"name={_quoted(label)}"] * bool(label)])
+        return self.method(
+            "addConstrs", [generator, *[f"name={string_literal(label)}"] * bool(label)]
+        )
 
     def statement(self, node: tree.Node, label: str) -> Code:
         match node:
@@ -157,13 +165,8 @@ class Printer:
                 return [call, f"\n{self.dialect.model}.ModelSense = {self.constant(SENSES[sense])}"]
             case tree.Constraint(relation, clauses):
                 method, args = _method_for(relation) or ("addConstr", (relation,))
-                indices = [
-                    f"{{{tree.Name(name).spelling}}}"
-                    for clause in clauses
-                    if isinstance(clause, tree.For)
-                    for name in tree.names_in(clause.target)
-                ]
-                named = f'f"{label}[{",".join(indices)}]"' if indices else _quoted(label)
+                indices = [f"{{{tree.Name(i).spelling}}}" for i in tree.indices_of(clauses)]
+                named = f'f"{label}[{",".join(indices)}]"' if indices else string_literal(label)
                 naming = [f"name={named}"] * (bool(label) and method != "addSOS")
                 return self.method(method, [*map(self.expr, args), *naming])
         raise TypeError(f"{type(node).__name__} is not a statement")
@@ -176,7 +179,7 @@ class Printer:
         ]
         if node.vtype is not None and node.vtype != tree.Const("C"):
             arguments.append(["vtype=", self.vtype(node.vtype)])
-        arguments.append(f"name={_quoted(name)}")
+        arguments.append(f"name={string_literal(name)}")
         return [name, " = ", self.method("addVars" if node.sets else "addVar", arguments)]
 
     def keywords(self, given: Mapping[str, tree.Expr | None]) -> list[Code]:
@@ -203,20 +206,22 @@ class Printer:
         return [element, *map(self.clause, loops)]
 
     def expr(self, node: tree.Expr, needed: int = CHOICE) -> Code:
-        code, binding = self.with_binding(node)
-        return code if binding >= needed else Brackets("(", [code], ")", comma=False)
+        code, precedence = self.with_precedence(node)
+        return code if precedence >= needed else Brackets("(", [code], ")", comma=False)
 
-    def with_binding(self, node: tree.Expr) -> tuple[Code, int]:
+    def with_precedence(self, node: tree.Expr) -> tuple[Code, int]:
         match node:
             case tree.Arithmetic("**", left, right):
                 return [self.expr(left, ATOM), " ** ", self.expr(right, SIGN)], POWER
             case tree.Arithmetic(op, left, right):
-                binding = BINDING.get(op, MULTIPLY)
-                first = self.expr(left, binding)
-                parts = [first]
-                if isinstance(first, Chain) and self.same_level(left, binding):
-                    parts = first.parts
-                return Chain([*parts, [f"{op} ", self.expr(right, binding + 1)]]), binding
+                precedence = PRECEDENCE.get(op, MULTIPLY)
+                first = self.expr(left, precedence)
+                is_level = (
+                    isinstance(left, tree.Arithmetic)
+                    and PRECEDENCE.get(left.op, MULTIPLY) == precedence
+                )
+                parts = first.parts if is_level and isinstance(first, Chain) else [first]
+                return Chain([*parts, [f"{op} ", self.expr(right, precedence + 1)]]), precedence
             case tree.Negate(operand):
                 return ["-", self.expr(operand, SIGN)], SIGN
             case tree.Call("invert", (operand,)):
@@ -227,14 +232,14 @@ class Printer:
                 return Chain([self.expr(left, UNION), [f"{op} ", self.expr(right, UNION)]]), COMPARE
             case tree.Between(value, low, high):
                 limits = tree.Collection("list", (low, high))
-                return self.with_binding(tree.Compare("==", value, limits))
+                return self.with_precedence(tree.Compare("==", value, limits))
             case tree.Implies(switch, setting, consequence):
                 condition = self.expr(tree.Compare("==", switch, setting), ATOM)
                 return Chain([condition, [">> ", self.expr(consequence, ATOM)]]), SHIFT
             case tree.Logic(op, operands):
-                binding = OR if op == "or" else AND
-                first, *rest = (self.expr(operand, binding + 1) for operand in operands)
-                return Chain([first, *([f"{op} ", part] for part in rest)]), binding
+                precedence = OR if op == "or" else AND
+                first, *rest = (self.expr(operand, precedence + 1) for operand in operands)
+                return Chain([first, *([f"{op} ", part] for part in rest)]), precedence
             case tree.Choice(test, then, otherwise):
                 branches: list[Code] = [
                     ["if ", self.expr(test, OR)],
@@ -242,19 +247,15 @@ class Printer:
                 ]
                 return Chain([self.expr(then, OR), *branches]), CHOICE
             case tree.Const(int() | float() as number) if number < 0:
-                return self.with_binding(tree.Negate(tree.Const(-number)))
+                return self.with_precedence(tree.Negate(tree.Const(-number)))
         return self.atom(node), ATOM
-
-    @staticmethod
-    def same_level(node: tree.Expr, binding: int) -> bool:
-        return isinstance(node, tree.Arithmetic) and BINDING.get(node.op, MULTIPLY) == binding
 
     def atom(self, node: tree.Expr) -> Code:
         match node:
             case tree.Const(value):
                 if value == math.inf:
                     return self.constant("INFINITY")
-                return _quoted(value) if isinstance(value, str) else repr(value)
+                return string_literal(value) if isinstance(value, str) else repr(value)
             case tree.Name(name):
                 return self.dialect.references.get(name, node.spelling)
             case tree.Index(base, keys):
@@ -269,12 +270,12 @@ class Printer:
             case tree.Collection(kind, items):
                 opening, closing = BRACKETS[kind]
                 return Brackets(
-                    opening, [*map(self.expr, items)], closing, packed=_are_plain(items)
+                    opening, [*map(self.expr, items)], closing, packed=_are_many_constants(items)
                 )
             case tree.Dictionary(keys, values):
                 pairs = zip(keys, values, strict=True)
                 entries: list[Code] = [[self.expr(k), ": ", self.expr(v)] for k, v in pairs]
-                return Brackets("{", entries, "}", packed=_are_plain(values))
+                return Brackets("{", entries, "}", packed=_are_many_constants(values))
             case tree.Comprehension(kind, element, clauses, key):
                 item = self.expr(element)
                 item = item if key is None else [self.expr(key), ": ", item]

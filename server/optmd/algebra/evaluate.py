@@ -13,13 +13,14 @@ from optmd.algebra.operations import OPERATORS, frozen, refuse_huge, total
 from optmd.algebra.polynomial import Applied, Polynomial, Var
 from optmd.algebra.rows import ModelColumn, Row
 from optmd.algebra.symbols import Symbols
+from optmd.algebra.terms import as_comparison
 from optmd.algebra.variables import Variables, as_tuple, for_key, keys_over, matching
 from optmd.errors import OptmdError
 
 Bindings = Mapping[str, Any]
 Load = Callable[[str, str, dict[str, Any]], Any]
 NO_BINDINGS: Bindings = {}
-REMEMBERED_VALUES = 20_000
+MOST_CACHED_VALUES = 20_000
 
 
 class EvaluationError(Exception):
@@ -40,14 +41,14 @@ def no_files(function: str, path: str, options: dict[str, Any]) -> Any:
     raise OptmdError(f"{path} is not available here.")
 
 
-SENSE_OF_BOUND = {"LB": ">=", "UB": "<="}
-
 # A symbol's value outlives a keystroke while its tree and inputs stay the same. Each entry holds
 # its inputs, so that their ids cannot be reused.
-_remembered: dict[tuple[tree.Node, tuple[int, ...]], tuple[Any, list[Any]]] = {}
+_value_cache: dict[tuple[tree.Node, tuple[int, ...]], tuple[Any, list[Any]]] = {}
 
 
 class Evaluator:
+    """Computes the values of one script's symbols and expressions, within a budget of steps."""
+
     def __init__(self, symbols: Symbols, load: Load = no_files) -> None:
         self.symbols = symbols
         self.load = load
@@ -75,6 +76,7 @@ class Evaluator:
     def bindings(
         self, clauses: Sequence[tree.Clause], outer: Bindings = NO_BINDINGS
     ) -> Iterator[Bindings]:
+        """The values of the indices at each step of the clauses."""
         self._steps = 0
         for bound in self._each(clauses, outer):
             yield bound
@@ -86,7 +88,7 @@ class Evaluator:
             (default if expr is None else self.value(expr), default)
             for expr, default in zip(given, ("C", 0.0, math.inf, 0.0), strict=True)
         ]
-        with _blaming(declare):
+        with _errors_at(declare):
             keys = keys_over([self.value(each) for each in declare.sets])
             for position, key in enumerate(keys):
                 vtype, lb, ub, obj = (
@@ -98,22 +100,16 @@ class Evaluator:
                 yield ModelColumn(var, vtype, float(lb), float(ub), float(obj))
 
     def rows(self, statement: tree.Constraint | tree.Setting) -> Iterator[Row]:
-        names = [
-            part
-            for clause in statement.clauses
-            if isinstance(clause, tree.For)
-            for part in tree.walk(clause.target)
-            if isinstance(part, tree.Name)
-        ]
-        if isinstance(statement, tree.Constraint):
-            relation = statement.relation
-        elif sense := SENSE_OF_BOUND.get(statement.attribute):
-            relation = tree.Compare(sense, statement.variable, statement.value)
-        else:
+        """The rows that Gurobi would build. A setting that is no bound has none."""
+        relation = (
+            as_comparison(statement) if isinstance(statement, tree.Setting) else statement.relation
+        )
+        if relation is None:
             return
+        names = [tree.Name(index) for index in tree.indices_of(statement.clauses)]
         for bound in self.bindings(statement.clauses):
             indices = {name.spelling: bound[name.id] for name in names}
-            with _blaming(relation):
+            with _errors_at(relation):
                 rows = list(self._rows(relation, bound, indices))
             yield from rows
 
@@ -129,8 +125,8 @@ class Evaluator:
                 if _is_general(left) or (op != "==" and _is_general(right)):
                     raise TypeError("Gurobi takes this function only as `variable == function(…)`")
                 body = Polynomial.of(sides[0]) - sides[1]
-                limit = -body.terms.pop((), 0.0) + 0.0
-                yield Row(body, op, limit, indices)  # type: ignore[arg-type]
+                rhs = -body.terms.pop((), 0.0) + 0.0
+                yield Row(body, op, rhs, indices)  # type: ignore[arg-type]
             case tree.Between(value, low, high):
                 if not Polynomial.of(self._value(value, bound)).is_linear:
                     # Of a quadratic one, gurobipy drops the lower limit without a word.
@@ -165,7 +161,7 @@ class Evaluator:
             return
         is_loop = isinstance(clause, tree.For)
         value = self._value(clause.over if isinstance(clause, tree.For) else clause.value, bound)
-        with _blaming(clause):
+        with _errors_at(clause):
             for item in value if is_loop else (value,):
                 self._spend(1)
                 inner = dict(bound)
@@ -181,12 +177,13 @@ class Evaluator:
         return _as_condition(self._value(expr, bound), expr)
 
     def _value(self, expr: tree.Expr, bound: Bindings) -> Any:
+        # As `_errors_at` does, but this runs for each node, where a context manager is too slow.
         try:
             return _HANDLERS[type(expr)](self, expr, bound)
         except EvaluationError:
             raise
         except Exception as error:
-            raise _explained(error, expr) from error
+            raise _as_evaluation_error(error, expr) from error
 
     def _name(self, name: tree.Name, bound: Bindings) -> Any:
         if name.id in bound:
@@ -200,7 +197,7 @@ class Evaluator:
             spent, self._steps = self._steps, 0
             try:
                 with self.limited(limits.MAX_EXPANSION):
-                    self._values[name.id] = self._recall(self.symbols[name.id].statement)
+                    self._values[name.id] = self._cached_value(self.symbols[name.id].statement)
             except EvaluationError as error:
                 self._failures[name.id] = error
                 raise
@@ -208,7 +205,8 @@ class Evaluator:
                 self._steps = spent
         return self._values[name.id]
 
-    def _recall(self, statement: tree.Define | tree.Declare) -> Any:
+    def _cached_value(self, statement: tree.Define | tree.Declare) -> Any:
+        """A symbol's value, reused from an earlier version of the script if it is unchanged."""
         inputs = []
         try:
             for node in tree.walk(statement):
@@ -220,17 +218,19 @@ class Evaluator:
             # The input that failed may be one that the value does not need.
             return self._compute(statement)
         key = statement, tuple(map(id, inputs))
-        entry = _remembered.get(key)
+        entry = _value_cache.get(key)
         if entry is None:
             entry = self._compute(statement), inputs
-            large = sum(len(each) for each in inputs if isinstance(each, Sized)) > REMEMBERED_VALUES
+            large = (
+                sum(len(each) for each in inputs if isinstance(each, Sized)) > MOST_CACHED_VALUES
+            )
             if large:
                 # Keeps one version of a value made from a big file, not one for each save.
-                for old in [old for old in _remembered if old[0] == statement]:
-                    _remembered.pop(old, None)
-            if len(_remembered) > REMEMBERED_VALUES:
-                _remembered.clear()
-            _remembered[key] = entry
+                for old in [old for old in _value_cache if old[0] == statement]:
+                    _value_cache.pop(old, None)
+            if len(_value_cache) > MOST_CACHED_VALUES:
+                _value_cache.clear()
+            _value_cache[key] = entry
         return entry[0]
 
     def _compute(self, statement: tree.Define | tree.Declare) -> Any:
@@ -238,7 +238,7 @@ class Evaluator:
             return self._value(statement.value, NO_BINDINGS)
         if not statement.sets:
             return Polynomial.of(Var(statement.name))
-        with _blaming(statement):
+        with _errors_at(statement):
             keys = keys_over([self._value(each, NO_BINDINGS) for each in statement.sets])
             variables = Variables(statement.name, keys)
         return list(variables.values()) if statement.container == "list" else variables
@@ -380,11 +380,12 @@ _HANDLERS: dict[type, Callable[[Evaluator, Any, Bindings], Any]] = {
 
 
 def _is_general(side: tree.Expr) -> bool:
+    """Whether the side is one of Gurobi's general constraint functions, such as `gp.max_`."""
     name = side.function if isinstance(side, tree.Call) else ""
     return name.startswith("gp.") and name in functions.ON_VARIABLES
 
 
-def _explained(error: Exception, node: tree.Node) -> EvaluationError:
+def _as_evaluation_error(error: Exception, node: tree.Node) -> EvaluationError:
     if isinstance(error, TooLarge | RecursionError | MemoryError):
         return EvaluationError("too-large", "it is too large to expand", node)
     if isinstance(error, OptmdError):
@@ -395,20 +396,21 @@ def _explained(error: Exception, node: tree.Node) -> EvaluationError:
 
 
 @contextmanager
-def _blaming(node: tree.Node) -> Iterator[None]:
+def _errors_at(node: tree.Node) -> Iterator[None]:
+    """Turns any error into an EvaluationError that points at the node."""
     try:
         yield
     except EvaluationError:
         raise
     except Exception as error:
-        raise _explained(error, node) from error
+        raise _as_evaluation_error(error, node) from error
 
 
 def _as_condition(value: Any, node: tree.Node) -> bool:
     if isinstance(value, Polynomial):
         message = "a variable is used as a condition, and Python takes it as always true"
         raise EvaluationError("variable-as-condition", message, node)
-    with _blaming(node):
+    with _errors_at(node):
         return bool(value)
 
 

@@ -14,16 +14,17 @@ from optmd import limits
 
 
 class TooLarge(Exception):
-    pass
+    """A value would take more time or memory than the limits allow."""
 
 
 class Unopened(NamedTuple):
-    """What `open` gives. Only a loader reads the file."""
+    """The result of `open`: only a path, since only a loader reads the file."""
 
     path: Any
 
 
 def bounded(items: Iterable[Any]) -> list[Any]:
+    """The items as a list. Raises TooLarge if there are too many."""
     taken = list(itertools.islice(items, limits.MAX_EXPANSION + 1))
     if len(taken) > limits.MAX_EXPANSION:
         raise TooLarge
@@ -55,7 +56,7 @@ def _product(*sets: Iterable[Any], repeat: int = 1) -> list[Any]:
 
 
 def _choices(name: str, count: Callable[[int, int], int]) -> Callable[..., list[Any]]:
-    """Counted first, since even the part that is within the limit can take a gigabyte."""
+    """An itertools function that counts its results first: even a part can take a gigabyte."""
 
     def chosen(iterable: Iterable[Any], r: int | None = None) -> list[Any]:
         items = bounded(iterable)
@@ -68,7 +69,7 @@ def _choices(name: str, count: Callable[[int, int], int]) -> Callable[..., list[
 
 
 def refuse_slow_pattern(method: str, args: list[Any], keywords: dict[str, Any]) -> None:
-    """pandas takes regular expressions, and one with groups or many repeats may never finish."""
+    """Raises TooLarge for a regular expression, given to pandas, that may never finish."""
     if keywords.get("regex", method == "contains") or method == "split":
         pattern = repr([*args[:1], *keywords.values()])
         repeats = len(re.findall(r"[*+?]|\{[\d,]", pattern))

@@ -39,6 +39,7 @@ def wrapped(code: Code, indent: str = "") -> str:
 
 
 def _fit(code: Code, indent: str, column: int, enclosed: bool) -> str:
+    """The code broken to fit from `column`. `enclosed` says that it is inside brackets."""
     line = flat(code)
     if isinstance(code, str) or column + len(line) <= WIDTH:
         return line

@@ -10,19 +10,20 @@ from typing import Any
 
 from optmd import limits
 from optmd.algebra import tree
-from optmd.algebra.symbols import Symbols
+from optmd.algebra.symbols import Symbols, definition_of
 from optmd.algebra.tree import AnyNode, Expr, Name
 from optmd.algebra.variables import ANY
 
 Substitution = Mapping[str, Expr]
 # Inlining can double a tree at each step; past this many names the rest stay as they are.
 MOST_INLINED = 10 * limits.MAX_NESTING
+_ANY = tree.Const(ANY)
 
 
 def normal_form(
     statements: Iterable[tree.Statement], symbols: Symbols
 ) -> tuple[tree.Statement, ...]:
-    """A block's statements without the Defines of its locals."""
+    """A block's statements with its local names written out, and their Defines dropped."""
     return tuple(
         inline(statement, symbols)
         for statement in statements
@@ -37,7 +38,7 @@ def inline(node: AnyNode, symbols: Symbols, roles: Collection[str] = ("local",))
 
 
 def substitute(node: AnyNode, values: Substitution) -> AnyNode:
-    """Plain replacement of names, for values whose own indices cannot clash."""
+    """The node with names replaced. The values' own indices must not clash with the node's."""
     if isinstance(node, Name):
         return values.get(node.id, node)  # type: ignore[return-value]
     return tree.map_children(node, lambda child: substitute(child, values))
@@ -49,7 +50,7 @@ class _Inliner:
         self.inlined = 0
 
     def visit(self, node: Any, values: Substitution, taken: frozenset[str]) -> Any:
-        """`taken` holds the spellings of the indices in scope, which a new one must avoid."""
+        """The node in normal form. A new index must avoid the spellings in `taken`."""
         if isinstance(node, Name):
             if node.id in values:
                 return values[node.id]
@@ -99,14 +100,13 @@ class _Inliner:
         return symbol.statement.value if isinstance(symbol.statement, tree.Define) else None
 
     def entry(self, index: tree.Index, values: Substitution, taken: frozenset[str]) -> Any:
-        """`{i: f(i) for i in I}[k]` is `f(k)`."""
+        """One entry of a comprehension, written out: `f(k)` for `{i: f(i) for i in I}[k]`."""
         table = self.definition(index.base)
         if not isinstance(table, tree.Comprehension) or table.key is None:
             return None
         own = table.key.items if isinstance(table.key, tree.Collection) else (table.key,)
         ids = [name.id for name in own if isinstance(name, Name)]
-        loops = [clause for clause in table.clauses if isinstance(clause, tree.For)]
-        bound = [name for loop in loops for name in tree.names_in(loop.target)]
+        bound = tree.indices_of(table.clauses)
         if sorted(ids) != sorted(bound) or not len(ids) == len(own) == len(index.keys):
             return None
         keys = [self.visit(key, values, taken) for key in index.keys]
@@ -117,6 +117,7 @@ class _Inliner:
         return None if spelled.clauses else spelled.body
 
     def spell_out(self, select: tree.Select, values: Substitution, taken: frozenset[str]) -> Any:
+        """`x.sum(i, "*")` as a Sum over the sets that x is declared on, if they are known."""
         variable = select.variable
         symbol = self.symbols.get(variable.id) if isinstance(variable, Name) else None
         if symbol is None or not isinstance(symbol.statement, tree.Declare):
@@ -128,12 +129,12 @@ class _Inliner:
             widths = [max(widths[0], len(pattern))]
         if len(pattern) > sum(widths):
             return None
-        pattern += [tree.Const(ANY)] * (sum(widths) - len(pattern))
+        pattern += [_ANY] * (sum(widths) - len(pattern))
         keys: list[Expr] = []
         clauses: list[tree.Clause] = []
         for axis, width in zip(axes, widths, strict=True):
             parts, pattern = pattern[:width], pattern[width:]
-            if width == 1 and parts[0] != tree.Const(ANY) and not self.is_group(parts[0]):
+            if width == 1 and parts[0] != _ANY and not self.is_group(parts[0]):
                 keys.append(parts[0])
                 continue
             over = self.visit(axis, {}, taken)
@@ -143,15 +144,13 @@ class _Inliner:
                 taken |= {names[-1].spelling}
             keys += names
             if width == 1:
-                clauses.append(
-                    tree.For(names[0], over if parts[0] == tree.Const(ANY) else parts[0])
-                )
+                clauses.append(tree.For(names[0], over if parts[0] == _ANY else parts[0]))
                 continue
             clauses.append(tree.For(tree.Collection("tuple", tuple(names)), over))
             clauses += [
                 tree.Where(tree.Compare("in" if self.is_group(part) else "==", name, part))
                 for name, part in zip(names, parts, strict=True)
-                if part != tree.Const(ANY)
+                if part != _ANY
             ]
         body: Expr = tree.Index(variable, tuple(keys), origin=select.origin)
         if select.weights is not None:
@@ -162,16 +161,13 @@ class _Inliner:
         return tree.Sum(body, tuple(clauses), origin=select.origin) if clauses else body
 
     def resolved(self, expr: Expr) -> Expr:
-        """What a name stands for, whatever its role."""
-        while isinstance(expr, Name) and expr.id in self.symbols:
-            statement = self.symbols[expr.id].statement
-            if not isinstance(statement, tree.Define):
-                break
-            expr = statement.value
+        """The expression behind a chain of names, whatever their roles."""
+        while value := definition_of(expr, self.symbols):
+            expr = value
         return expr
 
     def axis(self, given: Expr) -> Expr:
-        """`addVars(n)` counts from 0."""
+        """The index set that an argument of `addVars` gives. A count n gives `range(n)`."""
         match self.resolved(given):
             case tree.Const(int()) | tree.Call("len") | tree.Arithmetic(right=tree.Const(int())):
                 return tree.Call("range", (given,))
@@ -221,10 +217,9 @@ def _initial(over: Expr) -> str:
 
 
 def _is_data(value: Expr) -> bool:
-    if isinstance(value, tree.Call) and value.function == "unknown":
-        return True
-    if isinstance(value, tree.Dictionary | tree.Collection | tree.Comprehension):
-        return True
+    match value:
+        case tree.Call("unknown") | tree.Dictionary() | tree.Collection() | tree.Comprehension():
+            return True
     return any(
         isinstance(node, tree.Call) and node.function.startswith(("pandas.", "json."))
         for node in tree.walk(value)

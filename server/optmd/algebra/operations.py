@@ -38,6 +38,7 @@ def total(parts: list[Any]) -> Any:
 
 
 def frozen(value: Any) -> Any:
+    """The value as nested tuples, which can be hashed."""
     if isinstance(value, Mapping):
         value = value.values()
     if isinstance(value, str) or not hasattr(value, "__iter__"):
@@ -46,7 +47,7 @@ def frozen(value: Any) -> Any:
 
 
 def refuse_huge(op: str, left: Any, right: Any) -> None:
-    """A few characters of arithmetic can ask for gigabytes."""
+    """Raises TooLarge for an operation whose result could take gigabytes."""
     size = 0
     if op == "**" and isinstance(left, int) and isinstance(right, int):
         size = left.bit_length() * right * 100

@@ -2,7 +2,10 @@
 
 
 def denoised(number: float, digits: int = 15) -> float:
-    """1.15 million is 1150000, not 1149999.9999999998. Longer arithmetic needs fewer digits."""
+    """The number without binary noise: 1150000 for 1149999.9999999998.
+
+    The result of longer arithmetic needs fewer `digits`.
+    """
     return float(f"{number:.{digits}g}")
 
 
@@ -11,5 +14,5 @@ def whole_if_it_is(number: float) -> int | float:
 
 
 def tidy(number: float) -> int | float:
-    """As it would be typed in a script."""
+    """The number as it would be typed in a script."""
     return whole_if_it_is(denoised(number))

@@ -1,10 +1,10 @@
-"""What the names in a tree stand for."""
+"""The symbol table: the statement, role and unit behind each name in a tree."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from optmd.algebra.tree import Declare, Define
+from optmd.algebra.tree import Declare, Define, Expr, Name
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,3 +18,9 @@ class Symbol:
 
 
 Symbols = Mapping[str, Symbol]
+
+
+def definition_of(expr: Expr, symbols: Symbols) -> Expr | None:
+    """The expression assigned to a name. None for a variable, an index or anything but a name."""
+    symbol = symbols.get(expr.id) if isinstance(expr, Name) else None
+    return symbol.statement.value if symbol and isinstance(symbol.statement, Define) else None

@@ -4,37 +4,25 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from optmd.algebra.evaluate import SENSE_OF_BOUND
+from optmd.algebra import tree
 from optmd.algebra.normal import substitute
 from optmd.algebra.symbols import Symbols
 from optmd.algebra.tree import (
     AnyNode,
     Arithmetic,
-    Between,
     Call,
-    Clause,
-    Collection,
     Compare,
     Const,
-    Declare,
     Expr,
-    For,
-    Index,
-    Member,
     Name,
-    Negate,
     Node,
-    Setting,
-    children,
-    map_children,
-    names_in,
 )
 
 _WRAPPERS = ("list", "tuple", "set", "sorted", "reversed", "frozenset", "gp.tuplelist")
 
 
 class VariableReference(NamedTuple):
-    """`x`, `x[i, j]`, `x[(i, j)]` or `x[i][j]`."""
+    """A symbol with its subscripts: `x`, `x[i, j]`, `x[(i, j)]` or `x[i][j]`."""
 
     name: str
     keys: tuple[Expr, ...]
@@ -44,7 +32,7 @@ class VariableReference(NamedTuple):
 def reference(expr: Node) -> VariableReference | None:
     base = expr
     keys: list[Expr] = []
-    while isinstance(base, Index):
+    while isinstance(base, tree.Index):
         keys[:0] = [part for key in base.keys for part in parts_of(key)]
         base = base.base
     if isinstance(base, Name) and isinstance(expr, Expr):
@@ -60,40 +48,40 @@ def references_in(node: Node, symbols: Symbols) -> Iterator[VariableReference]:
         found = reference(current)
         if found and found.name in symbols:
             yield found
-        pending.extend(reversed(found.keys if found else [*children(current)]))
+        pending.extend(reversed(found.keys if found else [*tree.children(current)]))
 
 
 def parts_of(target: Expr) -> tuple[Expr, ...]:
     """The members of a tuple, however nested; anything else is its own only part."""
-    if isinstance(target, Collection) and target.kind == "tuple":
+    if isinstance(target, tree.Collection) and target.kind == "tuple":
         return tuple(part for item in target.items for part in parts_of(item))
     return (target,)
 
 
 def unwrapped(members: Expr) -> Expr:
-    """`sorted(set(x.keys()))` has the members of `x`."""
+    """The set without wrappers that keep its members: `x` for `sorted(set(x.keys()))`."""
     match members:
         case Call(function, (inner,), ()) if function in _WRAPPERS:
             return unwrapped(inner)
-        case Member(inner, "keys" | "tolist" | "to_list", (), ()):
+        case tree.Member(inner, "keys" | "tolist" | "to_list", (), ()):
             return unwrapped(inner)
     return members
 
 
 def lists_figures(value: Expr) -> bool:
-    """`dict(zip(names, [4, 7]))` is data as typed, though it rests on other data."""
+    """Whether the values are typed in, though the keys are not: `dict(zip(names, [4, 7]))`."""
     match value:
-        case Call("dict", (Call("zip", (_, Collection() as figures)),)):
-            return not names_in(figures)
+        case Call("dict", (Call("zip", (_, tree.Collection() as figures)),)):
+            return not tree.names_in(figures)
     return False
 
 
 def terms_of(expr: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
-    """The parts that are added (1) or subtracted (-1)."""
+    """The outermost terms, each with 1 where it is added and -1 where it is subtracted."""
     match expr:
         case Arithmetic("+" | "-" as op, left, right):
             return terms_of(left, sign) + terms_of(right, sign if op == "+" else -sign)
-        case Negate(operand):
+        case tree.Negate(operand):
             return terms_of(operand, -sign)
     return [(sign, expr)]
 
@@ -115,7 +103,7 @@ def product_of(parts: list[tuple[int, Expr]]) -> Expr:
 
 
 def shift_of(key: Expr) -> tuple[str, int] | None:
-    """`t - 1` is index t shifted by -1, and `t` is t shifted by 0."""
+    """The index in a subscript, and its offset: ("t", -1) for `t - 1`, ("t", 0) for `t`."""
     match key:
         case Name(index):
             return index, 0
@@ -128,38 +116,37 @@ def shift_of(key: Expr) -> tuple[str, int] | None:
     return None
 
 
-def as_comparison(bound: Setting) -> Compare | None:
+def as_comparison(bound: tree.Setting) -> Compare | None:
     """`x.UB = 5` as `x <= 5`. None for a setting that is no bound."""
-    sense = SENSE_OF_BOUND.get(bound.attribute)
+    sense = {"LB": ">=", "UB": "<="}.get(bound.attribute)
     return Compare(sense, bound.variable, bound.value) if sense else None
 
 
 def comparisons_in(relation: Expr) -> list[Compare]:
-    """A range is two."""
+    """The comparisons that a relation makes. A range makes two."""
     match relation:
         case Compare():
             return [relation]
-        case Between(value, low, high):
+        case tree.Between(value, low, high):
             return [Compare(">=", value, low), Compare("<=", value, high)]
     return []
 
 
-def idle_indices(clauses: Sequence[Clause], body: Expr) -> list[str]:
-    """Those that neither the body nor another loop or filter uses."""
-    sources: list[Node] = [c.over if isinstance(c, For) else c for c in clauses]
-    used = {name for part in (body, *sources) for name in names_in(part)}
-    loops = (clause for clause in clauses if isinstance(clause, For))
-    return [name for loop in loops for name in names_in(loop.target) if name not in used]
+def idle_indices(clauses: Sequence[tree.Clause], body: Expr) -> list[str]:
+    """The indices that neither the body nor another loop or filter uses."""
+    sources: list[Node] = [c.over if isinstance(c, tree.For) else c for c in clauses]
+    used = {name for part in (body, *sources) for name in tree.names_in(part)}
+    return [name for name in tree.indices_of(clauses) if name not in used]
 
 
 def short_name(function: str) -> str:
-    """`gp.max_` and `max` say the same."""
+    """A function's name without its module: "max" for `gp.max_`."""
     return function.rpartition(".")[2].rstrip("_")
 
 
-def declaration_of(name: str, symbols: Symbols) -> Declare | None:
+def declaration_of(name: str, symbols: Symbols) -> tree.Declare | None:
     symbol = symbols.get(name)
-    return symbol.statement if symbol and isinstance(symbol.statement, Declare) else None
+    return symbol.statement if symbol and isinstance(symbol.statement, tree.Declare) else None
 
 
 def binary(expr: Expr, symbols: Symbols) -> VariableReference | None:
@@ -172,7 +159,7 @@ def binary(expr: Expr, symbols: Symbols) -> VariableReference | None:
 
 
 def switch(expr: Expr, symbols: Symbols) -> tuple[VariableReference, bool] | None:
-    """`b` is 1 when b is on, and `1 - b` is 1 when it is off."""
+    """A binary, and its value when the expression is 1: True for b, False for 1 - b."""
     match expr:
         case Arithmetic("-", Const(1), other) if found := binary(other, symbols):
             return found, False
@@ -181,9 +168,8 @@ def switch(expr: Expr, symbols: Symbols) -> tuple[VariableReference, bool] | Non
 
 
 def with_distinct_indices(node: AnyNode, numbers: Iterator[int] | None = None) -> AnyNode:
-    """Sums side by side may share an index's id; afterwards one id means one set."""
+    """The node with a new id for each index, since sums side by side may share one."""
     numbers = numbers or count()
-    node = map_children(node, lambda child: with_distinct_indices(child, numbers))
-    loops = [clause for clause in getattr(node, "clauses", ()) if isinstance(clause, For)]
-    own = [name for loop in loops for name in names_in(loop.target)]
+    node = tree.map_children(node, lambda child: with_distinct_indices(child, numbers))
+    own = tree.indices_of(getattr(node, "clauses", ()))
     return substitute(node, {n: Name(f"{n}#{next(numbers)}") for n in own}) if own else node

@@ -3,7 +3,7 @@
 Nodes are values. They compare by content and are never changed once built.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -51,7 +51,7 @@ class Name(Expr):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Index(Expr):
-    """`x[i, j]` has two keys; `x[i][j]` is an Index of an Index."""
+    """A subscript. `x[i, j]` has two keys; `x[i][j]` is an Index of an Index."""
 
     base: Expr
     keys: tuple[Expr, ...]
@@ -96,6 +96,8 @@ class Not(Expr):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Choice(Expr):
+    """`then if test else otherwise`."""
+
     test: Expr
     then: Expr
     otherwise: Expr
@@ -184,6 +186,8 @@ class Member(Expr):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Between(Expr):
+    """A range constraint: `low <= value <= high`."""
+
     value: Expr
     low: Expr
     high: Expr
@@ -225,7 +229,7 @@ class Declare(Node):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Constraint(Node):
-    """A Compare, Between, Implies or SOS Call that holds wherever the clauses reach."""
+    """A Compare, Between, Implies or SOS Call that holds at each step of the clauses."""
 
     relation: Expr
     clauses: tuple[Clause, ...] = ()
@@ -233,7 +237,7 @@ class Constraint(Node):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Setting(Node):
-    """`x[i].UB = 0` and its like."""
+    """An assignment to an attribute of a variable, such as `x[i].UB = 0`."""
 
     variable: Expr
     attribute: Literal["LB", "UB", "VType", "Obj"]
@@ -243,7 +247,7 @@ class Setting(Node):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Objective(Node):
-    """`sense` is the one in force, also where the code leaves it to the default or `ModelSense`."""
+    """An objective, with the sense in force, even if that is the default or `ModelSense`."""
 
     value: Expr
     sense: Literal["min", "max"]
@@ -258,12 +262,8 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 _LEAVES = (Const, Name)
 
 
-def _fields(node: Node) -> tuple[str, ...]:
-    return node.__match_args__
-
-
 def children(node: Node) -> Iterator[Node]:
-    for name in _fields(node):
+    for name in node.__match_args__:
         part = getattr(node, name)
         if isinstance(part, Node):
             yield part
@@ -283,9 +283,10 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def map_children(node: AnyNode, change: Callable[[Any], Node]) -> AnyNode:
+    """A copy of the node with `change` applied to each child."""
     if isinstance(node, _LEAVES):
         return node
-    parts = [_changed(getattr(node, name), change) for name in _fields(node)]
+    parts = [_changed(getattr(node, name), change) for name in node.__match_args__]
     return type(node)(*parts, origin=node.origin)
 
 
@@ -298,3 +299,12 @@ def _changed(part: Any, change: Callable[[Any], Node]) -> Any:
 def names_in(node: Node) -> list[str]:
     """Ids of the symbols and indices under the node, each once, in order of appearance."""
     return list(dict.fromkeys(part.id for part in walk(node) if isinstance(part, Name)))
+
+
+def loops_in(clauses: Iterable[Clause]) -> list[For]:
+    return [clause for clause in clauses if isinstance(clause, For)]
+
+
+def indices_of(clauses: Iterable[Clause]) -> list[str]:
+    """Ids of the indices that the loops bind, in order."""
+    return [name for loop in loops_in(clauses) for name in names_in(loop.target)]

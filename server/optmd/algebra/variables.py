@@ -30,7 +30,7 @@ def keys_over(sets: Sequence[Any]) -> list[Any]:
 
 
 def for_key(values: Any, key: Any, position: int, default: Any = None) -> Any:
-    """One variable's share of an argument such as `ub`: a value, a mapping or a list."""
+    """One variable's value of an argument such as `ub`, which may be a mapping or a list."""
     if isinstance(values, Mapping):
         return values.get(key, default)
     if isinstance(values, str) or not hasattr(values, "__len__"):
@@ -43,6 +43,7 @@ def for_key(values: Any, key: Any, position: int, default: Any = None) -> Any:
 
 
 def matching(keys: Iterable[Any], pattern: Sequence[Any]) -> list[Any]:
+    """The keys that fit a pattern of `x.sum(...)`, in which "*" fits anything."""
     wanted = [
         (position, part if isinstance(part, list | tuple | set | range) else (part,))
         for position, part in enumerate(pattern)

@@ -1,11 +1,13 @@
-"""What each key of a symbol, and each index of a statement, ranges over."""
+"""The index set behind each subscript of a symbol, and each index of a statement."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
+from optmd.algebra import tree
 from optmd.algebra.evaluate import Evaluator
+from optmd.algebra.symbols import definition_of
 from optmd.algebra.terms import (
     VariableReference,
     declaration_of,
@@ -15,24 +17,15 @@ from optmd.algebra.terms import (
     unwrapped,
 )
 from optmd.algebra.tree import (
-    Arithmetic,
     Call,
     Clause,
-    Collection,
     Comprehension,
-    Define,
     Expr,
     For,
-    Index,
-    Member,
     Name,
-    Node,
-    Slice,
-    names_in,
-    walk,
 )
 from optmd.algebra.variables import as_tuple
-from optmd.caching import query
+from optmd.caching import cached_on_owner, query
 from optmd.explain.figures import Figures, is_scalar
 from optmd.language.comments import key_nouns_in, noun_in
 from optmd.language.nouns import is_symbolic, member_of, noun_for, singular, spoken, words_of
@@ -42,6 +35,8 @@ MOST_LABELS = 500
 
 
 class Axis(NamedTuple):
+    """An index set: the noun for one member, and the members' labels."""
+
     noun: str | None = None
     labels: tuple[Any, ...] = ()  # At most MOST_LABELS; none where they depend on another index.
 
@@ -53,26 +48,20 @@ class Axis(NamedTuple):
         return not set(self.labels).isdisjoint(other.labels)
 
     def is_like(self, other: "Axis") -> bool:
-        """Numbers are shared by chance, as by nurses and days; names are not."""
+        """Whether the sets are of one kind. Shared numbers may be chance; shared names are not."""
         named = bool(self.labels) and isinstance(self.labels[0], str)
         return (named and self.meets(other)) or (bool(self.noun) and self.noun == other.noun)
 
 
 class Axes:
+    """Works out the axes and nouns of one script's symbols."""
+
     def __init__(self, figures: Figures) -> None:
         self.figures = figures
         self.symbols = figures.symbols
-        self._of_symbol: dict[str, tuple[Axis, ...]] = {}
-        self._of_set: dict[Expr, tuple[Axis, ...]] = {}
-
-    def of_symbol(self, name: str) -> tuple[Axis, ...]:
-        """One axis for each key that the symbol takes."""
-        if name not in self._of_symbol:
-            self._of_symbol[name] = self._keys(name)
-        return self._of_symbol[name]
 
     def commented_noun(self, name: str) -> str | None:
-        """None also where two symbols have one comment, which would not tell them apart."""
+        """The noun that the symbol's comment gives, unless another symbol has that comment."""
         about = self.symbols[name].about
         if not about or _comment_counts(self.figures.evaluator)[about] > 1:
             return None
@@ -92,13 +81,9 @@ class Axes:
         axes = self.of_symbol(name)
         return len(axes) >= 2 and axes[0].is_like(axes[1])
 
+    @cached_on_owner
     def of_set(self, members: Expr) -> tuple[Axis, ...]:
         """One axis for a set of labels, and several for a set of tuples."""
-        if members not in self._of_set:
-            self._of_set[members] = self._members(members)
-        return self._of_set[members]
-
-    def _members(self, members: Expr) -> tuple[Axis, ...]:
         plain = unwrapped(members)
         source = self._definition(plain)
         if isinstance(source, Comprehension) and len(parts_of(source.key or source.element)) > 1:
@@ -118,18 +103,17 @@ class Axes:
         return (Axis(self._noun(plain, value), labels),)
 
     def as_set(self, members: Expr) -> Expr:
-        """`addVars(n)` counts from 0."""
-        return (
-            Call("range", (members,))
-            if isinstance(self.figures.peek_if_cheap(members), int)
-            else members
-        )
+        """The index set that an argument of `addVars` gives. A count n gives `range(n)`."""
+        is_count = isinstance(self.figures.peek_if_cheap(members), int)
+        return Call("range", (members,)) if is_count else members
 
-    def of_indices(self, node: Node) -> dict[str, Axis]:
-        """Where its set has no telling name, an index is named after the key that it fills."""
-        loops = [
-            c for part in walk(node) for c in getattr(part, "clauses", ()) if isinstance(c, For)
-        ]
+    def of_indices(self, node: tree.Node) -> dict[str, Axis]:
+        """The axis of each index in the node.
+
+        Where its set gives no noun, an index takes one from the subscript that it fills, or from
+        its own name.
+        """
+        loops = tree.loops_in(c for part in tree.walk(node) for c in getattr(part, "clauses", ()))
         indices = self._of_clauses(loops)
 
         def name(indices_used: Sequence[str], noun: str | None) -> None:
@@ -138,27 +122,26 @@ class Axes:
                 indices[index] = indices[index]._replace(noun=noun)
 
         for used in references_in(node, self.symbols):
-            for key, axis in zip(used.keys, self.of_symbol(used.name), strict=False):
-                if isinstance(key, Name | Arithmetic):
-                    name(names_in(key), axis.noun)
+            for key, axis in self.of_keys(used):
+                if isinstance(key, Name | tree.Arithmetic):
+                    name(tree.names_in(key), axis.noun)
         for loop in loops:
             match loop:
                 case For(Name(index), Call("range", (start, _))) if shift_of(start):
-                    name(names_in(start), indices[index].noun)
+                    name(tree.names_in(start), indices[index].noun)
         for index in indices:
             spelling = Name(index).spelling
-            if (
-                len(spelling) > 2
-                and spelling not in ("idx", "key", "first")
-                and not is_symbolic(index)
-            ):
+            is_word = len(spelling) > 2 and not is_symbolic(index)
+            if is_word and spelling not in ("idx", "key", "first"):
                 name([index], spoken(spelling))
         for loop in loops:
             if isinstance(loop.target, Name):
                 name([loop.target.id], self._group_noun(loop.target, loop.over))
         return indices
 
-    def _keys(self, name: str) -> tuple[Axis, ...]:
+    @cached_on_owner
+    def of_symbol(self, name: str) -> tuple[Axis, ...]:
+        """One axis for each subscript that the symbol takes."""
         if declared := declaration_of(name, self.symbols):
             own = tuple(axis for members in declared.sets for axis in self.of_set(members))
             nouns = key_nouns_in(self.symbols[name].about)
@@ -181,29 +164,24 @@ class Axes:
         return tuple(indices.get(getattr(part, "id", ""), Axis()) for part in parts_of(target))
 
     def _of_clauses(self, clauses: Iterable[Clause]) -> dict[str, Axis]:
-        indices = {}
-        for clause in clauses:
-            if isinstance(clause, For):
-                parts, axes = parts_of(clause.target), self.of_set(clause.over)
-                for place, part in enumerate(parts):
-                    if (
-                        isinstance(part, Name)
-                        and part.id not in indices
-                        and part.id not in self.symbols
-                    ):
-                        indices[part.id] = axes[place] if len(axes) == len(parts) else Axis()
+        indices: dict[str, Axis] = {}
+        for loop in tree.loops_in(clauses):
+            parts, axes = parts_of(loop.target), self.of_set(loop.over)
+            for place, part in enumerate(parts):
+                if isinstance(part, Name) and part.id not in self.symbols:
+                    indices.setdefault(part.id, axes[place] if len(axes) == len(parts) else Axis())
         return indices
 
     def _group_noun(self, index: Name, members: Expr) -> str | None:
-        """The keys of `weekends` are weekends, but those of `members` are not members."""
+        """The noun for a key of a table of sets: "weekend" for `w in weekends`, else "group"."""
         table = unwrapped(members)
-        if not (isinstance(table, Name) and self.groups(table)):
+        if not (isinstance(table, Name) and self.is_table_of_sets(table)):
             return None
         is_abbreviated = table.id.lower().startswith(index.spelling.lower())
         return (is_abbreviated and member_of(table.id)) or "group"
 
-    def groups(self, members: Expr) -> bool:
-        """Whether this is a table of sets."""
+    def is_table_of_sets(self, members: Expr) -> bool:
+        """Whether the value is a table of sets."""
         table = self.figures.peek(unwrapped(members))
         first = next(iter(table.values()), None) if isinstance(table, Mapping) else None
         return isinstance(first, list | set | range)
@@ -214,10 +192,8 @@ class Axes:
         return next(iter(nouns)) if len(nouns) == 1 else None
 
     def _definition(self, expr: Expr) -> Expr:
-        symbol = self.symbols.get(expr.id) if isinstance(expr, Name) else None
-        if symbol and isinstance(symbol.statement, Define):
-            return self._definition(unwrapped(symbol.statement.value))
-        return expr
+        value = definition_of(expr, self.symbols)
+        return self._definition(unwrapped(value)) if value else expr
 
     def _noun(self, members: Expr, value: Any) -> str | None:
         match members:
@@ -225,13 +201,13 @@ class Axes:
                 return member_of(name)
             case Name(name) if isinstance(value, Mapping):
                 return self._noun_of_labels(tuple(islice(value, MOST_LABELS)))
-            case Index(whole, (Slice(),)):
+            case tree.Index(whole, (tree.Slice(),)):
                 return self._noun(whole, value)
             case Call("range", (Name(name),)):
                 return member_of(name)
             case Call("range", (Call("len", (whole,)),)):
                 return self._noun(whole, self.figures.peek(whole))
-            case Member(Name(name), "values") if not is_symbolic(name):
+            case tree.Member(Name(name), "values") if not is_symbolic(name):
                 return singular(" ".join(words_of(name)))
         return None
 
@@ -249,7 +225,9 @@ def _named_sets(evaluator: Evaluator, file_values: bool) -> dict[frozenset[Any],
     found: dict[frozenset[Any], set[str]] = {}
     for name, symbol in evaluator.symbols.items():
         match symbol.statement:
-            case Define(_, Collection() | Call("range" | "list")) if noun := member_of(name):
+            case tree.Define(_, tree.Collection() | Call("range" | "list")) if noun := member_of(
+                name
+            ):
                 for labels in _columns(figures.peek(Name(name)))[:1]:
                     found.setdefault(frozenset(labels), set()).add(noun)
     return found

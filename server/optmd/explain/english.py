@@ -4,17 +4,23 @@ import re
 from collections.abc import Sequence
 
 from optmd.algebra import tree
-from optmd.algebra.evaluate import SENSE_OF_BOUND
 from optmd.algebra.normal import inline
-from optmd.algebra.terms import binary, idle_indices, lists_figures, parts_of, reference
-from optmd.algebra.tree import Compare, Const, Expr, Name, Statement
+from optmd.algebra.terms import (
+    as_comparison,
+    binary,
+    idle_indices,
+    lists_figures,
+    parts_of,
+    reference,
+)
+from optmd.algebra.tree import Const, Expr, Name, Statement
 from optmd.explain.axes import Axes
 from optmd.explain.figures import Figures, unit_words
 from optmd.explain.loops import tidied
 from optmd.explain.maths import is_infinite
 from optmd.explain.notation import plain
 from optmd.explain.phrases import Phrases
-from optmd.explain.quantifiers import reach
+from optmd.explain.quantifiers import loop_words
 from optmd.explain.relations import requirement
 from optmd.explain.sources import source_of
 from optmd.language.comments import fact_in
@@ -40,18 +46,22 @@ def english_of(statements: Sequence[Statement], figures: Figures) -> tuple[str, 
     axes = Axes(figures)
     mentioned: dict[str, None] = {}
     sentences = [_Sentence(statement, axes, mentioned).text() for statement in statements]
-    told = {s.name for s in statements if isinstance(s, tree.Define | tree.Declare)}
+    explained = {s.name for s in statements if isinstance(s, tree.Define | tree.Declare)}
     direct = set(mentioned)
-    said = _content(" ".join(sentences)) | {"if", "whether", "is"}
+    words_used = _content_words(" ".join(sentences)) | {"if", "whether", "is"}
     notes: list[str] = []
-    while len(notes) < MOST_NOTES and (name := next((n for n in mentioned if n not in told), "")):
-        told.add(name)
+    while len(notes) < MOST_NOTES and (
+        name := next((n for n in mentioned if n not in explained), "")
+    ):
+        explained.add(name)
         symbol = figures.symbols[name]
-        if fact_in(symbol.about) and _content(symbol.about) <= said:
+        if fact_in(symbol.about) and _content_words(symbol.about) <= words_used:
             continue
         if symbol.role == "variable":
             noun = spoken(name) if fact_in(symbol.about) else axes.noun(name).removeprefix("the ")
-            notes += [f"{noun}: {facts}"] if (facts := ", ".join(_facts(name, axes))) else []
+            notes += (
+                [f"{noun}: {facts}"] if (facts := ", ".join(_unit_and_remark(name, axes))) else []
+            )
         elif name in direct or symbol.role == "parameter":
             note = _Sentence(inline(symbol.statement, figures.symbols), axes, mentioned)
             notes.append(note.text(MOST_VALUES_IN_A_NOTE))
@@ -68,13 +78,15 @@ def _remark(name: str, axes: Axes) -> str:
     return "" if axes.commented_noun(name) else plain(axes.symbols[name].about)
 
 
-def _facts(name: str, axes: Axes) -> list[str]:
+def _unit_and_remark(name: str, axes: Axes) -> list[str]:
+    """The symbol's unit and comment, where its noun does not already say them."""
     unit = unit_words(axes.symbols[name].unit)
-    is_news = unit and unit not in axes.noun(name).split()
-    return list(filter(None, [f"in {unit}" if is_news else "", _remark(name, axes)]))
+    adds_something = unit and unit not in axes.noun(name).split()
+    return list(filter(None, [f"in {unit}" if adds_something else "", _remark(name, axes)]))
 
 
-def _content(text: str) -> set[str]:
+def _content_words(text: str) -> set[str]:
+    """The words of a text that carry meaning."""
     return set(re.findall(r"\w\w+", text)) - {"the", "that", "this", "whole"}
 
 
@@ -83,6 +95,12 @@ def _bracketed(*parts: str) -> str:
 
 
 class _Sentence:
+    """Writes one statement.
+
+    A declaration or a table's definition is first recast as a constraint, on a made-up call
+    "declare" or "define", so that all loops are worded in one way.
+    """
+
     def __init__(self, statement: Statement, axes: Axes, mentioned: dict[str, None]) -> None:
         self.axes, self.figures, self.symbols = axes, axes.figures, axes.symbols
         match statement:
@@ -103,15 +121,19 @@ class _Sentence:
             case tree.Constraint(tree.Call("define", (entry, element)) as both, clauses) if (
                 used := reference(entry)
             ):
-                what = self.axes.noun(used.name) + self.scope.placed(used) + self.aside(used.name)
+                what = (
+                    self.axes.noun(used.name)
+                    + self.scope.subscript_words(used)
+                    + self.aside(used.name)
+                )
                 return self.for_each(clauses, f"{what} is {self.say(element)}", both)
             case tree.Constraint(tree.Call("declare", (entry,)), clauses):
                 return self.for_each(clauses, self.declaration(entry), entry)
             case tree.Constraint(relation, clauses):
                 return self.for_each(clauses, requirement(self.phrases, relation), relation)
-            case tree.Setting(variable, attribute, value, clauses):
+            case tree.Setting(variable, _, value, clauses):
                 whole = tree.Collection("tuple", (variable, value))
-                return self.for_each(clauses, self.setting(variable, attribute, value), whole)
+                return self.for_each(clauses, self.setting(self.statement), whole)
             case tree.Objective(value, sense, _, priority, weight):
                 ranks = {"priority": priority, "weight": weight}
                 given = [f"{name} {self.say(rank)}" for name, rank in ranks.items() if rank]
@@ -120,31 +142,27 @@ class _Sentence:
         raise TypeError(f"No sentence for {type(self.statement).__name__}.")
 
     def aside(self, name: str, called: str = "") -> str:
-        return _bracketed(called, *_facts(name, self.axes))
+        return _bracketed(called, *_unit_and_remark(name, self.axes))
 
     def for_each(self, clauses: Sequence[tree.Clause], text: str, body: Expr) -> str:
-        members = reach(self.scope, clauses, many=False)
-        if not any(isinstance(clause, tree.For) for clause in clauses):
+        members = loop_words(self.scope, clauses, many=False)
+        if not tree.loops_in(clauses):
             return f"provided{members.removeprefix(' where')}, {text}" if clauses else text
         # Indices go unsaid, so one that the code leaves out must not pass for one that it uses.
         idle = idle_indices(clauses, body)
         which = listing([self.scope.index(i, "the") for i in idle if i in self.scope.indices], "or")
-        return f"for each {members}, {text}" + (
-            f" (nothing here depends on {which})" if which else ""
+        return f"for each {members}, {text}" + _bracketed(
+            which and f"nothing here depends on {which}"
         )
 
-    def setting(self, variable: Expr, attribute: str, value: Expr) -> str:
-        match attribute, value:
-            case "VType", Const(str() as letter) if letter in _TYPES:
-                return f"{self.say(variable)} is {_TYPES[letter]}"
-            case "LB" | "UB", _ if is_infinite(value):
-                return (
-                    f"{self.say(variable)} has no {'lower' if attribute == 'LB' else 'upper'} limit"
-                )
-            case "LB" | "UB", _:
-                return requirement(
-                    self.phrases, Compare(SENSE_OF_BOUND[attribute], variable, value)
-                )
+    def setting(self, setting: tree.Setting) -> str:
+        variable, attribute, value = setting.variable, setting.attribute, setting.value
+        if bound := as_comparison(setting):
+            if not is_infinite(value):
+                return requirement(self.phrases, bound)
+            return f"{self.say(variable)} has no {'lower' if attribute == 'LB' else 'upper'} limit"
+        if attribute == "VType" and isinstance(value, Const) and value.value in _TYPES:
+            return f"{self.say(variable)} is {_TYPES[str(value.value)]}"
         what = "Gurobi type" if attribute == "VType" else "cost in the objective"
         return f"the {what} of {self.say(variable)} is {self.say(value)}"
 
@@ -158,16 +176,16 @@ class _Sentence:
         limits = [kind or f"of the Gurobi type given by {self.say(vtype)}"]
         lower = declared.lb or (None if letter == "B" else Const(0))
         if lower:
-            limits.append(
-                "negative or not" if is_infinite(lower) else f"at least {self.say(lower)}"
-            )
+            limits += ["negative or not" if is_infinite(lower) else f"at least {self.say(lower)}"]
         if declared.ub and not is_infinite(declared.ub):
             limits.append(f"at most {self.say(declared.ub)}")
         if declared.obj:
             limits.append(f"counted in the objective at {self.say(declared.obj)}")
         called = "" if flag or spoken(name) in what else Name(name).spelling
         aside = self.aside(name, called)
-        if (stated := fact_in(self.symbols[name].about)) and _content(stated) <= _content(what):
+        if (stated := fact_in(self.symbols[name].about)) and _content_words(
+            stated
+        ) <= _content_words(what):
             aside = ""
         return f"decide {what}{aside}: {', '.join(limits)}"
 
@@ -179,8 +197,10 @@ class _Sentence:
         if source := source_of(value, self.symbols):
             shown = self.figures.summary(Name(name), most=MOST_VALUES_IN_A_NOTE)
             return f"{heading}: {source}" + (f": {shown}" if shown else "")
-        if isinstance(value, tree.Comprehension) and _lists_its_indices(value):
-            return f"{heading}: every {reach(self.scope, value.clauses, many=False)}"
+        if isinstance(value, tree.Comprehension) and parts_of(value.element) == _targets(
+            value.clauses
+        ):
+            return f"{heading}: every {loop_words(self.scope, value.clauses, many=False)}"
         nouns = [axis.noun for axis in self.axes.of_symbol(name)]
         shown = self.figures.summary(Name(name), nouns, most)
         figure = self.figures.value(Name(name))
@@ -201,15 +221,12 @@ def _each_of(declared: tree.Declare, axes: Axes) -> tree.Constraint:
     loops = []
     for members in declared.sets:
         names = tuple(Name(f"{next(letters)}#declared") for _ in axes.of_set(members))
-        over = axes.as_set(members)
-        loops.append(
-            tree.For(names[0] if len(names) == 1 else tree.Collection("tuple", names), over)
-        )
-    keys = tuple(part for loop in loops for part in parts_of(loop.target))
+        target = names[0] if len(names) == 1 else tree.Collection("tuple", names)
+        loops.append(tree.For(target, axes.as_set(members)))
+    keys = _targets(loops)
     entry = tree.Index(Name(declared.name), keys) if keys else Name(declared.name)
     return tree.Constraint(tree.Call("declare", (entry,)), tuple(loops))
 
 
-def _lists_its_indices(listed: tree.Comprehension) -> bool:
-    loops = (clause for clause in listed.clauses if isinstance(clause, tree.For))
-    return parts_of(listed.element) == tuple(p for loop in loops for p in parts_of(loop.target))
+def _targets(clauses: Sequence[tree.Clause]) -> tuple[Expr, ...]:
+    return tuple(part for loop in tree.loops_in(clauses) for part in parts_of(loop.target))

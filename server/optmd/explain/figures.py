@@ -1,4 +1,4 @@
-"""Values, short enough to read."""
+"""Looks up the values of data, and summarises them in a line."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any
 
 from optmd.algebra.evaluate import EvaluationError, Evaluator
 from optmd.algebra.functions import LOADERS
-from optmd.algebra.symbols import Symbols
+from optmd.algebra.symbols import Symbols, definition_of
 from optmd.algebra.tree import Call, Comprehension, Declare, Expr, Name, Node, walk
 from optmd.algebra.variables import as_tuple
 from optmd.explain.notation import digits, is_unbounded, plain
@@ -31,7 +31,7 @@ class Figures:
         self._dependencies: dict[str, frozenset[str]] = {}
 
     def dependencies(self, node: Node) -> frozenset[str]:
-        """Which of "file" and "variable" the node depends on, at any remove."""
+        """Which of "file" and "variable" the node depends on, directly or through symbols."""
         found: set[str] = set()
         for part in walk(node):
             if isinstance(part, Call) and part.function in LOADERS:
@@ -46,6 +46,7 @@ class Figures:
         return frozenset(found)
 
     def is_decided(self, node: Node) -> bool:
+        """Whether the node depends on a decision variable."""
         return "variable" in self.dependencies(node)
 
     def is_private(self, node: Node) -> bool:
@@ -62,16 +63,14 @@ class Figures:
             return None
 
     def peek_if_cheap(self, expr: Expr) -> Any:
-        """As `peek`, but None for a table that would have to be worked out."""
-        symbol = self.symbols.get(expr.id) if isinstance(expr, Name) else None
-        formula = (
-            getattr(symbol.statement, "value", None)
-            if symbol and symbol.role != "parameter"
-            else None
-        )
-        return None if isinstance(formula, Comprehension) else self.peek(expr)
+        """As `peek`, but None for a table that would have to be computed."""
+        is_table = isinstance(definition_of(expr, self.symbols), Comprehension)
+        if is_table and isinstance(expr, Name) and self.symbols[expr.id].role != "parameter":
+            return None
+        return self.peek(expr)
 
     def value(self, expr: Expr) -> Any:
+        """The value of data if it may be shown, or else None."""
         return None if self.is_private(expr) else self.peek(expr)
 
     def summary(self, expr: Expr, nouns: Sequence[str | None] = (), most: int = 12) -> str | None:
@@ -89,6 +88,7 @@ def is_scalar(value: Any) -> bool:
 
 
 def label(value: Any) -> str:
+    """One value as a reader would write it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if is_number(value):
@@ -101,15 +101,11 @@ def label(value: Any) -> str:
 
 
 def unit_words(unit: str, count: float = 2) -> str:
-    """Things counted take a plural; symbols such as kg and EUR do not."""
+    """The unit for `count` of something. Things take a plural; kg and EUR do not."""
     first, slash, rest = unit.partition("/")
     counted = re.fullmatch("[a-z]{4,}|day|van|box|bag|car|ton|bed|job|ad", first)
-    if (
-        counted
-        and count != 1
-        and first not in ("percent", "kcal", "yuan")
-        and singular(first) == first
-    ):
+    is_singular = singular(first) == first and first not in ("percent", "kcal", "yuan")
+    if counted and is_singular and count != 1:
         first = plural(first)
     return first + slash + rest
 

@@ -33,9 +33,10 @@ def meaning_of(
     *,
     file_values: bool = False,
 ) -> Meaning:
-    """Numbers from linked files are left out unless `file_values` asks for them.
+    """The statements in English, Unicode maths and LaTeX.
 
-    Ask only for a meaning that stays on the user's machine, such as a hover.
+    Numbers from linked files are left out unless `file_values` asks for them. Ask only for a
+    meaning that stays on the user's machine, such as a hover.
     """
 
     def normal() -> Sequence[Statement]:
@@ -51,19 +52,19 @@ def meaning_of(
 def _with_locals(statements: Sequence[Statement], symbols: Symbols) -> list[Statement]:
     """Adds the lists and tables that the formulas name and no block of their own defines."""
     shown = list(statements)
-    told = {statement.name for statement in statements if isinstance(statement, Define)}
+    defined = {statement.name for statement in statements if isinstance(statement, Define)}
     for statement in shown:
         for name in names_in(statement):
             symbol = symbols.get(name)
-            is_untold = symbol and symbol.role == "local" and name not in told
-            if symbol and is_untold and len(shown) < len(statements) + MOST_LOCALS_PRINTED:
-                told.add(name)
+            has_room = len(shown) < len(statements) + MOST_LOCALS_PRINTED
+            if symbol and symbol.role == "local" and name not in defined and has_room:
+                defined.add(name)
                 shown.append(inline(symbol.statement, symbols))
     return shown
 
 
 def _attempt(printer: Callable[[], Printed], otherwise: Printed) -> Printed:
-    """A printer that fails must not take a hover or a whole check down with it."""
+    """The printer's result, or `otherwise` if it fails, so that a hover or check goes on."""
     try:
         return printer()
     except RecursionError:

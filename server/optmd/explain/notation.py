@@ -77,6 +77,8 @@ _LATEX_ESCAPES = str.maketrans(
 
 @dataclass(frozen=True)
 class Notation:
+    """One way to write mathematics: Unicode or LaTeX."""
+
     forms: Mapping[str, str]
     name: Callable[[str], str]
     word: Callable[[str], str]
@@ -96,12 +98,12 @@ class Notation:
 
 
 def is_unbounded(value: float) -> bool:
-    """Gurobi takes anything from 1e20 up for infinity."""
+    """Whether Gurobi takes the value for infinity."""
     return abs(value) >= 1e20
 
 
 def digits(value: float, grouping: str = "") -> str:
-    """Short of the last digits, which hold only the noise of floating point."""
+    """The number in full, less the last digits, which hold only floating-point noise."""
     return f"{Decimal(f'{value:.12g}'):{grouping}f}"
 
 

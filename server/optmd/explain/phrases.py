@@ -20,14 +20,14 @@ from optmd.algebra.tree import Const, Expr, Name
 from optmd.explain.axes import Axes
 from optmd.explain.decisions import fact, is_wordless, those_where
 from optmd.explain.figures import is_scalar, label, unit_words
-from optmd.explain.quantifiers import condition, reach
+from optmd.explain.quantifiers import condition, loop_words
 from optmd.explain.scope import Scope
 from optmd.explain.sources import source_of
 from optmd.language.lists import listing
 from optmd.language.numbers import is_number
 
 _COMPOUND = re.compile(r",| (times|divided|if|over|where|that are|of the) | number of ")
-Flag = tuple[VariableReference, bool]
+Flag = tuple[VariableReference, bool]  # A binary variable, and the value that it must have.
 # The function's last name, and how it is said of its arguments.
 _FUNCTIONS = {
     "abs": "the absolute value of {}",
@@ -49,7 +49,7 @@ _FUNCTIONS = {
 
 
 class Phrases:
-    """Speaks for one statement."""
+    """Puts the expressions of one statement into words."""
 
     def __init__(self, statement: tree.Node, axes: Axes, mentioned: dict[str, None]) -> None:
         self.figures, self.symbols = axes.figures, axes.symbols
@@ -83,20 +83,17 @@ class Phrases:
             case tree.Collection(_, items) if 0 < len(items) <= 8:
                 return listing([self.grouped(item) for item in items])
             case tree.Comprehension(_, element, clauses, None):
-                return f"{self.grouped(element)} for each {reach(self.scope, clauses, many=False)}"
+                return f"{self.grouped(element)} for each {loop_words(self.scope, clauses, many=False)}"
             case tree.Call("piecewise", (value, xs, ys)):
                 points = self.figures.summary(tree.Call("zip", (xs, ys)))
                 points = points or f"{self.grouped(xs)} against {self.grouped(ys)}"
                 return f"the piecewise-linear function of {self.grouped(value)} through {points}"
-            case tree.Call(function, args, keywords) if form := _FUNCTIONS.get(
-                short_name(function)
-            ):
+            case tree.Call(called, args, keywords) if form := _FUNCTIONS.get(short_name(called)):
                 operands = [*args, *(value for name, value in keywords if name == "constant")]
                 if len(operands) == len(args) + len(keywords):
                     words = listing([self.argument(operand) for operand in operands])
-                    return form.format(
-                        re.sub("^(all |the )", "", words) if function == "len" else words
-                    )
+                    words = re.sub("^(all |the )", "", words) if called == "len" else words
+                    return form.format(words)
         return source_of(expr, self.symbols) or self.scope.maths(expr)
 
     def argument(self, expr: Expr) -> str:
@@ -116,15 +113,16 @@ class Phrases:
         )
 
     def grouped(self, expr: Expr) -> str:
-        """Bracketed, unless nothing around it could be taken for part of it."""
-        is_simple = isinstance(expr, Const | Name | tree.Index) and not binary(expr, self.symbols)
-        if isinstance(expr, tree.Sum):
-            words = self.say(expr)
-            return f"({words})" if has_a_comma(words) or " where " in words else words
-        is_squared = (
-            isinstance(expr, tree.Arithmetic) and expr.op == "**" and expr.right == Const(2)
-        )
-        return self.say(expr) if is_simple or is_squared else f"({self.say(expr)})"
+        """The expression in words, in brackets if words around it could be taken for part of it."""
+        words = self.say(expr)
+        match expr:
+            case Const() | Name() | tree.Index() if not binary(expr, self.symbols):
+                return words
+            case tree.Sum() if not (has_a_comma(words) or " where " in words):
+                return words
+            case tree.Arithmetic("**", _, Const(2)):
+                return words
+        return f"({words})"
 
     def total(self, terms: Sequence[tuple[int, Expr]]) -> str:
         words = [
@@ -146,24 +144,20 @@ class Phrases:
         if share and (-1, Const(100)) in parts:
             parts.remove((-1, Const(100)))
             parts.remove((1, share))
-            return (
-                f"{self.percent(share)}{f' of {self.factor(product_of(parts))}' if parts else ''}"
-            )
+            whole = f" of {self.factor(product_of(parts))}" if parts else ""
+            return f"{self.percent(share)}{whole}"
         (_, first), *rest = factors(product_of(parts))
         words = [self.grouped(first)]
-        words += [
-            f"{'times' if power > 0 else 'divided by'} {self.grouped(part)}" for power, part in rest
-        ]
+        for power, part in rest:
+            words += ["times" if power > 0 else "divided by", self.grouped(part)]
         return " ".join(words)
 
     def percent(self, expr: Expr) -> str | None:
-        """For one figure in percent that the code divides by 100."""
-        if isinstance(expr, Name) and self.unit(expr.id) == "percent":
-            value = self.figures.value(expr)
-            return (
-                f"{self.scope.axes.noun(expr.id)} ({label(value)}%)" if is_number(value) else None
-            )
-        return None
+        """The noun and value of a parameter in percent, as in "the tax (15%)"."""
+        if not isinstance(expr, Name) or self.unit(expr.id) != "percent":
+            return None
+        value = self.figures.value(expr)
+        return f"{self.scope.axes.noun(expr.id)} ({label(value)}%)" if is_number(value) else None
 
     def unit(self, name: str) -> str:
         return self.symbols[name].unit.replace("%", "percent") if name in self.symbols else ""
@@ -186,9 +180,9 @@ class Phrases:
             return self.sum(tree.Sum(body.body, clauses + body.clauses))
         loops = [place for place, clause in enumerate(clauses) if isinstance(clause, tree.For)]
         if not loops:
-            return f"{self.grouped(body)}{reach(self.scope, clauses, many=True)}"
+            return f"{self.grouped(body)}{loop_words(self.scope, clauses, many=True)}"
         if binary(body, self.symbols) and loops[-1]:
-            outer = reach(self.scope, clauses[: loops[-1]], many=True)
+            outer = loop_words(self.scope, clauses[: loops[-1]], many=True)
             return f"{self.sum(tree.Sum(body, clauses[loops[-1] :]))}, summed over all {outer}"
         amount, flags = self.switched(body)
         is_count = bool(flags) and amount == Const(1)
@@ -196,8 +190,9 @@ class Phrases:
         if len(flags) == 1 and flags[0][1]:
             members = those_where(self.scope, clauses, flags[0][0], brief=is_count)
         if members is None:
-            where = f" {'and' if _filters(expr) else 'where'} {self.facts(flags)}" if flags else ""
-            members = reach(self.scope, clauses, many=True) + where
+            link = "and" if len(loops) < len(clauses) else "where"
+            where = f" {link} {self.facts(flags)}" if flags else ""
+            members = loop_words(self.scope, clauses, many=True) + where
         if amount == Const(1):
             return f"the number of {members}"
         if reference(amount) and not flags:
@@ -216,7 +211,7 @@ class Phrases:
         unit = self.unit(used.name)
         # "15%" would read as 0.15, and so hide a missing division by 100.
         measured = " in percent" if unit == "percent" else ""
-        words = self.scope.axes.noun(used.name) + measured + self.scope.placed(used)
+        words = self.scope.axes.noun(used.name) + measured + self.scope.subscript_words(used)
         if symbolic := self.scope.symbolic(used):
             words = symbolic + measured
         value = None if self.scope.holds_an_index(used.node) else self.figures.value(used.node)
@@ -237,7 +232,3 @@ def _outside_brackets(words: str) -> str:
     while removed:
         words, removed = re.subn(r"\([^()]*\)", "", words)
     return words
-
-
-def _filters(expr: tree.Sum) -> bool:
-    return any(not isinstance(clause, tree.For) for clause in expr.clauses)

@@ -31,13 +31,13 @@ _CUTS: dict[tuple[object, ...], str] = {(1, None): "first", (None, -1): "last"}
 MOST_TUPLES_SHOWN = 6
 
 
-def reach(scope: Scope, clauses: Sequence[Clause], many: bool, brief: bool = False) -> str:
-    """What clauses run over: "housing and week", or with `many`, "housings and weeks".
+def loop_words(scope: Scope, clauses: Sequence[Clause], many: bool, brief: bool = False) -> str:
+    """The loops and filters in words: "housing and week", or with `many`, "housings and weeks".
 
     `brief` leaves out the letters of a pair that nothing else in the sentence uses.
     """
     loops, tests = [], []
-    conditions = sum(not isinstance(clause, For) for clause in clauses)
+    conditions = len(clauses) - len(tree.loops_in(clauses))
     for clause in clauses:
         match clause:
             case For(Name(index), over) if index in scope.indices:
@@ -67,59 +67,56 @@ def _member(scope: Scope, index: str, many: bool) -> str:
 
 
 def _extent(scope: Scope, members: Expr, index: str) -> str:
-    """Nothing for a whole set that goes by the index's own noun."""
+    """The words that narrow an index to these members: " from 1 to 13". Empty for a whole set."""
     figures, axis = scope.figures, scope.indices[index]
     is_table = isinstance(figures.peek(members), Mapping)
     shown = figures.summary(tree.Call("list", (members,)) if is_table else members)
     values = f" ({shown})" if shown else ""
-    whole = next((a for a in scope.spanned if a.noun == axis.noun and a.meets(axis)), Axis())
+    whole = next((a for a in scope.variable_axes if a.noun == axis.noun and a.meets(axis)), Axis())
     is_whole = bool(axis.noun) and whole.labels == axis.labels
     match members:
         case tree.Call("range", (stop,) | (_, stop)):
             if is_whole and whole.is_complete and not scope.is_declaring:
                 return ""
             first = scope.formula(members.args[0]) if len(members.args) == 2 else "0"
-            within = (
-                scope.within(whole) if axis.noun and set(axis.labels) < set(whole.labels) else ""
-            )
+            is_part = axis.noun and set(axis.labels) < set(whole.labels)
+            within = scope.within(whole) if is_part else ""
             return f" from {first} to {scope.formula(one_less(stop))}{within}"
         case tree.Index(Name(base), (tree.Slice(start, stop, None),)):
             cut = _CUTS.get(tuple(figures.peek(end) if end else None for end in (start, stop)))
             if cut and axis.noun and member_of(base) == axis.noun:
                 return f" but the {cut}{values}"
         case tree.Index(Name() as table, (Name(key),)) if key in scope.indices:
-            if scope.indices[key].noun in (
-                "group",
-                member_of(table.id) or "",
-            ) and scope.axes.groups(table):
+            is_group = scope.indices[key].noun in ("group", member_of(table.id) or "")
+            if is_group and scope.axes.is_table_of_sets(table):
                 scope.mentioned.setdefault(table.id)
                 return f" {'of' if axis.noun in TIMES else 'in'} {scope.index(key)}"
         case Name(name) if name in scope.indices:
             return f" in {scope.index(name)}"
         case Name(name) if axis.noun and (member_of(name) == axis.noun or (is_table and is_whole)):
-            return "" if is_whole or not scope.spanned else values
+            return "" if is_whole or not scope.variable_axes else values
         case Name(name):
             return f" in {spoken(name)}{values}"
         case tree.Member(Name(), "values") if axis.noun:
             return values
         case tree.Collection() if shown:
             return f" among {shown}"
-    if (
-        (used := reference(members))
-        and used.name in scope.symbols
-        and not isinstance(used.keys[-1], tree.Slice)
-    ):
+    used = reference(members)
+    if used and used.name in scope.symbols and not isinstance(used.keys[-1], tree.Slice):
         scope.mentioned.setdefault(used.name)
-        return f" in {scope.axes.noun(used.name)}{scope.placed(used, every=True)}"
+        return f" in {scope.axes.noun(used.name)}{scope.subscript_words(used, every=True)}"
     return f" in {scope.maths(members)}{values}"
 
 
 def _tuples(
     scope: Scope, parts: Sequence[Expr], members: Expr, many: bool, brief: bool
 ) -> list[str]:
+    """The words for a loop over tuples, such as arcs."""
     axes = scope.axes.of_set(members)
     name = members.id if isinstance(members, Name) and members.id in scope.symbols else ""
-    own = [p.id for p in parts if isinstance(p, Name) and scope.homes.get(p.id) == tuple(parts)]
+    own = [
+        p.id for p in parts if isinstance(p, Name) and scope.loop_targets.get(p.id) == tuple(parts)
+    ]
     noun, source = member_of(name), spoken(name) or scope.maths(members)
     values = ""
     if name and scope.symbols[name].role == "parameter":
@@ -150,11 +147,12 @@ def _tuples(
 
 def _is_every_combination(scope: Scope, members: Expr, axes: Sequence[Axis]) -> bool:
     count = len(scope.figures.peek_if_cheap(members) or ())
-    is_spanned = all(axis.is_complete and axis in scope.spanned for axis in axes)
+    is_spanned = all(axis.is_complete and axis in scope.variable_axes for axis in axes)
     return is_spanned and count == prod(len(axis.labels) for axis in axes)
 
 
 def condition(scope: Scope, test: Expr, nested: bool = False) -> str:
+    """A test on data, as an English clause."""
     match test:
         case tree.Logic(op, operands):
             words = f" {op} ".join(condition(scope, operand, nested=True) for operand in operands)
@@ -174,7 +172,7 @@ def condition(scope: Scope, test: Expr, nested: bool = False) -> str:
     used = reference(test)
     if used and used.name in scope.symbols:
         scope.mentioned.setdefault(used.name)
-        return f"“{spoken(used.name)}”{scope.placed(used, every=True)} is true"
+        return f"“{spoken(used.name)}”{scope.subscript_words(used, every=True)} is true"
     return f"{scope.say(test)} is {'not 0' if isinstance(test, tree.Arithmetic) else 'true'}"
 
 

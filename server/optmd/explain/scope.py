@@ -30,6 +30,8 @@ _ENDS = {0: "first", -1: "last"}
 
 
 class Key(NamedTuple):
+    """One subscript in words."""
+
     words: str  # "the previous week"
     noun: str | None = None
     plain_index: str | None = None  # Set where the key is an index that may go unsaid.
@@ -41,6 +43,8 @@ class Key(NamedTuple):
 
 
 class Scope:
+    """The indices of one statement, and the words for them and for subscripts."""
+
     def __init__(
         self,
         statement: tree.Node,
@@ -50,18 +54,19 @@ class Scope:
     ) -> None:
         self.axes, self.figures, self.symbols = axes, axes.figures, axes.symbols
         self.say = say
-        self.mentioned = mentioned  # The symbols whose values are still to tell, in order.
+        self.mentioned = mentioned  # The symbols that need a note, in order.
         self.indices = axes.of_indices(statement)
         self.is_private = self.figures.is_private(statement)
-        self.is_declaring = (
-            getattr(getattr(statement, "relation", None), "function", "") == "declare"
-        )
+        relation = getattr(statement, "relation", None)
+        self.is_declaring = isinstance(relation, tree.Call) and relation.function == "declare"
         # The target of the loop that binds each index.
-        self.homes: dict[str, tuple[Expr, ...]] = {}
+        self.loop_targets: dict[str, tuple[Expr, ...]] = {}
+        # Indices that go by a letter, since a noun is lacking or would be ambiguous.
         self.lettered = {index for index, axis in self.indices.items() if not axis.noun}
         self.shifted: set[str] = set()
         self.summed: set[str] = set()
-        self.spanned = [
+        # The axes of the variables and definitions that the statement uses.
+        self.variable_axes = [
             axis
             for used in references_in(statement, self.symbols)
             if self.symbols[used.name].role in ("variable", "definition")
@@ -74,25 +79,23 @@ class Scope:
             for loop in tree.walk(statement)
             if isinstance(loop, For) and isinstance(loop.over, Name)
         }
-        self._survey(statement, ())
-        self.letters = _letters(
-            [index for index in self.indices if index in self.lettered], tree.names_in(statement)
-        )
+        self._classify_indices(statement, ())
+        lettered = [index for index in self.indices if index in self.lettered]
+        self.letters = _letters(lettered, tree.names_in(statement))
 
-    def _survey(self, node: tree.Node, visible: tuple[str, ...]) -> None:
-        for clause in getattr(node, "clauses", ()):
-            if isinstance(clause, For):
-                for index in tree.names_in(clause.target):
-                    if index in visible or index not in self.indices:
-                        continue
-                    axis = self.indices[index]
-                    self.homes[index] = parts_of(clause.target)
-                    for other in visible:
-                        if axis.is_like(self.indices[other]) or self._may_swap(index, other):
-                            self.lettered |= {index, other}
-                    visible += (index,)
-                    if isinstance(node, tree.Sum):
-                        self.summed.add(index)
+    def _classify_indices(self, node: tree.Node, visible: tuple[str, ...]) -> None:
+        """Finds the indices that are summed, shifted or in need of a letter."""
+        for loop in tree.loops_in(getattr(node, "clauses", ())):
+            for index in tree.names_in(loop.target):
+                if index in visible or index not in self.indices:
+                    continue
+                self.loop_targets[index] = parts_of(loop.target)
+                for other in visible:
+                    if _may_be_confused(self.indices[index], self.indices[other]):
+                        self.lettered |= {index, other}
+                visible += (index,)
+                if isinstance(node, tree.Sum):
+                    self.summed.add(index)
         parts: Sequence[tree.Node] = [*tree.children(node)]
         match node:
             case Name(index) if index in self.indices:
@@ -106,22 +109,14 @@ class Scope:
                 self.shifted |= {shift[0] for shift in shifts if shift and shift[1]}
                 parts = [key for key, shift in zip(used.keys, shifts, strict=True) if not shift]
         for part in parts:
-            self._survey(part, visible)
-
-    def _may_swap(self, index: str, other: str) -> bool:
-        """Two counters from the same start can fill each other's keys without an error."""
-        first, second = self.indices[index].labels, self.indices[other].labels
-        return bool(first) and first == second
+            self._classify_indices(part, visible)
 
     def holds_an_index(self, node: tree.Node) -> bool:
         return any(name in self.indices for name in tree.names_in(node))
 
     def index(self, index: str, article: str = "that") -> str:
-        return (
-            self.letters[index].id
-            if index in self.letters
-            else f"{article} {self.indices[index].noun}"
-        )
+        letter = self.letters.get(index)
+        return letter.id if letter else f"{article} {self.indices[index].noun}"
 
     def key(self, key: Expr, axis: Axis) -> Key:
         noun = axis.noun
@@ -131,24 +126,19 @@ class Scope:
             if index not in self.lettered:
                 # With numbers for keys, the wrong index may fit as well as the right one.
                 is_certain = len(self.indices) == 1 or axis.is_like(self.indices[index])
-                return Key(
-                    self._shifted(noun or "", step), noun, None if step else index, is_certain
-                )
+                words = _shifted(noun or "", step)
+                return Key(words, noun, None if step else index, is_certain)
         value = self.figures.value(key)
         match key:
             case tree.Index(Name() as whole, (Const() | tree.Negate() as place,)) if noun:
                 end = _ENDS.get(self.figures.peek(place))
-                if (
-                    end
-                    and member_of(whole.id) == noun
-                    and isinstance(self.figures.peek(whole), Sequence)
-                ):
+                is_its_set = end and member_of(whole.id) == noun
+                if is_its_set and isinstance(self.figures.peek(whole), Sequence):
                     return Key(f"the {end} {noun}" + f" ({label(value)})" * is_scalar(value), noun)
             case Const(str() as text):
                 # A label such as "a" or "3" would not be heard as a name.
-                words = f"{noun} " * bool(noun and len(text) < 3 and not text.isupper()) + label(
-                    text
-                )
+                needs_noun = noun and len(text) < 3 and not text.isupper()
+                words = f"{noun} {label(text)}" if needs_noun else label(text)
                 return Key(f"the {label(text)} {noun}" if noun == "shift" else words, noun)
         if is_number(value):
             # Whoever counts from 1 needs to be told when the code does not.
@@ -159,55 +149,53 @@ class Scope:
         return Key(self.say(key), noun)
 
     def within(self, axis: Axis) -> str:
+        """The ends of an index set, as in " (of 0 to 6)", where they may be shown."""
         if self.is_private or not axis.is_complete:
             return ""
         return f" (of {label(axis.labels[0])} to {label(axis.labels[-1])})"
 
-    def _shifted(self, noun: str, step: int) -> str:
-        if abs(step) < 2:
-            return ("that", "the next", "the previous")[step] + f" {noun}"
-        return f"the {noun} {abs(step)} {'later' if step > 0 else 'earlier'}"
-
     def keys(self, used: VariableReference) -> list[Key]:
         return [self.key(key, axis) for key, axis in self.axes.of_keys(used)]
 
-    def unsaid(self, key: Key, used: VariableReference) -> bool:
-        """A variable in a sum says which keys are held still; a shifted index is always said."""
+    def is_implied(self, key: Key, used: VariableReference) -> bool:
+        """Whether a subscript can be left out.
+
+        A shifted index cannot, nor can one that a summed variable holds fixed.
+        """
         if key.plain_index is None or key.plain_index in self.shifted or not key.is_certain:
             return False
         in_a_sum = any(name in self.summed for name in tree.names_in(used.node))
         is_variable = self.symbols[used.name].role == "variable"
         return key.plain_index in self.summed or not (in_a_sum and is_variable)
 
-    def placed(self, used: VariableReference, every: bool = False) -> str:
+    def subscript_words(self, used: VariableReference, every: bool = False) -> str:
         """The keys as words to follow a noun: " for maize in the next week"."""
         keys = self.keys(used)
         start = ""
         every |= self.axes.is_pair(used.name)
         if self.is_directed(used):
             start, keys = f" from {self.end(used.keys[0])} to {self.end(used.keys[1])}", keys[2:]
-        return start + joined([key for key in keys if every or not self.unsaid(key, used)])
+        return start + joined([key for key in keys if every or not self.is_implied(key, used)])
 
     def symbolic(self, used: VariableReference) -> str | None:
-        """With no noun anywhere, `x[i, 2]` reads better than any words for it."""
+        """The reference as maths, `x[i, 2]`, if it has no noun to make words from."""
         is_nameless = not any(key.noun for key in self.keys(used))
-        if not (used.keys and is_symbolic(used.name) and is_nameless) or self.axes.commented_noun(
-            used.name
-        ):
+        is_bare = used.keys and is_symbolic(used.name) and is_nameless
+        if not is_bare or self.axes.commented_noun(used.name):
             return None
         return formula_of(substitute(used.node, self.letters), UNICODE)
 
     def is_directed(self, used: VariableReference) -> bool:
+        """Whether the first two subscripts mean "from" and "to"."""
         mutual = MUTUAL & set(words_of(used.name))
         return len(used.keys) > 1 and self.axes.is_pair(used.name) and not mutual
 
     def end(self, key: Expr) -> str:
+        """One end of an arc, without its noun."""
         return self.key(key, Axis()).words.removeprefix(f"{self.noun_of(key) or 'index'} ")
 
     def noun_of(self, key: Expr) -> str | None:
-        return (
-            self.indices[key.id].noun if isinstance(key, Name) and key.id in self.indices else None
-        )
+        return self.indices.get(key.id, Axis()).noun if isinstance(key, Name) else None
 
     def formula(self, expr: Expr) -> str:
         """Arithmetic on indices, with the data worked out: "d + 5"."""
@@ -228,14 +216,14 @@ class Scope:
 
 
 def joined(keys: Sequence[Key]) -> str:
-    """Things before times: " for maize and starter in week 2"."""
+    """Subscripts as a phrase, things before times: " for maize and starter in week 2"."""
     things = [key.words for key in keys if key.preposition == "for"]
     times = [f" {key.preposition} {key.words}" for key in keys if key.preposition != "for"]
     return (f" for {listing(things)}" if things else "") + "".join(times)
 
 
 def _letters(indices: Sequence[str], taken: Iterable[str]) -> dict[str, Name]:
-    """A word such as `first` would be read as English, so it gives way to a free letter."""
+    """A letter for each index, since a name such as `first` would be read as English."""
     letters = {}
     used = set(taken)
     for index in indices:
@@ -245,3 +233,14 @@ def _letters(indices: Sequence[str], taken: Iterable[str]) -> dict[str, Name]:
         letters[index] = Name(letter)
         used.add(letter)
     return letters
+
+
+def _may_be_confused(axis: Axis, other: Axis) -> bool:
+    """Whether they are of one kind, or have the same labels and so fit each other's subscripts."""
+    return axis.is_like(other) or (bool(axis.labels) and axis.labels == other.labels)
+
+
+def _shifted(noun: str, step: int) -> str:
+    if abs(step) < 2:
+        return ("that", "the next", "the previous")[step] + f" {noun}"
+    return f"the {noun} {abs(step)} {'later' if step > 0 else 'earlier'}"

@@ -2,7 +2,7 @@
 
 from optmd.algebra import tree
 from optmd.algebra.functions import LOADERS
-from optmd.algebra.symbols import Symbols
+from optmd.algebra.symbols import Symbols, definition_of
 from optmd.algebra.terms import unwrapped
 from optmd.algebra.tree import Call, Const, Expr, Member
 from optmd.explain.notation import plain
@@ -10,13 +10,10 @@ from optmd.language.lists import listing
 
 
 def source_of(expr: Expr, symbols: Symbols) -> str | None:
-    """As in "column “rent” of sites.csv"; None for a way of loading that has no plain words."""
+    """Where data is read from, as in "column “rent” of sites.csv", if that can be put simply."""
     match unwrapped(expr):
-        case tree.Name(name) if name in symbols:
-            statement = symbols[name].statement
-            return (
-                source_of(statement.value, symbols) if isinstance(statement, tree.Define) else None
-            )
+        case tree.Name() as name if value := definition_of(name, symbols):
+            return source_of(value, symbols)
         case Call(function, (path, *rest), keywords) if function in LOADERS:
             return _file(path, dict(keywords) | ({"sheet_name": rest[0]} if rest else {}))
         case Member(inner, "to_dict", (), ()):
