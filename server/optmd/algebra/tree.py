@@ -262,8 +262,12 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 _LEAVES = (Const, Name)
 
 
+def _fields(node: Node) -> tuple[str, ...]:
+    return node.__match_args__
+
+
 def children(node: Node) -> Iterator[Node]:
-    for name in node.__match_args__:
+    for name in _fields(node):
         part = getattr(node, name)
         if isinstance(part, Node):
             yield part
@@ -286,7 +290,7 @@ def map_children(node: AnyNode, change: Callable[[Any], Node]) -> AnyNode:
     """A copy of the node with `change` applied to each child."""
     if isinstance(node, _LEAVES):
         return node
-    parts = [_changed(getattr(node, name), change) for name in node.__match_args__]
+    parts = [_changed(getattr(node, name), change) for name in _fields(node)]
     return type(node)(*parts, origin=node.origin)
 
 

@@ -1,4 +1,4 @@
-"""Describes the problem's tables and files for a prompt, in a length that rows do not add to."""
+"""Describes the problem's tables and files for a prompt. More rows make it no longer."""
 
 import re
 from collections import Counter
@@ -19,6 +19,7 @@ from optmd.language.lists import few
 from optmd.language.units import measure
 from optmd.problem.document import Problem
 from optmd.problem.locate import sentences_at
+from optmd.text import fold
 
 _MOST_COLUMNS = 24
 _MOST_LABELS = 10
@@ -29,11 +30,15 @@ _CELLS_OF_A_SHORT_TABLE = 80
 _QUOTED = re.compile(r"""(?<!\w)["'`“‘]([^"'`“”‘’\n]{1,40}?)[.,]?["'`”’]""")
 # As in the heading "Orders (41,000 in all)". Not a year, nor the 100 of "per 100 g".
 _AMOUNT = re.compile(r"(?<![\w.,])(?!(?:19|20)\d\d\b|1[0,]*(?![\d.,]))\d[\d.,]+\d(?![\w.,]\d|\w)")
+_SCALARS = {str: "text", bool: "True or False", type(None): "empty"}
 _LEGEND = "The files' values are hidden. In the pattern of a label, x is a letter and # a digit."
 
 
 def describe_data(problem: Problem, files: DataFiles, view: "LabelView | None" = None) -> str:
-    """Raises OptmdError for a file that cannot be read, or if all are missing."""
+    """A few lines on each table and file, showing as much as the `view` allows.
+
+    Raises OptmdError for a file that cannot be read, or if all are missing.
+    """
     view = view or LabelView(problem)
     lines: list[str] = []
     for number, table in enumerate(problem.tables, 1):
@@ -65,12 +70,16 @@ def describe_data(problem: Problem, files: DataFiles, view: "LabelView | None" =
     return "\n".join(lines)
 
 
+def _heading(title: str, grid: Grid) -> str:
+    return f"{title}: {len(grid.lines)} row{'s' * (len(grid.lines) != 1)}"
+
+
 def _rows(columns: Sequence[Column], count: int) -> Iterator[str]:
     return map("|".join, zip(*([c.name, *c.texts[:count]] for c in columns), strict=True))
 
 
 class LabelView:
-    """Names, types and a few labels of each column: what the local LLM is told."""
+    """Shows the name, type and a few labels of each column. For the local LLM."""
 
     def __init__(self, problem: Problem, shows_numbers: bool = False) -> None:
         self._quoted = list(dict.fromkeys(_QUOTED.findall(problem.visible)))[:_MOST_PATHS]
@@ -86,15 +95,21 @@ class LabelView:
         return "a number"
 
     def table(self, title: str, grid: Grid) -> Iterator[str]:
-        yield f"{title}: {len(grid.lines)} row{'s' * (len(grid.lines) != 1)}"
-        for kind, run in islice(groupby(self._kinds(title, grid), key=_second), _MOST_COLUMNS):
-            names = [name for name, _ in run]
+        yield _heading(title, grid)
+        for kind, names in islice(self._runs(title, grid, grid.columns), _MOST_COLUMNS):
             count = f" ({len(names)} columns)" if len(names) > _MOST_COLUMNS else ""
             yield f"- {self.names(names, 6 if count else _MOST_COLUMNS)}{count}: {kind}"
 
-    def _kinds(self, title: str, grid: Grid) -> Iterator[tuple[str, str]]:
-        for at, column in enumerate(grid.columns):
-            yield column.name, self._kind(f'{title} "{column.name}"', column, is_first=not at)
+    def _runs(
+        self, title: str, grid: Grid, columns: Sequence[Column]
+    ) -> Iterator[tuple[str, list[str]]]:
+        """Each description that neighbouring columns share, with their names."""
+
+        def kind(column: Column) -> str:
+            place = f"{title} {self.names([column.name])}"
+            return self._kind(place, column, is_first=column is grid.columns[0])
+
+        return ((words, [column.name for column in run]) for words, run in groupby(columns, kind))
 
     def _kind(self, place: str, column: Column, is_first: bool) -> str:
         filled = [value for value in column.values if value is not None]
@@ -129,14 +144,14 @@ class LabelView:
         return f"numbers in {column.unit}" if column.unit else "numbers"
 
     def _note_on_numbers(self, place: str, column: Column, is_first: bool) -> str:
-        slips = dict.fromkeys(column.texts[row] for row in column.stray_text_rows)
-        words = [text for text in slips if is_first and not _is_figure(text)]
+        stray = dict.fromkeys(column.texts[row] for row in column.stray_text_rows)
+        words = [text for text in stray if is_first and not _is_figure(text)]
         example = f", such as {column.texts[0]}" if self._shows_numbers else ""
         return (f", and {few(words, 4)}" if words else "") + example
 
 
 class SampleView(LabelView):
-    """With the first rows, for a user who has chosen to share them."""
+    """Also shows the first rows, for a user who has chosen to share them."""
 
     def number(self, values: Sequence[Any]) -> str:
         return f"a number, such as {values[0]}"
@@ -144,15 +159,20 @@ class SampleView(LabelView):
     def table(self, title: str, grid: Grid) -> Iterator[str]:
         yield from super().table(title, grid)
         rows = _rows(grid.columns[:_MOST_COLUMNS], _SAMPLE_ROWS)
-        yield from (" ".join(row.split())[:500] for row in rows)
+        yield from (fold(row)[:500] for row in rows)
 
 
 class ShapeView(LabelView):
-    """What a remote LLM is told. `alias` gives the stand-in for a label that it must refer to."""
+    """Shows only names, types and patterns. For a remote LLM.
 
-    def __init__(self, problem: Problem, seen: Disclosure, alias: Callable[[str], str]) -> None:
+    `alias` gives the stand-in for a private label that the LLM must refer to.
+    """
+
+    def __init__(
+        self, problem: Problem, disclosure: Disclosure, alias: Callable[[str], str]
+    ) -> None:
         super().__init__(problem)
-        self._seen, self._alias = seen, alias
+        self._disclosure, self._alias = disclosure, alias
         self._shared = SharedLabels()
 
     def names(self, names: Sequence[str], most: int = _MOST_COLUMNS) -> str:
@@ -160,49 +180,44 @@ class ShapeView(LabelView):
 
     def _name(self, name: str) -> str:
         def amount(found: re.Match[str]) -> str:
-            return found[0] if self._seen.is_in_text(found[0]) else self._alias(found[0])
+            return found[0] if self._disclosure.is_in_text(found[0]) else self._alias(found[0])
 
-        return _AMOUNT.sub(amount, name) if self._seen.is_public(name) else self._alias(name)
+        return _AMOUNT.sub(amount, name) if self._disclosure.is_public(name) else self._alias(name)
 
     def labels(self, place: str, labels: Sequence[str]) -> str:
-        return label_shape(labels, self._seen.is_public) + self._shared.note(place, labels)
+        return label_shape(labels, self._disclosure.is_public) + self._shared.note(place, labels)
 
     def number(self, values: Sequence[Any]) -> str:
         return f"a number ({number_shape(values)})"
 
     def table(self, title: str, grid: Grid) -> Iterator[str]:
-        yield f"{title}: {len(grid.lines)} row{'s' * (len(grid.lines) != 1)}" + (
-            f", told apart by {self.names(key)} together" if (key := compound_key(grid)) else ""
-        )
+        key = compound_key(grid)
+        yield _heading(title, grid) + (f", told apart by {self.names(key)} together" if key else "")
         yield from islice(self._lines(title, grid), _MOST_COLUMNS)
 
     def _lines(self, title: str, grid: Grid) -> Iterator[str]:
-        labelled = [column for column in grid.columns if column.name not in self._seen.names]
+        labelled = [column for column in grid.columns if column.name not in self._disclosure.names]
         counts = Counter(word for column in labelled for word in set(words_in(column.name)))
         topics = {word for word, count in counts.items() if count > 1 and not word.isdigit()}
 
         def topic(column: Column) -> str | None:
-            """None for a name. For a label, what it shares with others: "cost" in "cost Bath"."""
-            if column.name in self._seen.names or column is grid.columns[0]:
+            """The words that a label shares with others: "cost" in "cost Bath". None for a name."""
+            if column.name in self._disclosure.names or column is grid.columns[0]:
                 return None
-            return " ".join(w for w in words_in(column.name) if w in topics & self._seen.words)
+            return " ".join(
+                w for w in words_in(column.name) if w in topics & self._disclosure.words
+            )
 
         for words, run in groupby(grid.columns, key=topic):
             columns = list(run)
             if words is None or len(columns) == 1:
-                yield from self._named(title, grid, columns)
+                for kind, names in self._runs(title, grid, columns):
+                    yield f"- {self.names(names)}: {kind}"
             else:
                 yield self._matrix(title, columns, words)
 
-    def _named(self, title: str, grid: Grid, columns: Sequence[Column]) -> Iterator[str]:
-        def kind(column: Column) -> str:
-            place = f"{title} {self.names([column.name])}"
-            return self._kind(place, column, is_first=column is grid.columns[0])
-
-        for told, run in groupby(columns, key=kind):
-            yield f"- {self.names([column.name for column in run])}: {told}"
-
     def _matrix(self, title: str, columns: Sequence[Column], topic: str) -> str:
+        """One line for a run of columns that are headed by labels."""
         names = [column.name for column in columns]
         whole = Column(
             "",
@@ -222,41 +237,42 @@ class ShapeView(LabelView):
 
     def _cells(self, place: str, texts: Sequence[str]) -> str:
         order = ", in ascending order" if texts[2:] and texts == sorted(texts) else ""
-        return label_shape(texts, self._seen.is_public) + order + self._shared.note(place, texts)
+        return (
+            label_shape(texts, self._disclosure.is_public) + order + self._shared.note(place, texts)
+        )
 
     def _numbers(self, column: Column) -> str:
         unit = f", in {column.unit}" if column.unit and self._has_a_unit(column) else ""
         return number_shape(column.values) + unit
 
     def _has_a_unit(self, column: Column) -> bool:
-        """Words beside a number may be anything, such as the street of an address."""
-        if self._seen.is_in_text(column.unit):
+        """Whether the words beside the numbers are safe to show. They may be a street's name."""
+        if self._disclosure.is_in_text(column.unit):
             return True
-        is_needed = not column.name or self._seen.speaks_of(column.name)
+        is_needed = not column.name or self._disclosure.speaks_of(column.name)
         is_known = any(map(measure, words_in(column.unit)))
         return len(set(column.values) - {None}) > 1 and (is_needed or is_known)
 
     def _note_on_numbers(self, place: str, column: Column, is_first: bool) -> str:
-        slips = list(dict.fromkeys(column.texts[row] for row in column.stray_text_rows))
-        note = f", and text: {label_shape(slips, self._seen.is_public)}" if slips else ""
+        stray = list(dict.fromkeys(column.texts[row] for row in column.stray_text_rows))
+        note = f", and text: {label_shape(stray, self._disclosure.is_public)}" if stray else ""
         return note + (self._shared.note(place, column.texts) if is_first else "")
 
 
-def _second(entry: tuple[str, str]) -> str:
-    return entry[1]
-
-
 def _is_figure(text: str) -> bool:
-    """A number that was not read as one, such as "approx. 3.5", is still not a label."""
-    return bool(
-        re.search(r"\d[.,]\d", text) or (NUMBER_LIKE.fullmatch(text) and text[-1].isdigit())
-    )
+    """Whether the text is a number that was not read as one, such as "approx. 3.5"."""
+    is_number_like = NUMBER_LIKE.fullmatch(text) and text[-1].isdigit()
+    return bool(is_number_like or re.search(r"\d[.,]\d", text))
 
 
 def _json(view: LabelView, name: str, content: Any, path: list[str]) -> Iterator[str]:
     title = f'file("{name}", path=[{view.names(path)}])' if path else f'file("{name}")'
     grid = records_grid(name, content)
-    if grid and grid.columns and (isinstance(content, list) or _alike(list(content.values()))):
+    if (
+        grid
+        and grid.columns
+        and (isinstance(content, list) or _share_fields(list(content.values())))
+    ):
         yield from view.table(title, grid)
     elif isinstance(content, dict) and len(path) < 4 and not _is_lookup(content, path):
         for key, value in islice(content.items(), _MOST_PATHS):
@@ -265,11 +281,12 @@ def _json(view: LabelView, name: str, content: Any, path: list[str]) -> Iterator
         yield f"{title}: {_shape(view, title, [content])}"
 
 
-def _alike(records: list[dict[str, Any]]) -> bool:
+def _share_fields(records: list[dict[str, Any]]) -> bool:
     return len(records) > 1 and all(records[0].keys() & record.keys() for record in records)
 
 
 def _is_lookup(content: dict[str, Any], path: list[str]) -> bool:
+    """Whether a JSON object maps labels to values of one layout, and is no set of fields."""
     kinds = {_layout(value) for value in islice(content.values(), _MOST_PATHS)}
     return len(kinds) == 1 and (bool(path) or len(content) > _MOST_PATHS)
 
@@ -280,11 +297,8 @@ def _layout(value: Any) -> object:
     return list if isinstance(value, list) else _SCALARS.get(type(value))
 
 
-_SCALARS = {str: "text", bool: "True or False", type(None): "empty"}
-
-
 def _shape(view: LabelView, place: str, values: Sequence[Any], depth: int = 0) -> str:
-    """Of values that stand side by side, going by the first."""
+    """Describes JSON values that stand side by side, going by the first."""
     first = values[0]
     alike = [value for value in values if type(value) is type(first)]
     if isinstance(first, dict | list) and (not first or depth > 3):

@@ -1,4 +1,4 @@
-"""Which texts of the data files a remote LLM may see.
+"""Decides which texts of the data files a remote LLM may see.
 
 It may see names (of columns, sheets and JSON fields) and the labels that the problem's text
 contains. The hard part is that a heading can be a label, as the sites across a price matrix are.
@@ -8,7 +8,7 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from statistics import median
@@ -46,7 +46,7 @@ def words_in(text: str) -> list[str]:
 
 
 def phrase(text: str) -> str:
-    """The same for a label however a message spaces, quotes or capitalises it."""
+    """A label's words, so that spacing, quotes and capitals make no difference."""
     return " ".join(words_in(text))
 
 
@@ -95,8 +95,9 @@ class Headings(NamedTuple):
 
 
 class Disclosure:
+    """Sorts the texts of the problem's files, or of `paths`, into public and private."""
+
     def __init__(self, problem: Problem, files: DataFiles, paths: Sequence[str] = ()) -> None:
-        """Of the files that the problem names, unless `paths` gives others."""
         words = words_in(problem.visible)
         singulars = list(map(singular, words))
         self.words = {*words, *singulars}
@@ -105,7 +106,7 @@ class Disclosure:
         self._contents: list[Any] = []
         self._workbooks: list[dict[str, Grid]] = []
         for path in paths or dict.fromkeys(files.from_problem(m.path) for m in problem.files):
-            # Nothing is known of a file that cannot be read, so nothing of it can be told.
+            # Nothing is known of a file that cannot be read, so nothing of it is public.
             with suppress(OptmdError):
                 self._read(files, path)
 
@@ -123,7 +124,7 @@ class Disclosure:
             self._grids.append(files.sheet(path).grid)
 
     def is_in_text(self, label: str) -> bool:
-        """Letter case, punctuation and a plural in the text make no difference."""
+        """Whether the problem has the label, whatever its case, punctuation or number."""
         return any(
             not words or (self.words.issuperset(words) and f" {' '.join(words)} " in self._text)
             for words in map(words_in, {label, _CAMEL_CASE.sub(" ", label)})
@@ -134,12 +135,12 @@ class Disclosure:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return self._sorted_headings[0]
+        return self._names_and_labels[0]
 
     @property
     def labels(self) -> set[str]:
         """Every text of the files that is not a name, whether or not the problem contains it."""
-        return (self._cells | self._sorted_headings[1]) - self.names
+        return (self._cells | self._names_and_labels[1]) - self.names
 
     @cached_property
     def _cells(self) -> set[str]:
@@ -151,23 +152,17 @@ class Disclosure:
         return set(map(phrase, self._cells))
 
     @cached_property
-    def _sorted_headings(self) -> tuple[frozenset[str], frozenset[str]]:
-        """The names and the labels. What is a label in one place is a name in none."""
-        groups = [
-            Headings(
-                {column.name: column.values[:_CELLS_COMPARED] for column in grid.columns},
-                first=grid.columns[0].name,
-            )
-            for grid in self._grids
-        ]
-        judged = [
-            (group, self._labels_among(group) | self._first_cells(grid))
-            for group, grid in zip(groups, self._grids, strict=True)
-        ]
+    def _names_and_labels(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The headings that are names, and those that are labels anywhere."""
+        judged = []
+        for grid in self._grids:
+            cells = {column.name: column.values[:_CELLS_COMPARED] for column in grid.columns}
+            group = Headings(cells, first=grid.columns[0].name)
+            judged.append((group, self._labels_among(group) | self._first_cells(grid)))
         for sheets in self._workbooks:
             layouts = {t: repr([c.name for c in grid.columns]) for t, grid in sheets.items()}
             group = Headings({title: [layout] for title, layout in layouts.items()})
-            judged.append((group, self._labels_among(group) | self._one_for_each(layouts)))
+            judged.append((group, self._labels_among(group) | self._titles_of_twins(layouts)))
         for content in self._contents:
             judged += self._objects([content], is_nested=False)
         labels = frozenset(label for _, found in judged for label in found)
@@ -186,7 +181,7 @@ class Disclosure:
             cells = {key: own[:_CELLS_COMPARED] for key, own in members.items()}
             group = Headings(cells, is_nested, is_json=True)
             layouts = {k: repr(sorted(own[0])) for k, own in cells.items() if type(own[0]) is dict}
-            labels = self._labels_among(group) | self._one_for_each(layouts)
+            labels = self._labels_among(group) | self._titles_of_twins(layouts)
             judged.append((group, labels))
             pooled = [member for key in members if key in labels for member in members[key]]
             judged += self._objects(pooled, is_nested=False)
@@ -195,20 +190,21 @@ class Disclosure:
         return judged
 
     def _labels_among(self, group: Headings) -> set[str]:
+        """The headings that are labels, such as places, and not the names of fields."""
         counts = Counter(word for heading in group.cells for word in set(_parts(heading)))
         shared = {word for word, count in counts.items() if count >= _FEWEST_IN_A_MATRIX}
-        unknown = {heading for heading in group.cells if not self._is_spoken_of(heading, shared)}
+        unknown = {heading for heading in group.cells if not self.speaks_of(heading, shared)}
         listed = {heading for heading in group.cells if phrase(heading) in self._cell_phrases}
         labels = listed if len(listed) > 1 else listed & unknown
         labels |= {heading for heading, cells in group.cells.items() if _is_a_cell(heading, cells)}
-        kinds = _alike(group)
+        kinds = _grouped_by_content(group)
         labels |= self._proper_names(group, kinds)
         for alike in kinds:
-            strange = [group.cells[heading] for heading in alike if heading in unknown]
-            is_a_lookup = group.is_nested and len(kinds) == 1 and 2 * len(strange) >= len(alike)
-            is_a_matrix = 2 * len(strange) > len(alike) and (
-                len(strange) >= _SURELY_A_MATRIX
-                or (len(strange) >= _FEWEST_IN_A_MATRIX and _are_of_one_size(strange))
+            unmentioned = [group.cells[heading] for heading in alike if heading in unknown]
+            is_a_lookup = group.is_nested and len(kinds) == 1 and 2 * len(unmentioned) >= len(alike)
+            is_a_matrix = 2 * len(unmentioned) > len(alike) and (
+                len(unmentioned) >= _SURELY_A_MATRIX
+                or (len(unmentioned) >= _FEWEST_IN_A_MATRIX and _are_of_one_size(unmentioned))
             )
             # Programmers spell the names of fields so, and seldom labels.
             is_a_matrix &= not any(
@@ -222,22 +218,23 @@ class Disclosure:
         return labels
 
     def _proper_names(self, group: Headings, kinds: list[list[str]]) -> set[str]:
-        """Capitals that the file does not give its names, as in "mill,Leeds,York"."""
+        """Capitalised headings in a file whose names are not, as in "mill,Leeds,York"."""
         capitalised = {heading for heading in group.cells if heading[:2].istitle()}
-        strange = {heading for heading in capitalised if not self._has_each_word(heading)}
+        unmentioned = {heading for heading in capitalised if not self._has_each_word(heading)}
         if group.is_json:
             stand_out = any(key[:1].islower() for key in group.cells)
-            return strange if stand_out or 2 * len(strange) > len(group.cells) else set()
+            return unmentioned if stand_out or 2 * len(unmentioned) > len(group.cells) else set()
         if not (group.first or "")[:1].islower():
             return set()
         runs = (capitalised.intersection(alike) for alike in kinds)
-        rows = (
-            run for run in runs if len(run) > 1 and _are_of_one_size(group.cells[h] for h in run)
-        )
-        return strange & set[str]().union(*rows)
+        rows = (r for r in runs if len(r) > 1 and _are_of_one_size(group.cells[h] for h in r))
+        return unmentioned & set[str]().union(*rows)
 
-    def _one_for_each(self, layouts: Mapping[str, str]) -> set[str]:
-        """Sheets or records of one layout, as for each customer, that the text has no word for."""
+    def _titles_of_twins(self, layouts: Mapping[str, str]) -> set[str]:
+        """The titles of sheets or records that share a layout and are not in the text.
+
+        There is probably one for each customer or site, so the titles are labels.
+        """
         twins = defaultdict(list)
         for title, layout in layouts.items():
             twins[layout].append(title)
@@ -245,11 +242,11 @@ class Disclosure:
         return {title for own in unknown for title in own}
 
     def _first_cells(self, grid: Grid) -> set[str]:
-        """With no numbers below it, a first row may be no header: think of a sheet of notes.
+        """The headings that may be a first row of data, in a sheet with no numbers.
 
         A heading over labels that recur would recur too, if it were one of them.
         """
-        if any(column.numeric or _heads_a_choice(column) for column in grid.columns):
+        if any(column.numeric or _is_categorical(column) for column in grid.columns):
             return set()
         return {
             column.name
@@ -263,14 +260,11 @@ class Disclosure:
         columns = (column for grid in self._grids for column in grid.columns if not column.numeric)
         return Counter(text for column in columns for text in column.texts)
 
-    def speaks_of(self, heading: str) -> bool:
-        return self._is_spoken_of(heading, set())
-
     def _has_each_word(self, heading: str) -> bool:
         words = [word for word in _parts(heading) if len(word) > 3]
         return all(map(self._has_stem, words)) if words else self.speaks_of(heading)
 
-    def _is_spoken_of(self, heading: str, shared: set[str]) -> bool:
+    def speaks_of(self, heading: str, shared: Collection[str] = ()) -> bool:
         """Whether the text has a word, or its long form, that tells this heading from the rest."""
         own = [word for word in _parts(heading) if word not in shared]
         words = own or [word for word in _parts(heading) if len(word) > 1]
@@ -279,7 +273,7 @@ class Disclosure:
         return any(self._has_stem(word) or self._has_long_form(word) for word in words)
 
     def _is_all_spoken_of(self, heading: str) -> bool:
-        """As a column of capacities beside a matrix is."""
+        """Whether the text has every word of the heading, as of "Capacity" beside a matrix."""
         words = [word for word in _parts(heading) if len(word) > 2]
         return bool(words) and self.words.issuperset(map(singular, words))
 
@@ -291,17 +285,17 @@ class Disclosure:
         return word in self.words or (len(word) > 2 and word[:4] in self._stems)
 
     def _has_long_form(self, word: str) -> bool:
-        """Its letters stand in order in a word of the text, as "qty" in "quantity"."""
+        """Whether the word abbreviates one in the text, as "qty" does "quantity"."""
         return len(word) <= 3 and any(map(re.compile(".*".join(word)).match, self.words))
 
 
 def _parts(heading: str) -> list[str]:
-    """Its words, without digits: "max" and "load" for "MaxLoad2"."""
+    """A heading's words, without digits: "max" and "load" for "MaxLoad2"."""
     return words_in(re.sub(r"\d+", " ", _CAMEL_CASE.sub(" ", heading)))
 
 
 def _is_a_cell(heading: str, cells: Sequence[Any]) -> bool:
-    """A number, a date or an address: a first row of data that was taken for the header."""
+    """Whether a heading is a number, date or address: data that was taken for the header."""
     if "@" in heading or not _parts(heading):
         return bool(words_in(heading))
     pattern = pattern_of(heading)
@@ -309,16 +303,16 @@ def _is_a_cell(heading: str, cells: Sequence[Any]) -> bool:
     return "#" in pattern and 2 * alike > len(cells)
 
 
-def _heads_a_choice(column: Column) -> bool:
-    """As "Grade" does, over "senior", "junior" and "senior"."""
+def _is_categorical(column: Column) -> bool:
+    """Whether the column repeats a few labels, as "Grade" does "senior" and "junior"."""
     texts = list(filter(None, column.texts))
     return len(set(texts)) < len(texts) and column.name not in texts
 
 
-def _alike(group: Headings) -> list[list[str]]:
-    """Headings by what they hold. Columns of text must share a value, and objects a key."""
+def _grouped_by_content(group: Headings) -> list[list[str]]:
+    """Groups headings by what they hold. Text columns must share a value, and objects a key."""
     kinds = defaultdict(list)
-    homes: dict[str, str] = {}
+    group_of: dict[str, str] = {}
     for heading, cells in group.cells.items():
         filled = [cell for cell in cells if cell is not None] or [0]
         kind: object = next((t for t in (dict, list) if isinstance(filled[0], t)), float)
@@ -326,15 +320,16 @@ def _alike(group: Headings) -> list[list[str]]:
         kind = str if 2 * len(texts) > len(filled) else kind
         marks = list(filled[0]) if kind is dict else texts if kind is str and texts[1:] else []
         if marks and not group.is_nested:
-            home = next((homes[mark] for mark in marks if mark in homes), heading)
-            homes |= dict.fromkeys(marks, home)
-            kind = kind, home
+            leader = next((group_of[mark] for mark in marks if mark in group_of), heading)
+            group_of |= dict.fromkeys(marks, leader)
+            kind = kind, leader
         if heading != group.first:
             kinds[kind].append(heading)
     return list(kinds.values())
 
 
 def _are_of_one_size(columns: Iterable[Sequence[Any]]) -> bool:
+    """Whether the columns' numbers are of one order of magnitude."""
     listed = (cells[0] if cells and isinstance(cells[0], list) else cells for cells in columns)
     numbers = ([abs(c) for c in cells if c and isinstance(c, int | float)] for cells in listed)
     sizes = [median(own) for own in numbers if own]

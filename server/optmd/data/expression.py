@@ -9,7 +9,10 @@ from optmd.data.reference import ROW_NUMBER, BadReference, Filter, Selection
 
 
 def selection_source(frame: str, selection: Selection) -> str:
-    """It names columns and labels, never positions, so it stays right as the file changes."""
+    """Python source that takes the selection from `frame`.
+
+    It names columns and labels, never positions, so it stays right as the file changes.
+    """
     if "split" in selection.options:
         raise BadReference("split= works on tables only. Take the text of the cells instead.")
     keys, value = selection.keys, selection.value
@@ -45,6 +48,7 @@ def selection_source(frame: str, selection: Selection) -> str:
 def _across(
     source: str, selection: Selection, index: str, labels: list[str], converted: list[str]
 ) -> str:
+    """The source for a selection whose column headings are a key."""
     grid, keys = selection.grid, selection.keys
     names = [column.name for column in selection.across]
     if keys:
@@ -87,7 +91,7 @@ def _converted(name: str, labels: Sequence[Label], wanted: Label) -> str:
 
 
 def _types(selection: Selection) -> dict[str, str]:
-    """Text in a row that is left out makes pandas read its whole column as text."""
+    """The columns to convert: text in a row that is left out made pandas read them as text."""
     types = {}
     for column in filter(_has_text, [*selection.across, *filter(None, [selection.value])]):
         if column.numeric and not any(type(column.values[row]) is str for row in selection.rows):
@@ -118,7 +122,7 @@ def _mask(frame: str, rule: Filter) -> str:
 
 
 def _gaps(selection: Selection) -> str:
-    """A blank in a plain column is left as it is, for the checks to report."""
+    """The call that fills or drops blanks. Those in a plain column stay, for checks to report."""
     if selection.options.get("empty") is not None:
         return f".fillna({selection.options['empty']})"
     gaps = {

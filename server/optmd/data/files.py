@@ -54,7 +54,10 @@ class FileVersion(NamedTuple):
 
 @dataclass(frozen=True)
 class DataFiles:
-    """The evaluator's `load`. Paths count from the script's folder."""
+    """Reads data files; also serves as the evaluator's `load`.
+
+    Paths count from the script's folder.
+    """
 
     folder: Path
     root: Path
@@ -63,7 +66,7 @@ class DataFiles:
     unsaved: Mapping[Path, str] = field(default_factory=dict, compare=False)  # By real path.
 
     def __call__(self, function: str, path: str, options: Mapping[str, Any]) -> Any:
-        """What the script's own call gives. It is shared, so callers must not change it."""
+        """The result of the script's own call. It is shared, so callers must not change it."""
         if refused := sorted(set(options) - _OPTIONS[function]):
             raise OptmdError(f"optmd does not read {path} with the option `{refused[0]}`.")
         separator = options.get("sep", options.get("delimiter", ",")) or ","
@@ -75,7 +78,7 @@ class DataFiles:
         return self._read(function, path, key, lambda file: _load(function, file, options))
 
     def sheet(self, path: str, options: Mapping[str, Any] | None = None) -> Sheet:
-        """The table in a CSV file or workbook. Of `options`, those that no file can tell count."""
+        """The table in a CSV file or workbook. `options` may give sheet, encoding and decimal."""
         name, given = Path(path).name, options or {}
         if path.lower().endswith(WORKBOOK_SUFFIXES):
             wanted = given.get("sheet_name", 0)
@@ -99,7 +102,7 @@ class DataFiles:
         return self._read("pandas.read_excel", path, "cells", _worksheets)
 
     def source(self, path: str, read: Callable[[bytes], T]) -> T:
-        """What `read` makes of a Python file that the script imports."""
+        """The result of `read` on a Python file that the script imports."""
         return self._read("import", path, read, lambda file: read(file.path.read_bytes()))
 
     def has(self, path: str) -> bool:
@@ -112,7 +115,7 @@ class DataFiles:
 
     @property
     def version(self) -> Hashable:
-        """Changes whenever a file does that has been asked for from this folder."""
+        """A key that changes with any file that has been asked for from this folder."""
         versions: list[Hashable] = [self]
         for path in sorted(_asked[self.folder]):
             with suppress(OptmdError):
@@ -158,7 +161,7 @@ class DataFiles:
 
 
 def inputs_of(problem: Problem, files: DataFiles) -> list[FileMention]:
-    """The first mention of each file, but for one that is yet to be written with the answer."""
+    """The first mention of each file, except one that the answer is to be written to."""
     first = {mention.path: mention for mention in reversed(problem.files)}
     return [
         mention
@@ -174,7 +177,10 @@ def inputs_of(problem: Problem, files: DataFiles) -> list[FileMention]:
 
 
 def _results(version: FileVersion) -> dict[Hashable, Any]:
-    """Failures are kept too: a large broken file must not be read again at each keystroke."""
+    """The cache for one version of a file.
+
+    Failures are kept too: a large broken file must not be read again at each keystroke.
+    """
     latest = _latest(version.path)
     if version not in latest:
         latest.clear()
@@ -187,7 +193,7 @@ def _latest(path: Path) -> dict[FileVersion, dict[Hashable, Any]]:
 
 
 def refuse_if_too_large(file: Path, name: str) -> None:
-    """A workbook counts as it is once unpacked. Other kinds of file than data have no limit."""
+    """Raises OptmdError for a data file over the limit. A workbook counts as unpacked."""
     size = 0
     if file.suffix.lower() in DATA_SUFFIXES and os.path.isfile(file):
         # Whoever reads a damaged file reports it.
@@ -203,6 +209,7 @@ def refuse_if_too_large(file: Path, name: str) -> None:
 
 
 def _guarded(path: str, version: FileVersion, read: Callable[[FileVersion], T]) -> T:
+    """The result of `read`, with any failure turned into an OptmdError that gives a remedy."""
     try:
         refuse_if_too_large(version.path, path)
         is_workbook = version.path.suffix.lower() in WORKBOOK_SUFFIXES

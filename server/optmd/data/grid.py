@@ -19,6 +19,7 @@ DASHES = frozenset({"-", "--", "---", "–", "—", "n/a", "N/A", "n.a."})
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,2}|`)(.+)\1")
 _UNIT = re.compile(r"(?:[ /]+(?:per )?(?:[^\W\d_]+[²³23]?\.?|[$€£¥₹%])){0,3}|[$€£¥₹]|°[CF]?")
 _TIGHT_UNITS = frozenset({"h", "hr", "hrs", "min", "s", "kg", "g", "mg", "t", "km", "m", "cm", "l"})
+_DECIMAL_COMMA = re.compile(r"^\D{0,4}\d+,\d\d?(?=\D*$)|^\D{0,4}0,\d+$")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -31,12 +32,13 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        """At least half of what it holds is numbers; any text among them is a slip."""
+        """Whether at least half of the filled cells are numbers."""
         kinds = list(map(type, self.values))
         return 0 < kinds.count(int) + kinds.count(float) >= kinds.count(str)
 
     @cached_property
     def gaps(self) -> list[int]:
+        """The rows that are blank or hold a dash."""
         values = self.values if None in self.values else ()
         return [row for row, value in enumerate(values) if value is None]
 
@@ -60,17 +62,17 @@ class Grid:
     lines: Sequence[int]  # Where each row stands in its source, from 1.
     line_word: str = "row"
     serial: int = field(default_factory=count().__next__)
-    _notes: dict[Hashable, Any] = field(default_factory=dict)
+    _cache: dict[Hashable, Any] = field(default_factory=dict)
 
-    def cached(self, key: Hashable, work_out: Callable[[], T]) -> T:
-        """Work on a large file is done once, and is forgotten along with that version of it."""
-        if key not in self._notes:
-            self._notes[key] = work_out()
-        note: T = self._notes[key]
-        return note
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Computes a result once for this version of the file, which may be large."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        result: T = self._cache[key]
+        return result
 
     def column(self, name: object) -> Column | None:
-        """By its exact name, or else the only one that differs in case, spacing or punctuation."""
+        """The column of that name, or the only one that differs in case, spacing or punctuation."""
         found = [column for column in self.columns if column.name == name]
         found = found or [c for c in self.columns if bare(c.name) == bare(str(name))]
         return found[0] if len(found) == 1 else None
@@ -103,7 +105,7 @@ def plain(cell: str) -> str:
 def quantity_of_cell(text: str) -> Quantity | None:
     """The number that a Markdown cell is, with at most a unit: "$1,480" or "4 h", not "Wk 1"."""
     # Alone in a cell, "4,5" cannot be two items of a list, as it can in a sentence.
-    read = re.sub(r"^(\D{0,4}\d+),(\d\d?)(?=\D*$)|^(\D{0,4}0),(\d+)$", _with_point, text)
+    read = _DECIMAL_COMMA.sub(lambda number: number[0].replace(",", "."), text)
     read = re.sub(r"^\$([^$]+)\$$", r" \1 ", read)
     read = re.sub(r"(?<=\d) (?=\d{3}(?!\d))", "'", read)
     found = quantities_in(read)
@@ -111,10 +113,6 @@ def quantity_of_cell(text: str) -> Quantity | None:
         return None
     rest = read[found[0].span.end :].rstrip()
     return found[0] if _UNIT.fullmatch(rest) or rest in _TIGHT_UNITS else None
-
-
-def _with_point(match: re.Match[str]) -> str:
-    return match[0].replace(",", ".")
 
 
 def _value_of_cell(text: str) -> Value:
@@ -125,7 +123,7 @@ def _value_of_cell(text: str) -> Value:
 
 
 def grid_of(table: Table, name: str = "the table") -> Grid:
-    """`lines` counts the table's rows from 1. Empty rows and a row of totals are left out."""
+    """A Markdown table as a grid, without its empty rows or a row of totals."""
     cells = tuple(tuple(cell.text for cell in row) for row in (table.columns, *table.rows))
     return _grid(cells, name)
 
@@ -147,7 +145,7 @@ def _grid(cells: tuple[tuple[str, ...], ...], name: str) -> Grid:
 
 
 def distinct_names(headings: Iterable[str]) -> list[str]:
-    """Blank and repeated headings get the names that pandas gives them."""
+    """The headings, with blank and repeated ones named as pandas names them."""
     names: dict[str, None] = {}
     for position, heading in enumerate(headings):
         name, seen = heading or f"Unnamed: {position}", 0

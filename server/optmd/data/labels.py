@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from optmd.text import fold
+
 Label = int | float | str
 Value = Label | None
 
@@ -13,16 +15,17 @@ _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,9})([^0-9]*)")
 
 
 def loose(label: object) -> str:
-    """The same for labels that a reader would take for one."""
-    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split()).rstrip(".")
+    """The label without differences of case, spacing or a final full stop."""
+    return fold(unicodedata.normalize("NFKC", str(label)).casefold()).rstrip(".")
 
 
 def bare(name: str) -> str:
+    """The label without spaces or punctuation either."""
     return re.sub(r"[\s_.,()\[\]`*-]+", "", loose(name))
 
 
 def as_labels(texts: Sequence[str], values: Sequence[Value] = ()) -> list[Label]:
-    """Labels are numbers only if all are, so that "Depot, 1, 2" match wherever they stand."""
+    """Texts as labels: numbers only if all are, so that "Depot, 1, 2" match anywhere."""
     if all(map(_WHOLE.fullmatch, texts)):
         return list(map(int, texts))
     if values and all(isinstance(value, float | bool) for value in values):
@@ -43,6 +46,7 @@ def number_in(label: Label) -> int | None:
 
 
 def first_repeat(labels: Sequence[Any]) -> tuple[int, int] | None:
+    """The two positions of the first label that comes twice."""
     seen: dict[Any, int] = {}
     for at, label in enumerate(labels) if len(set(labels)) < len(labels) else ():
         if seen.setdefault(label, at) != at:

@@ -17,7 +17,7 @@ _HEADER_WITHIN = 15
 
 
 def separator_of(text: str) -> str:
-    """The one that cuts most rows into the same number of cells."""
+    """The separator that cuts most rows into the same number of cells."""
 
     def regularity(separator: str) -> tuple[int, int]:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
@@ -69,7 +69,10 @@ def find_header(rows: Sequence[Row]) -> tuple[int, int]:
 
 
 def is_data(heading: Row) -> bool:
-    """Numbers can head columns, as years or places in a matrix do, but then they are in order."""
+    """Whether a supposed header is a row of data.
+
+    Numbers can head columns, as years or places in a matrix do, but then they are in order.
+    """
     cells = [cell.strip() for cell in heading if re.fullmatch(r"\s*-?[\d.,]*\d\s*", cell)]
     if len(cells) == 1:
         return re.fullmatch(r"[01]|(?:19|20)\d\d", cells[0]) is None

@@ -1,9 +1,9 @@
 """Writes the pandas expression that turns a file into a tidy frame."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
+from optmd.algebra.code import string_literal
 from optmd.data.sheet import Sheet
 
 _PADDING = r"^\s+|\s+$"
@@ -14,7 +14,7 @@ PATTERNS = frozenset({_PADDING, *_NOT_NUMERALS.values(), ","})
 def literal(value: Any) -> str:
     """Python source for plain data, with double quotes."""
     if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(value)
+        return string_literal(value)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
@@ -32,10 +32,10 @@ def loading_source(
     names: Mapping[str, str] | None = None,
     index: Any = None,
 ) -> str:
-    """`reader` and `path` are source: `pd.read_csv` and `HERE / "sites.csv"`.
+    """Python source that reads the file and tidies it as the sheet was tidied.
 
-    `names` maps the grid's column names to those that an existing script uses, and `index` is
-    that script's `index_col`.
+    `reader` and `path` are source: `pd.read_csv` and `HERE / "sites.csv"`. `names` maps the grid's
+    column names to those that an existing script uses, and `index` is that script's `index_col`.
     """
     options = {**sheet.options, **(options or {})}
     steps = _steps(sheet, names or {})
@@ -50,6 +50,7 @@ def loading_source(
 
 
 def _steps(sheet: Sheet, names: Mapping[str, str]) -> list[str]:
+    """The method calls that tidy the frame after it is read."""
     steps = []
     if sheet.names:
         steps.append(f"rename(columns={literal(sheet.names)})")

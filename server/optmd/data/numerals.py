@@ -30,7 +30,7 @@ def _number(decimal: str, groups: str) -> re.Pattern[str]:
 _NUMBERS = {".": _number(".", ","), ",": _number(",", ".")}
 
 
-class Written(NamedTuple):
+class ParsedColumn(NamedTuple):
     """A column, and what pandas must be told to read it so."""
 
     column: Column
@@ -59,16 +59,16 @@ def first_ambiguous(texts: Sequence[str], marks: str) -> int | None:
     return None
 
 
-def read_column(name: str, texts: Sequence[str], decimal: str, is_first: bool) -> Written:
+def read_column(name: str, texts: Sequence[str], decimal: str, is_first: bool) -> ParsedColumn:
     if (numbers := _plain_numbers(texts, decimal)) is not None:
-        return Written(Column(name, texts, numbers))
+        return ParsedColumn(Column(name, texts, numbers))
     distinct = set(texts) - DASHES - {""}
     if distinct and distinct <= {"True", "TRUE", "true", "False", "FALSE", "false"}:
         truths = {text: text.lower() == "true" for text in distinct}
-        return Written(Column(name, texts, list(map(truths.get, texts))))
+        return ParsedColumn(Column(name, texts, list(map(truths.get, texts))))
     if not _MAY_BE_A_NUMBER.search("\n" + "\n".join(texts)):
         is_full = DASHES.isdisjoint(texts) and all(texts)
-        return Written(
+        return ParsedColumn(
             Column(name, texts, texts if is_full else [t if t in distinct else None for t in texts])
         )
     found = {text: match for text in distinct if (match := _NUMBERS[decimal].fullmatch(text))}
@@ -87,7 +87,7 @@ def read_column(name: str, texts: Sequence[str], decimal: str, is_first: bool) -
     values: dict[str, Value] = {text: text for text in distinct}
     values.update((text, _value(match, decimal)) for text, match in found.items())
     groups = {match["group"] for match in found.values()} - {None}
-    return Written(
+    return ParsedColumn(
         Column(name, texts, list(map(values.get, texts)), unit if found else ""),
         thousands=bool(groups & {",", "."}),
         decorated=bool(found and (unit or groups - {",", "."})),
@@ -95,7 +95,7 @@ def read_column(name: str, texts: Sequence[str], decimal: str, is_first: bool) -
 
 
 def _plain_numbers(texts: Sequence[str], decimal: str) -> list[Value] | None:
-    """The common case, without a regular expression for each cell."""
+    """The values if all are plain numbers, which is common and needs no pattern for each cell."""
     joined = "\n".join(texts)
     if not _PLAIN.fullmatch(joined) or (decimal == "," and "." in joined) or _has_codes(texts):
         return None
@@ -107,7 +107,7 @@ def _plain_numbers(texts: Sequence[str], decimal: str) -> list[Value] | None:
 
 
 def _has_codes(texts: Sequence[str]) -> bool:
-    """A number never starts with 0, as the code "007" does."""
+    """Whether any cell starts with 0, as the code "007" does and a number does not."""
     return re.search(r"\n0[0-9]+\n", "\n" + "\n".join(texts) + "\n") is not None
 
 

@@ -14,7 +14,7 @@ from optmd.errors import OptmdError
 from optmd.language.lists import few
 
 ROW_NUMBER = "#"
-_SHAPES: Mapping[str, tuple[type, ...]] = {
+_OPTION_TYPES: Mapping[str, tuple[type, ...]] = {
     "keys": (str, int, list, tuple),
     "value": (str, int),
     "columns": (str, list, tuple),
@@ -35,8 +35,7 @@ class BadReference(OptmdError):
 
 @dataclass(frozen=True)
 class Reference:
-    function: str  # "table" or "file"
-    source: int | str
+    source: int | str  # A table's number or a file's name.
     options: Mapping[str, Any]
 
     def listed(self, option: str) -> list[Any]:
@@ -68,18 +67,15 @@ class Selection:
         return self._numbered(as_labels([column.name for column in self.across]))
 
     @property
-    def _heading_words(self) -> object:
-        """Rows that are labelled like the headings, as in a square matrix, are numbered too."""
-        return numbering(column.name for column in self.across) or "none"
-
-    @property
     def lists_headings(self) -> bool:
         return bool(self.across) and not self.keys and not self.filters
 
     def labels(self) -> list[tuple[Label, ...]]:
         """One tuple for each row, empty when there are no keys."""
         parts = [column.labels(self.rows) for column in self.keys]
-        if parts and (not self.across or numbering(parts[-1]) == self._heading_words):
+        # Rows that are labelled like the headings, as in a square matrix, are numbered too.
+        series = numbering(column.name for column in self.across)
+        if parts and (not self.across or (series and numbering(parts[-1]) == series)):
             parts[-1] = self._numbered(parts[-1])
         return list(zip(*parts, strict=True)) if parts else [() for _ in self.rows]
 
@@ -120,7 +116,7 @@ class Selection:
         return value if column.numeric or self.across or not self.keys else column.texts[row]
 
     def validate(self) -> None:
-        """Each cell must have a key of its own."""
+        """Raises BadReference unless each cell has a key of its own."""
         if self.lists_headings or not (self.value or self.across):
             return
         if not self.keys and len(self.rows) > 1:
@@ -138,10 +134,7 @@ class Selection:
 
 
 def is_reference(node: ast.expr) -> bool:
-    match node:
-        case ast.Call(func=ast.Name(id="table" | "file")):
-            return True
-    return False
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("table", "file")
 
 
 def parse_reference(call: ast.Call) -> Reference:
@@ -159,12 +152,14 @@ def parse_reference(call: ast.Call) -> Reference:
     if len(sources) != 1 or type(sources[0]) is not (int if function == "table" else str):
         raise BadReference('Write table(NUMBER, ...) or file("NAME", ...), with the rest by name.')
     for name, value in options.items():
-        if name not in _SHAPES:
-            raise BadReference(f"{function}(...) has no `{name}`. It takes {', '.join(_SHAPES)}.")
-        if not isinstance(value, _SHAPES[name]):
-            kinds = " or ".join(kind.__name__ for kind in _SHAPES[name])
+        if name not in _OPTION_TYPES:
+            raise BadReference(
+                f"{function}(...) has no `{name}`. It takes {', '.join(_OPTION_TYPES)}."
+            )
+        if not isinstance(value, _OPTION_TYPES[name]):
+            kinds = " or ".join(kind.__name__ for kind in _OPTION_TYPES[name])
             raise BadReference(f"`{name}` of {function}(...) must be {kinds}.")
-    return Reference(function, sources[0], options)
+    return Reference(sources[0], options)
 
 
 def select(grid: Grid, reference: Reference) -> Selection:
@@ -247,6 +242,7 @@ def _filter(grid: Grid, column: Column, wanted: Any, keeps: bool = True) -> Filt
 
 
 def _across(grid: Grid, names: list[Any], taken: Sequence[Column]) -> list[Column]:
+    """The columns that `columns=` names: all others, a run with "...", or a list."""
     match names:
         case ["*"]:
             others = [column for column in grid.columns if column not in taken]

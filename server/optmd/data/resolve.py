@@ -35,7 +35,10 @@ class Resolved:
 
 
 def resolve(call: ast.Call, problem: Problem, files: DataFiles) -> Resolved:
-    """Raises BadReference for a fault in the call, and OptmdError for one in the data."""
+    """The code, sentences and imports that stand in the script for a reference.
+
+    Raises BadReference for a fault in the call, and OptmdError for one in the data.
+    """
     reference = parse_reference(call)
     if isinstance(reference.source, int):
         return _from_table(problem, reference.source, reference)
@@ -60,7 +63,7 @@ def resolve(call: ast.Call, problem: Problem, files: DataFiles) -> Resolved:
 
 
 def _offers_hidden_labels(message: str, problem: Problem, files: DataFiles) -> bool:
-    """Sent back with those masked, the LLM could only pick one blindly. So the user is asked."""
+    """Whether the error lists private labels. Masked, they would leave the LLM to guess."""
     offered = CHOICES.search(message)
     if not offered or shares_samples():
         return False
@@ -99,7 +102,7 @@ def _column_of(selection: Selection) -> str:
 
 
 def _mention(problem: Problem, name: str) -> FileMention:
-    """Only the files that the problem names are open to an LLM."""
+    """The problem's mention of a file. An LLM may use no file that the problem does not name."""
     found = [mention for mention in problem.files if mention.path == name]
     found = found or [m for m in problem.files if loose(PurePosixPath(m.path).name) == loose(name)]
     if not found:

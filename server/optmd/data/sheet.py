@@ -16,7 +16,7 @@ from typing import Any
 from optmd.data.grid import DASHES, Column, Grid, distinct_names, ends_in_totals
 from optmd.data.labels import loose
 from optmd.data.layout import Row, find_header, is_data, separator_of
-from optmd.data.numerals import Written, decimal_mark, first_ambiguous, read_column
+from optmd.data.numerals import ParsedColumn, decimal_mark, first_ambiguous, read_column
 from optmd.errors import OptmdError
 
 # pandas takes these for empty cells unless it is told otherwise, though NA may be North America.
@@ -26,6 +26,8 @@ _KEPT_BY_PANDAS = DASHES - {"n/a", "N/A"}
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """A file's table, and the options and tidying that pandas needs to read it the same way."""
+
     grid: Grid
     options: Mapping[str, Any] = field(default_factory=dict)  # For read_csv or read_excel.
     names: Mapping[Any, str] = field(default_factory=dict)  # From pandas' names to the grid's.
@@ -39,7 +41,7 @@ class Sheet:
 
 
 def read_csv_text(name: str, text: str, decimal: str | None = None) -> Sheet:
-    """`decimal` is the mark that a script states, which settles numbers that read either way."""
+    """Reads CSV text. `decimal` is the mark that a script states, for ambiguous numbers."""
     try:
         separator = separator_of(text)
         spaced = f'{separator} "' in text
@@ -62,7 +64,7 @@ def read_csv_text(name: str, text: str, decimal: str | None = None) -> Sheet:
 
 
 def read_cells(name: str, cells: Sequence[Sequence[Any]]) -> Sheet:
-    """A worksheet's values, with None or "" for an empty cell."""
+    """Reads a worksheet's values, in which an empty cell is None or ""."""
     rows = [tuple(map(_text_of, row)) for row in cells]
     has_fractions = any(isinstance(cell, float) for row in cells for cell in row)
     sheet = _read_rows(name, rows, range(1, len(rows) + 1), {}, "." if has_fractions else None)
@@ -116,35 +118,34 @@ def _read_rows(
     unused = [n for at, n in enumerate(names) if not heading[at].strip() and not any(texts[n])]
     texts = {name: cells for name, cells in texts.items() if name not in unused}
     places = [lines[at] for at in kept]
-    decimal = (
-        decimal_mark(list(texts.values())) or mark or _assumed_mark(name, texts, places, options)
-    )
+    mark = decimal_mark(list(texts.values())) or mark
+    decimal = mark or _assumed_mark(name, texts, places, options)
 
-    def read(end: int | None) -> list[Written]:
+    def read(end: int | None) -> list[ParsedColumn]:
         return [
             read_column(name, cells[:end], decimal, is_first=not at)
             for at, (name, cells) in enumerate(texts.items())
         ]
 
-    written = read(None)
-    totals = ends_in_totals([entry.column for entry in written])
+    parsed = read(None)
+    totals = ends_in_totals([entry.column for entry in parsed])
     if totals:
-        written, places = read(-1), places[:-1]
-    spellings = {e.column.name: found for e in written if (found := _spellings(e.column))}
-    columns = tuple(_respelled(e.column, spellings.get(e.column.name)) for e in written)
+        parsed, places = read(-1), places[:-1]
+    spellings = {e.column.name: found for e in parsed if (found := _spellings(e.column))}
+    columns = tuple(_respelled(e.column, spellings.get(e.column.name)) for e in parsed)
     padded = any(
         texts[column.name] != list(raw[names.index(column.name)][1:]) for column in columns
     )
     pandas_names = dict(zip(names, distinct_names(heading), strict=True))
     return Sheet(
         Grid(name, columns, places),
-        options | _parsing(written, decimal, totals, pandas_names),
+        options | _parsing(parsed, decimal, totals, pandas_names),
         names={theirs: ours for ours, theirs in pandas_names.items() if theirs != ours},
         unused=tuple(unused),
         padded=padded,
         empty_rows=len(kept) < len(rows) - start - rows[start:].count(()),
         totals=totals.name if totals else None,
-        decorated=tuple(entry.column.name for entry in written if entry.decorated),
+        decorated=tuple(entry.column.name for entry in parsed if entry.decorated),
         spellings=spellings,
     )
 
@@ -152,7 +153,10 @@ def _read_rows(
 def _assumed_mark(
     name: str, texts: Mapping[str, Sequence[str]], lines: Sequence[int], options: Mapping[str, Any]
 ) -> str:
-    """Spreadsheets that separate cells with commas write decimal points. Others may not."""
+    """The decimal mark where no number shows it. Raises OptmdError if a guess would matter.
+
+    Spreadsheets that separate cells with commas write decimal points. Others may not.
+    """
     doubtful = {",": "", ";": ".,"}.get(options.get("sep", ","), ",")
     for column, cells in texts.items() if doubtful else ():
         if (row := first_ambiguous(cells, doubtful)) is not None:
@@ -165,18 +169,18 @@ def _assumed_mark(
 
 
 def _parsing(
-    written: Sequence[Written], decimal: str, totals: Column | None, names: Mapping[str, str]
+    parsed: Sequence[ParsedColumn], decimal: str, totals: Column | None, names: Mapping[str, str]
 ) -> dict[str, Any]:
     """The options that make pandas read each cell as the grid has it."""
     options: dict[str, Any] = {"decimal": ","} if decimal == "," else {}
-    if any(entry.thousands and not entry.decorated for entry in written):
+    if any(entry.thousands and not entry.decorated for entry in parsed):
         options["thousands"] = "." if decimal == "," else ","
-    labels = [entry.column for entry in written if str in set(map(type, entry.column.values))]
-    textual = [entry.column.name for entry in written if entry.decorated]
+    labels = [entry.column for entry in parsed if str in set(map(type, entry.column.values))]
+    textual = [entry.column.name for entry in parsed if entry.decorated]
     textual += [column.name for column in labels if _all_digits(column.texts)]
     if textual:
         options["dtype"] = {names[name]: "str" for name in textual}
-    cells = set[str]().union(*(e.column.texts for e in written if None in e.column.values))
+    cells = set[str]().union(*(e.column.texts for e in parsed if None in e.column.values))
     empty = sorted(cells & _KEPT_BY_PANDAS) + ([totals.texts[-1]] if totals else [])
     if any(_LOST_LABELS.intersection(column.texts) for column in labels if not column.numeric):
         options["keep_default_na"] = False
@@ -189,7 +193,7 @@ def _all_digits(texts: Iterable[str]) -> bool:
 
 
 def _spellings(column: Column) -> dict[str, str]:
-    """Where labels repeat, "north" among several "North" is the same label."""
+    """Maps rare spellings of a label to the usual one: "north" among several "North"."""
     if column.numeric or not any(isinstance(value, str) for value in column.values):
         return {}
     if 3 * len(set(column.texts)) > 2 * len(column.texts) + 2:

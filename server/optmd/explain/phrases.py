@@ -83,7 +83,8 @@ class Phrases:
             case tree.Collection(_, items) if 0 < len(items) <= 8:
                 return listing([self.grouped(item) for item in items])
             case tree.Comprehension(_, element, clauses, None):
-                return f"{self.grouped(element)} for each {loop_words(self.scope, clauses, many=False)}"
+                each, members = self.grouped(element), loop_words(self.scope, clauses, many=False)
+                return f"{each} for each {members}"
             case tree.Call("piecewise", (value, xs, ys)):
                 points = self.figures.summary(tree.Call("zip", (xs, ys)))
                 points = points or f"{self.grouped(xs)} against {self.grouped(ys)}"

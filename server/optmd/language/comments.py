@@ -18,7 +18,7 @@ MOST_WORDS, MOST_WORDS_FOR_A_LETTER = 5, 9
 
 
 def noun_in(about: str, name: str, keys: Sequence[str]) -> str | None:
-    """A comment that is a noun says more than a name. The keys are said apart, so they go.
+    """A symbol's comment as a noun phrase without its subscripts, if it is one.
 
     "Units of the housing made in the week" gives "the units made".
     """
@@ -36,12 +36,12 @@ def noun_in(about: str, name: str, keys: Sequence[str]) -> str | None:
 
 
 def key_nouns_in(about: str) -> list[str]:
-    """As in "start time of job j"."""
+    """The nouns that a comment gives to subscripts: "job" in "start time of job j"."""
     return _LETTERED_KEY.findall(about)
 
 
 def fact_in(about: str) -> str | None:
-    """What a yes-or-no variable stands for, from "whether …" or "1 if …"."""
+    """The clause that a binary variable stands for, from "whether …" or "1 if …"."""
     found = _FACT.fullmatch(about)
     return found[1] if found and not found[1].startswith("to ") else None
 

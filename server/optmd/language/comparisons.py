@@ -9,12 +9,12 @@ from optmd.language.cues import (
     OPPOSITE,
     Cue,
     Limit,
+    comparative_bound,
     cues_of,
     is_conditional,
     limits_of,
     refers_back,
     subject_start,
-    turned,
 )
 from optmd.language.quantities import Quantity
 from optmd.language.words import Phrase
@@ -33,7 +33,7 @@ _FEWER = ("fewer", "less")
 
 @dataclass(frozen=True)
 class Comparison:
-    """`subject sense factor × object`."""
+    """A rule of the form `subject sense factor × object`. Ranges count words."""
 
     phrase: Phrase
     cue: Cue
@@ -50,12 +50,12 @@ class Comparison:
 
     @property
     def is_share(self) -> bool:
-        """The object may be a whole of which the subject is a part."""
+        """Whether the factor is a share, so that the subject may be a part of the object."""
         return self.quantity is not None and self.quantity.form == "share" and not self.is_change
 
     @property
     def is_change(self) -> bool:
-        """As in "20% more than" and "20% less than"."""
+        """Whether the factor is a change, as in "20% more than" and "20% less than"."""
         quantity = self.quantity
         return quantity is not None and quantity.unit == "%" and len(quantity.readings) > 2
 
@@ -70,12 +70,8 @@ class Comparison:
 
     @property
     def words(self) -> range:
-        ends = [
-            self.cue.words.start,
-            self.cue.words.stop - 1,
-            *([] if self.at is None else [self.at]),
-        ]
-        return range(min(ends), max(ends) + 1)
+        places = [*self.cue.words, *([] if self.at is None else [self.at])]
+        return range(min(places), max(places) + 1)
 
 
 @lru_cache(maxsize=20_000)
@@ -92,7 +88,7 @@ def comparisons_of(phrase: Phrase) -> tuple[Comparison, ...]:
 
 
 def _is_of_the_rest(share: Comparison) -> bool:
-    """As in "60% must not be corn"."""
+    """Whether the share is of all but the subject, as in "60% must not be corn"."""
     words = range(share.words.stop, share.phrase.clause(share.words.stop).stop)
     return share.phrase.has("negation", words) or share.phrase.has("exception", words)
 
@@ -108,9 +104,7 @@ def _with_factor(phrase: Phrase) -> Iterator[Comparison]:
         if cue is None:
             # "Must be twice" is an equation, which modellers often relax upwards.
             is_demanded = phrase.has("obligation", range(max(clause.start, at - 4), at))
-            starts_a_sum = any(
-                each.words.start in range(at, clause.stop) for each in cues_of(phrase)
-            )
+            starts_a_sum = any(at <= each.words.start < clause.stop for each in cues_of(phrase))
             if form != "multiple" or not is_demanded or starts_a_sum or is_conditional(phrase, at):
                 continue
             cue = Cue(range(at, at + 1), ">=", "implied")
@@ -118,23 +112,19 @@ def _with_factor(phrase: Phrase) -> Iterator[Comparison]:
         after = range(at + 1, clause.stop)
         splits = (*phrase.matches(_SPLIT), *phrase.matches(_NUMBER_OF))
         split = next((each for each in splits if each.start == at + 1), None)
+        verbs = [verb for verb in phrase.matches(_SHARE_VERB) if verb.start in after]
         if ratio:
             rest = range(ratio.stop, min(cue.words.start, at))
             yield Comparison(phrase, cue, range(ratio.start + 2, ratio.stop - 1), rest, at)
         elif form == "ratio" and (to := next((n for n in before if phrase.text(n) == "to"), None)):
             yield Comparison(phrase, cue, range(before.start, to), range(to + 1, before.stop), at)
-        elif form not in ("share", "multiple") or (
-            form == "multiple" and phrase.text(at + 1) in _FEWER
-        ):
+        elif form != "share" and (form != "multiple" or phrase.text(at + 1) in _FEWER):
             continue
         elif split and phrase.content(inner := range(split.start + 1, split.stop - 1)):
             yield Comparison(phrase, cue, inner, range(split.stop, clause.stop), at, before)
-        elif form == "share" and (
-            verb := next((v for v in phrase.matches(_SHARE_VERB) if v.start in after), None)
-        ):
-            yield Comparison(
-                phrase, cue, range(verb.stop, clause.stop), range(at + 1, verb.start), at
-            )
+        elif form == "share" and verbs:
+            part, whole = range(verbs[0].stop, clause.stop), range(at + 1, verbs[0].start)
+            yield Comparison(phrase, cue, part, whole, at)
         elif form == "share" and phrase.text(at + 1) != "of" and not before:
             yield Comparison(phrase, cue, after, range(0), at)
         else:
@@ -146,9 +136,8 @@ def _without_factor(phrase: Phrase) -> Iterator[Comparison]:
     cues = [cue for cue in cues_of(phrase) if cue.words not in numbered and not cue.is_noun]
     for split in phrase.matches(_SPLIT):
         first, clause = split.start, rule_around(phrase, split.start)
-        is_numbered = any(
-            at in range(first - 3, clause.stop) for at in phrase.numbers if _counts(phrase, at)
-        )
+        near = range(first - 3, clause.stop)
+        is_numbered = any(at in near and _counts(phrase, at) for at in phrase.numbers)
         if is_numbered or phrase.text(first + 1) == "than" or is_conditional(phrase, first):
             continue
         if phrase.text(first) == "as":
@@ -156,7 +145,7 @@ def _without_factor(phrase: Phrase) -> Iterator[Comparison]:
             cues = [each for each in cues if each is not cue]
         else:
             sense = "<=" if phrase.text(first) in _FEWER else ">="
-            cue = turned(phrase, Cue(range(first, first + 1), sense, strict=True))
+            cue = comparative_bound(phrase, Cue(range(first, first + 1), sense, strict=True))
         inner = range(first + 1, split.stop - 1)
         if cue:
             lead = range(clause.start, cue.words.start)
@@ -165,20 +154,13 @@ def _without_factor(phrase: Phrase) -> Iterator[Comparison]:
         clause = rule_around(phrase, cue.words.start)
         rest = range(cue.words.stop, clause.stop)
         is_doubled = any(other.words.start == rest.start for other in cues_of(phrase))
-        is_adverb = phrase.text(cue.words.start) == "at" and phrase.text(rest.start - 1).startswith(
-            ("max", "min")
-        )
+        texts = phrase.texts(cue.words)
+        is_adverb = texts[0] == "at" and texts[-1].startswith(("max", "min"))
         # In "10 units less than" the number is the limit.
         lead = range(cue.words.start - 2, cue.words.start + 1)
         is_offset = any(at in lead for at in phrase.numbers) and not phrase.has("verb", lead)
-        if not (
-            is_offset
-            or is_doubled
-            or is_adverb
-            or refers_back(phrase, cue)
-            or phrase.text(rest.start) == "#"
-            or "by" in map(phrase.text, rest)
-        ):
+        has_an_amount = phrase.text(rest.start) == "#" or "by" in phrase.texts(rest)
+        if not (is_offset or is_doubled or is_adverb or has_an_amount or refers_back(phrase, cue)):
             yield Comparison(phrase, cue, range(clause.start, cue.words.start), rest)
     for words in phrase.find("patterns.implication"):
         clause = phrase.clause(words.start)
@@ -204,7 +186,7 @@ def _for_every(phrase: Phrase) -> Iterator[Comparison]:
 
 
 def _counts(phrase: Phrase, at: int) -> bool:
-    """Not the 2 of "type 2", which follows its noun."""
+    """Whether the number belongs to a comparative, unlike the 2 of "type 2"."""
     return phrase.text(at + 1) in ("more", "fewer", "less", "as") or phrase.text(at - 1) == "than"
 
 
@@ -215,13 +197,15 @@ def rule_around(phrase: Phrase, at: int) -> range:
     starts = [cue.words.start for cue in cues_of(phrase) if cue.words.start > at + 1]
     starts += [verb.start for verb in phrase.find("patterns.verb", range(at + 1, clause.stop))]
     later = (subject_start(phrase, start, at + 1) - 1 for start in starts if start in clause)
-    return range(
-        subject_start(phrase, at), min((end for end in later if end > at), default=clause.stop)
-    )
+    stop = min((end for end in later if end > at), default=clause.stop)
+    return range(subject_start(phrase, at), stop)
 
 
 def is_complement(limit: Limit, names: frozenset[str]) -> bool:
-    """ "At least 2 days off" caps the days worked, unless the code's names count days off too."""
+    """Whether the limit counts the opposite of what the code's names do.
+
+    "At least 2 days off" caps the days worked.
+    """
     phrase = limit.phrase
     found = phrase.find("patterns.complement", rule_around(phrase, limit.at))
     return any(phrase.words[words.stop - 1].stem not in names for words in found)

@@ -1,4 +1,4 @@
-"""Which way a sentence bounds each of its numbers."""
+"""Finds the words, such as "at most", that make each number of a sentence a bound."""
 
 import re
 from dataclasses import dataclass, replace
@@ -17,8 +17,11 @@ _LONGEST_UNIT = 4
 
 @dataclass(frozen=True)
 class Cue:
+    """Words that give the sense of a bound."""
+
     words: range
     sense: str  # "<=", ">=" or "==", after any negation; "?" where the words leave it open.
+    # "stated" by "at most", "implied" by "available" or "needs", "owned" by "we have".
     strength: Literal["stated", "implied", "owned"] = "stated"
     strict: bool = False
     is_noun: bool = False
@@ -46,12 +49,12 @@ class Limit:
 
     @property
     def is_supply(self) -> bool:
-        """It is said to be available, so it is no rate, and all that use it share it."""
+        """Whether it is said to be available: then it is no rate, and its users share it."""
         return self.cue is not None and self.phrase.has("available_after", self.cue.words)
 
     @property
     def words(self) -> range:
-        """The number, with its cue where that is close."""
+        """The positions of the number, and of its cue where that is close."""
         if self.cue is None or not self.stated or abs(self.cue.words.start - self.at) > 6:
             return range(self.at, self.at + 1)
         return range(min(self.at, self.cue.words.start), max(self.at + 1, self.cue.words.stop))
@@ -59,7 +62,7 @@ class Limit:
 
 @lru_cache(maxsize=20_000)
 def cues_of(phrase: Phrase) -> tuple[Cue, ...]:
-    """Where two overlap, as in "less than or equal to", the longer stands."""
+    """The cues of a sentence. Of two that overlap, as in "less than or equal to", the longer."""
     found = [
         (words, kind, sense)
         for kind in ("plain", "inclusive", "strict", "noun")
@@ -79,12 +82,17 @@ def cues_of(phrase: Phrase) -> tuple[Cue, ...]:
             cues.append(Cue(words, sense, is_noun=kind == "noun"))
         else:
             after = cues[-1].words.stop if cues else 0
-            cues.append(turned(phrase, Cue(words, sense, strict=kind == "strict"), after))
+            cues.append(
+                comparative_bound(phrase, Cue(words, sense, strict=kind == "strict"), after)
+            )
     return tuple(cues)
 
 
-def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
-    """A comparative is a rule when it is denied or demanded; otherwise it only describes."""
+def comparative_bound(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
+    """The bound that a comparative such as "more than" sets, after any negation.
+
+    It sets one only when it is denied or demanded. Otherwise its sense is "?".
+    """
     start = cue.words.start
     scope = range(subject_start(phrase, start, after), start)
     if negations := phrase.find("patterns.negation", scope):
@@ -97,33 +105,30 @@ def turned(phrase: Phrase, cue: Cue, after: int = 0) -> Cue:
         # The "not" of "cannot" and "can't" is quoted with its verb.
         first -= first > 0 and phrase.words[first - 1].span.end == phrase.words[first].span.start
         return Cue(range(first, cue.words.stop), OPPOSITE[cue.sense], strict=False)
-    if phrase.has("refusal", range(cue.words.stop, phrase.clause(start).stop)):
+    rest = range(cue.words.stop, phrase.clause(start).stop)
+    if phrase.has("refusal", rest):
         return Cue(cue.words, OPPOSITE[cue.sense])
-    denied_elsewhere = phrase.has("negation", range(cue.words.stop, phrase.clause(start).stop)) or (
-        phrase.has("negation", range(1)) and not after
-    )
+    opens_with_not = phrase.has("negation", range(1)) and not after
+    denied_elsewhere = opens_with_not or phrase.has("negation", rest)
     is_symbol = not phrase.text(start).isalpha()
     demanded = is_symbol or phrase.has("obligation", range(scope.start, start + 1))
     return cue if demanded and not denied_elsewhere else Cue(cue.words, "?")
 
 
 def subject_start(phrase: Phrase, at: int, after: int = 0) -> int:
-    """Where the clause starts, taking "and" as a break when a rule stands on each side of it."""
+    """The start of the clause, taking "and" as a break when a rule stands on each side of it."""
     start = phrase.clause(at).start
     for position in range(at - 1, start, -1):
         if phrase.text(position) == "and":
             earlier = range(start, position)
-            if (
-                after > start
-                or phrase.has("verb", earlier)
-                or any(n in earlier for n in phrase.numbers)
-            ):
+            has_a_number = any(n in earlier for n in phrase.numbers)
+            if after > start or has_a_number or phrase.has("verb", earlier):
                 return position + 1
     return start
 
 
 def is_conditional(phrase: Phrase, at: int) -> bool:
-    """ "If we make more than 40, we pay a fee" sets no limit."""
+    """Whether the word is in a condition: "if we make more than 40" sets no limit."""
     before = range(phrase.clause(at).start, at)
     if not phrase.has("condition", before) or phrase.has("question", range(at, len(phrase.words))):
         return False
@@ -133,11 +138,10 @@ def is_conditional(phrase: Phrase, at: int) -> bool:
 
 @lru_cache(maxsize=20_000)
 def limits_of(phrase: Phrase) -> tuple[Limit, ...]:
-    """One for each number of the sentence."""
+    """A Limit for each number of the sentence."""
     limits: list[Limit] = []
-    for position, at in enumerate(phrase.numbers):
-        previous = phrase.numbers[position - 1] if position else -1
-        following = next(iter(phrase.numbers[position + 1 :]), len(phrase.words))
+    edges = (-1, *phrase.numbers, len(phrase.words))
+    for previous, at, following in zip(edges, edges[1:], edges[2:], strict=False):
         cue = (
             _cue_before(phrase, previous, at)
             or _cue_after(phrase, at, following)
@@ -174,16 +178,13 @@ def _cue_before(phrase: Phrase, previous: int, at: int) -> Cue | None:
     cue = next((cue for cue in reversed(cues_of(phrase)) if previous < cue.words.stop <= at), None)
     if cue is None:
         return None
-    gap = [phrase.text(position) for position in range(cue.words.stop, at)]
+    gap = phrase.texts(range(cue.words.stop, at))
     if "by" in gap:
         return None
     if all(word in word_set("fillers") or word == ":" for word in gap):
         return cue
-    if (
-        phrase.clause(cue.words.start).stop < at - 1
-        or len(gap) > _FARTHEST_CUE
-        or "and" in gap[-3:]
-    ):
+    in_another_clause = phrase.clause(cue.words.start).stop < at - 1 or "and" in gap[-3:]
+    if in_another_clause or len(gap) > _FARTHEST_CUE:
         return None
     is_adverb = phrase.text(cue.words.start) == "at" and len(gap) == 1
     is_linked = gap[-1] in word_set("links") and (cue.is_noun or gap[-1] == "of")
@@ -197,7 +198,7 @@ def _cue_after(phrase: Phrase, at: int, following: int) -> Cue | None:
     near = range(at + 1, min(at + 1 + _LONGEST_UNIT, following))
     for sense in ("<=", ">="):
         for words in phrase.find(f"cues.after.{sense}", near):
-            between = {phrase.text(position) for position in range(at, words.start)}
+            between = set(phrase.texts(range(at, words.start)))
             leads_on = words.stop == following or phrase.text(words.stop) == "of"
             if not (leads_on or between & {"and", "but", "a", "the", "with", "for"}):
                 is_unit = len(words) == 1 and _is_a_name(phrase, words)
@@ -207,13 +208,13 @@ def _cue_after(phrase: Phrase, at: int, following: int) -> Cue | None:
 
 
 def refers_back(phrase: Phrase, cue: Cue) -> bool:
-    """As in "they ordered 90, and we cannot go under that"."""
+    """Whether the cue's number came earlier: "they ordered 90; we cannot go under that"."""
     after = range(cue.words.stop, phrase.clause(cue.words.start).stop)
-    return [*map(phrase.text, after)] in (["that"], ["this"], ["it"])
+    return phrase.texts(after) in (["that"], ["this"], ["it"])
 
 
 def _range_end(phrase: Phrase, at: int) -> Cue | None:
-    """ "2 to 3 markers" suggests a least and a most."""
+    """The cue that a range gives its ends: "2 to 3 markers" suggests a least and a most."""
     for words in phrase.matches(_RANGE):
         low, high = words.start, words.stop - 1
         is_rising = phrase.amount(low).value < phrase.amount(high).value
@@ -223,6 +224,7 @@ def _range_end(phrase: Phrase, at: int) -> Cue | None:
 
 
 def _implied(phrase: Phrase, previous: int, at: int) -> Cue | None:
+    """The cue that a word such as "has" or "needs" gives a number that has no stated one."""
     if is_conditional(phrase, at) or phrase.amount(at).form not in ("digits", "word"):
         return None
     before = range(max(subject_start(phrase, at), previous + 1), at)
@@ -233,9 +235,8 @@ def _implied(phrase: Phrase, previous: int, at: int) -> Cue | None:
     after = range(at + 1, next((n for n in phrase.numbers if n > last), len(phrase.words)))
     after = range(after.start, min(after.stop, phrase.clause(last).stop))
     # In "a 40 hour week" the number only describes.
-    if phrase.has("negation", before) or (
-        phrase.text(at - 1) in ("a", "an") and phrase.amount(at).unit.isalpha()
-    ):
+    describes = phrase.text(at - 1) in ("a", "an") and phrase.amount(at).unit.isalpha()
+    if describes or phrase.has("negation", before):
         return None
     cue = _nearest_implied(phrase, before, after)
     # What is demanded to be available is a floor.
@@ -250,7 +251,7 @@ def _nearest_implied(phrase: Phrase, before: range, after: range) -> Cue | None:
         for sense in VOCABULARY.entries["cues"][kind]
         for words in phrase.find(f"cues.{kind}.{sense}", before)
         if kind != "owned"
-        or {*map(phrase.text, range(words.stop, before.stop))} <= word_set("fillers") | {"got"}
+        or set(phrase.texts(range(words.stop, before.stop))) <= word_set("fillers") | {"got"}
     ]
     nearest = max(found, key=lambda cue: (cue.words.stop, len(cue.words)), default=None)
     if nearest is None or nearest.strength == "owned":
@@ -263,7 +264,7 @@ def _nearest_implied(phrase: Phrase, before: range, after: range) -> Cue | None:
 
 
 def _is_a_name_or_unit(phrase: Phrase, words: range) -> bool:
-    """The "min" of "15 min" and the "Max" of "Oil Max" bound nothing."""
+    """Whether it is the "min" of "15 min" or the "Max" of "Oil Max", which bound nothing."""
     return phrase.text(words.start - 1) in ("#", "/") or _is_a_name(phrase, words)
 
 

@@ -1,4 +1,4 @@
-"""Whether a sentence asks for the most or the least, and of what."""
+"""Finds where a sentence asks for the most or the least, and of what."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -23,20 +23,16 @@ def goals_of(phrase: Phrase) -> tuple[Goal, ...]:
     for sense in ("max", "min"):
         for words in phrase.find(f"goals.{sense}"):
             clause = phrase.clause(words.start)
-            is_idiom = phrase.text(words.start - 1) == "at" and phrase.text(words.stop - 1) in (
-                "most",
-                "least",
-            )
-            if bounds.isdisjoint(words) and not is_idiom:
-                after = range(words.start + 1, clause.stop)
-                is_passive = (
-                    not phrase.content(range(words.stop, clause.stop))
-                    or phrase.text(words.start) == "as"
-                )
-                subject = (
-                    range(max(clause.start, words.start - 5), words.stop) if is_passive else after
-                )
-                goals.append(Goal(phrase, sense, words, subject))
+            texts = phrase.text(words.start - 1), phrase.text(words.stop - 1)
+            if texts in (("at", "most"), ("at", "least")) or not bounds.isdisjoint(words):
+                continue
+            subject = range(words.start + 1, clause.stop)
+            if phrase.text(words.start) == "as" or not phrase.content(
+                range(words.stop, clause.stop)
+            ):
+                # The subject comes first in "keep the cost as low as possible".
+                subject = range(max(clause.start, words.start - 5), words.stop)
+            goals.append(Goal(phrase, sense, words, subject))
     # "Minimise" outranks a passing "the most".
     verbs = [goal for goal in goals if "imi" in phrase.text(goal.words.start)]
     return tuple(verbs or goals)

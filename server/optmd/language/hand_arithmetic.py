@@ -1,4 +1,4 @@
-"""What a modeller may have worked out by hand from a few numbers."""
+"""Finds the results that a modeller may have worked out by hand from a few numbers."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +19,10 @@ def follows(
     sizes: tuple[float, ...] = THOUSANDS,
     most: int = _MOST_OPERANDS,
 ) -> bool:
-    """Whether arithmetic on those needed and any others gives it, times one of the sizes."""
+    """Whether arithmetic on all `needed` and any `optional` numbers gives the value.
+
+    The result may be multiplied by one of the `sizes`.
+    """
     counts = {*range(most - len(needed) + 1), *[len(optional)] * (most == _MOST_OPERANDS)}
     groups = ((*needed, *group) for count in counts for group in combinations(optional, count))
     return any(_is_reached(value, group, sizes) for group in groups if group)
@@ -27,7 +30,7 @@ def follows(
 
 @lru_cache(maxsize=50_000)
 def _is_reached(value: float, operands: tuple[Operand, ...], sizes: tuple[float, ...]) -> bool:
-    """A result with more digits may have been rounded. A small one may be a rate turned over."""
+    """Whether a result of the operands gives the value, perhaps rounded or, below 1, inverted."""
     if not 1e-9 < value < 1e15:
         return False
     results = _results(operands)

@@ -1,4 +1,4 @@
-"""Where a sentence speaks of each variable, and which numbers it gives for each."""
+"""Finds where a sentence names each variable, and which numbers it gives for each."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from optmd.language.words import VOCABULARY, Phrase, word_set
 
 # The variables that a sentence may be telling apart, each with the words of its name.
 Family = tuple[tuple[Var, frozenset[str]], ...]
-Topic = Mapping[str, float]
+Topic = Mapping[str, float]  # The words around a number, each weighted by how much it says of it.
 
 _SYNONYMS = {
     stem(word): meaning
@@ -46,9 +46,8 @@ class Rate:
 
     @property
     def unit(self) -> str:
-        return (
-            self.quantity.unit or self.phrase.amount(_last_of_bare_list(self.phrase, self.at)).unit
-        )
+        last = self.phrase.amount(_last_of_bare_list(self.phrase, self.at))
+        return self.quantity.unit or last.unit
 
     @cached_property
     def measure(self) -> frozenset[str]:
@@ -62,11 +61,13 @@ def synonym(word: str) -> str:
 
 
 def affinity(one: Topic, other: Topic) -> float:
+    """How alike two topics are: the dot product of their weights."""
     return sum(weight * other.get(word, 0) for word, weight in one.items())
 
 
 @lru_cache(maxsize=20_000)
 def mentions_in(phrase: Phrase, family: Family) -> tuple[Mention, ...]:
+    """Each run of words that names exactly one variable of the family."""
     present = [(var, words) for var, words in family if words & phrase.stems]
     found: list[Mention] = []
     at = 0
@@ -77,7 +78,9 @@ def mentions_in(phrase: Phrase, family: Family) -> tuple[Mention, ...]:
         if len(best) > 1:
             # "Oil Max" is the whole of one name and a part of "Oil Max Pro".
             best = [run for run in best if run[0] == run[3]]
-        if len(best) == 1 and _is_convincing(phrase, range(at, best[0][1]), best[0][0], best[0][3]):
+        if len(best) == 1 and _names_the_variable(
+            phrase, range(at, best[0][1]), best[0][0], best[0][3]
+        ):
             found.append(Mention(best[0][2], range(at, best[0][1])))
             at = best[0][1]
         else:
@@ -90,6 +93,7 @@ def mentioned(phrase: Phrase, family: Family, within: range) -> frozenset[Var]:
 
 
 def _run(phrase: Phrase, start: int, words: frozenset[str]) -> tuple[frozenset[str], int]:
+    """The words of a name that stand in a row from `start`, and where they end."""
     matched: set[str] = set()
     end = start
     for at in range(start, len(phrase.words)):
@@ -105,21 +109,17 @@ def _run(phrase: Phrase, start: int, words: frozenset[str]) -> tuple[frozenset[s
     return frozenset(matched), end
 
 
-def _is_convincing(
+def _names_the_variable(
     phrase: Phrase, run: range, matched: frozenset[str], name: frozenset[str]
 ) -> bool:
-    """In "2 g of protein" or "6 mg of vitamin A", a piece of a name is something else."""
+    """Whether the words name the variable, unlike the A of "6 mg of vitamin A"."""
     is_letter = all(len(word) == 1 for word in matched)
     if matched == name and not is_letter:
         return True
-    if (
-        word_set("actors") & {phrase.text(run.stop - 1), phrase.text(run.stop)}
-        and len(matched) == 1
-        and not is_letter
-        and len(name) > 1
-    ):
+    is_an_actor = word_set("actors") & {phrase.text(run.stop - 1), phrase.text(run.stop)}
+    if is_an_actor and len(matched) == 1 < len(name) and not is_letter:
         return False
-    lead = [phrase.text(at) for at in range(run.start - 4, run.start)]
+    lead = phrase.texts(range(run.start - 4, run.start))
     if is_letter:
         return not (lead[0] == "#" and lead[2] == "of")
     return not (lead[1] == "#" and lead[3] == "of") or len(matched) > 1
@@ -135,7 +135,7 @@ def amounts_in(phrase: Phrase, family: Family) -> tuple[int, ...]:
 
 
 def _last_of_bare_list(phrase: Phrase, at: int) -> int:
-    """In "6, 4 and 5 minutes" the words after the last number are those of all three."""
+    """The last number of a list such as "6, 4 and 5 minutes", whose words serve for all."""
     while True:
         later = at + 1 + (phrase.text(at + 1) == ",")
         later += phrase.text(later) == "and"
@@ -150,9 +150,8 @@ def following(phrase: Phrase, family: Family, at: int) -> range:
     at = _last_of_bare_list(phrase, at)
     amounts = amounts_in(phrase, family)
     end = min([phrase.clause(at).stop, *(later for later in amounts if later > at)])
-    return range(
-        at + 1, next((n for n in range(at + 1, end) if phrase.text(n) in ("and", "or")), end)
-    )
+    joins = (n for n in range(at + 1, end) if phrase.text(n) in ("and", "or"))
+    return range(at + 1, next(joins, end))
 
 
 @lru_cache(maxsize=20_000)
@@ -200,22 +199,17 @@ def rates_among(phrases: Sequence[Phrase], family: Family) -> list[Rate]:
 
 @lru_cache(maxsize=20_000)
 def _rates_in(phrase: Phrase, family: Family, order: tuple[Var, ...]) -> tuple[Rate, ...]:
-    """`order` is that of the last list of names, which a bare "respectively" refers to."""
-    amounts = [at for at in amounts_in(phrase, family) if not _is_one_of_them(phrase, family, at)]
-    listed = _in_step(phrase, family, amounts, order)
-    return tuple(
-        Rate(
-            phrase,
-            at,
-            listed[at] if at in listed else _owner(phrase, family, amounts, at),
-            topic_of(phrase, family, at),
-        )
-        for at in amounts
-    )
+    """The rates of one sentence. A bare "respectively" refers to the variables in `order`."""
+    amounts = [at for at in amounts_in(phrase, family) if not _counts_one_item(phrase, family, at)]
+    listed = _paired_in_order(phrase, family, amounts, order)
+    owners = {
+        at: _owner(phrase, family, amounts, at) for at in amounts if at not in listed
+    } | listed
+    return tuple(Rate(phrase, at, owners[at], topic_of(phrase, family, at)) for at in amounts)
 
 
-def _is_one_of_them(phrase: Phrase, family: Family, at: int) -> bool:
-    """ "To bake one cake takes 3 eggs" gives a rate of 3, and none of 1."""
+def _counts_one_item(phrase: Phrase, family: Family, at: int) -> bool:
+    """Whether the number only counts one item, as in "to bake one cake takes 3 eggs"."""
     return phrase.amount(at).value == 1 and any(
         mention.words.start == at + 1
         or (mention.words.start == at + 3 and phrase.text(at + 2) == "of")
@@ -223,10 +217,10 @@ def _is_one_of_them(phrase: Phrase, family: Family, at: int) -> bool:
     )
 
 
-def _in_step(
+def _paired_in_order(
     phrase: Phrase, family: Family, amounts: list[int], order: tuple[Var, ...]
 ) -> dict[int, Var | None]:
-    """ "Loaves and cakes earn $2 and $3" pairs two lists, whether or not it says "respectively"."""
+    """The variable of each number in paired lists: "loaves and cakes earn $2 and $3"."""
     mentions = mentions_in(phrase, family)
     groups: list[list[Mention]] = []
     for mention in mentions:
@@ -238,12 +232,8 @@ def _in_step(
             groups.append([mention])
     lists: list[list[int]] = []
     for at in amounts:
-        between = range(lists[-1][-1], at) if lists else None
-        if (
-            between
-            and is_listed(phrase, between.start, at)
-            and not mentioned(phrase, family, between)
-        ):
+        carries_on = lists and is_listed(phrase, lists[-1][-1], at)
+        if carries_on and not mentioned(phrase, family, range(lists[-1][-1], at)):
             lists[-1].append(at)
         else:
             lists.append([at])
@@ -255,9 +245,8 @@ def _in_step(
         if is_respective and not mentions:
             named = [*order]
         if len(set(named)) > 1:
-            is_shared = (
-                phrase.has("separately", range(numbers[0] - 2, numbers[0])) or "both" in phrase.line
-            )
+            lead = range(numbers[0] - 2, numbers[0])
+            is_shared = phrase.has("separately", lead) or "both" in phrase.line
             is_paired = len(named) == len(numbers) and (is_respective or not is_shared)
             # Later names speak for themselves: "For buns and pies: $2 a bun and $3 a pie".
             if is_paired or len(groups) == 1:
@@ -266,20 +255,19 @@ def _in_step(
 
 
 def _owner(phrase: Phrase, family: Family, amounts: list[int], at: int) -> Var | None:
+    """The variable that a number is said of, going by the nearest mentions."""
     mentions = mentions_in(phrase, family)
     earlier = [mention for mention in mentions if mention.words.start < at]
     later = [mention for mention in mentions if mention.words.start > at]
     after = following(phrase, family, at) if _last_of_bare_list(phrase, at) == at else range(0)
     if later and later[0].words.start in after:
         start = later[0].words.start
-        is_summed = {"plus", "minus", "+", "-"} & {*map(phrase.text, range(at, start))}
+        is_summed = {"plus", "minus", "+", "-"} & set(phrase.texts(range(at, start)))
         is_multiple = phrase.amount(at).form == "multiple"
         if is_multiple and is_summed and earlier:
             return earlier[-1].var
-        is_attached = start == at + 1 or is_multiple
-        if is_attached or any(
-            phrase.text(n) in _ATTACHES for n in range(start - 3, start) if n > at
-        ):
+        link = phrase.texts(range(max(start - 3, at + 1), start))
+        if not link or is_multiple or any(word in _ATTACHES for word in link):
             return later[0].var
     if not mentions:
         return None

@@ -67,7 +67,7 @@ _WORD = re.compile(r"[A-Z]+\d*(?![^\W\d_A-Z])|[^\W_][^\W_A-Z]*")
 
 
 def words_of(name: str) -> list[str]:
-    """`maxRunTime` and `max_run_time` give the same words; `H20` and `EUR` keep their capitals."""
+    """A name's words: the same for `maxRunTime` and `max_run_time`. `EUR` keeps its capitals."""
     name = name.partition("#")[0]
     shouted = name.isupper() and (len(name) > 3 or "_" in name) and not re.search(r"\d", name)
     return [w if w.isupper() and not shouted else w.lower() for w in _WORD.findall(name)]
@@ -79,6 +79,7 @@ def is_symbolic(name: str) -> bool:
 
 
 def spoken(name: str) -> str:
+    """A name as plain words: "maximum quantity" for `max_qty`."""
     if is_symbolic(name):
         return name.partition("#")[0]
     words = words_of(name)
@@ -99,7 +100,7 @@ def verb_in(name: str) -> tuple[str, str] | None:
 
 
 def noun_for(name: str, decided: bool, counted: bool) -> str:
-    """A noun with its article."""
+    """A name as a noun with its article. `decided` marks a variable; `counted`, no unit."""
     words = spoken(name).removesuffix(" of")
     if is_symbolic(name):
         return words
@@ -111,12 +112,7 @@ def noun_for(name: str, decided: bool, counted: bool) -> str:
         return f"the amount {words}"
     if last in ("at", "by", "to", "from", "for") or words in _NOT_NOUNS:
         return f"the “{words}” figure"
-    if (
-        words == f"{first} {last}"
-        and first in ("maximum", "minimum")
-        and counted
-        and singular(last) != last
-    ):
+    if counted and words in (f"maximum {last}", f"minimum {last}") and singular(last) != last:
         return f"the {first} number of {last}"
     return f"the {words}"
 
@@ -133,7 +129,7 @@ def is_plural(noun: str) -> bool:
 
 
 def member_of(name: str) -> str | None:
-    """What one member of a set is called, if the set's name tells."""
+    """The noun for one member of a set, if the set's name gives it: "site" for `sites`."""
     words = [word for word in words_of(name) if word not in ("all", "list", "set", "n", "num")]
     if not words or is_symbolic(name):
         return None
@@ -158,7 +154,7 @@ def singular(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """Crude, but the same for "loaves" and "loaf", or "opened" and "opening"."""
+    """A crude stem, the same for "loaves" and "loaf", or "opened" and "opening"."""
     word = singular(word.casefold()).removesuffix("imum")
     shorter = _SUFFIX.sub("", word)
     if word.endswith(("ing", "ed")):
@@ -176,4 +172,5 @@ def plural(noun: str) -> str:
 
 
 def head_of(noun: str | None) -> str:
+    """The last word of a noun phrase."""
     return noun.rpartition(" ")[2] if noun else ""

@@ -113,7 +113,7 @@ def _quantities(text: str) -> tuple[Quantity, ...]:
 
 
 def _shares_suffix(first: re.Match[str], second: re.Match[str]) -> bool:
-    """In "10 to 20%" and "between 1 and 2 million" the suffix belongs to both ends."""
+    """Whether a suffix belongs to both ends, as in "10 to 20%" and "between 1 and 2 million"."""
     link = _RANGE.fullmatch(first.string, first.end(), second.start())
     if not link or first.lastgroup != "digits" or not second["digits"]:
         return False

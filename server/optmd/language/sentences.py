@@ -55,7 +55,7 @@ class Sentence:
 
     @property
     def digest(self) -> str:
-        """Of its exact text, as a `background` line of format 1 has it."""
+        """A hash of the exact text, as a `background` line of format 1 has it."""
         return sha256(self.text.encode()).hexdigest()[:8]
 
 
@@ -76,7 +76,7 @@ def split_sentences(paragraph: str) -> tuple[Span, ...]:
 
 
 def _says_something(character: str) -> bool:
-    """A symbol such as ❌ after a rule is as good as a word."""
+    """Whether it is a letter, a digit or a symbol such as ❌, which is as good as a word."""
     return character.isalnum() or unicodedata.category(character) == "So"
 
 
@@ -97,7 +97,7 @@ def _ends_a_sentence(paragraph: str, start: int, end: int) -> bool:
 
 
 def _is_a_rule_a_line(paragraph: str) -> bool:
-    """Notes with no full stops, in which each line starts with a capital."""
+    """Whether these are notes with no full stops, in which each line starts with a capital."""
     lines = LINE_END.split(paragraph)
     return not paragraph.rstrip().endswith((".", "?", "!", ":")) and all(
         re.match(r"\W*[A-Z][a-z]", line) for line in lines

@@ -79,16 +79,17 @@ _MEASURES = {
 
 
 def measure(word: str) -> tuple[str, float] | None:
-    """What a unit measures, and its size among the units of that kind."""
+    """A unit's dimension, and its size among the units of that dimension."""
     word = word.lower()
     return _MEASURES.get(word) or _MEASURES.get(singular(word))
 
 
 @lru_cache(maxsize=4096)
 def factor(source: str, target: str) -> float | None:
-    """What to multiply by. A word that is no unit is a thing counted, and changes nothing.
+    """The factor that converts `source` to `target`, or None if they are of different kinds.
 
-    Where only one side is a rate, as "$" and "USD/kg" are, the numerators alone are compared.
+    A word that is no unit is a thing counted, and changes nothing. Where only one side is a rate,
+    as "$" and "USD/kg" are, the numerators alone are compared.
     """
     sides = [
         list(map(measure, re.split(r"\s*/\s*|\s+per\s+", u.strip()))) for u in (source, target)

@@ -28,5 +28,5 @@ class Vocabulary:
 
 
 def whole_words(source: str) -> re.Pattern[str]:
-    """For a line with one space between its words and marks."""
+    """A pattern that matches only whole words of a `Phrase.line`."""
     return re.compile(rf"(?<![^ ])(?:{source})(?![^ ])")

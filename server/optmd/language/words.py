@@ -68,13 +68,14 @@ def stems_of_name(name: str, against: Literal["prose", "headings"] = "prose") ->
 
 @dataclass(frozen=True, eq=False)
 class Phrase:
-    """Spans count from the start of `source`; ranges count words."""
+    """A sentence split into words. Spans count from the start of `source`; ranges count words."""
 
     source: str
     words: tuple[Word, ...]
 
     @cached_property
     def line(self) -> str:
+        """The words with one space between them, for patterns to search."""
         return " ".join(word.text for word in self.words)
 
     @cached_property
@@ -83,7 +84,7 @@ class Phrase:
 
     @cached_property
     def numbers(self) -> tuple[int, ...]:
-        """Where the amounts are. The 4 of "week 4" is a name."""
+        """The positions of the amounts. The 4 of "week 4" is a name, and so is left out."""
         return tuple(at for at, w in enumerate(self.words) if w.quantity and not self._is_label(at))
 
     @cached_property
@@ -95,6 +96,7 @@ class Phrase:
         return {}
 
     def find(self, path: str, within: range | None = None) -> list[range]:
+        """Each match of a pattern of the vocabulary, such as "patterns.negation"."""
         if path not in self._found:
             self._found[path] = list(self.matches(VOCABULARY.pattern(path)))
         found = self._found[path]
@@ -116,12 +118,16 @@ class Phrase:
     def text(self, at: int) -> str:
         return self.words[at].text if 0 <= at < len(self.words) else ""
 
+    def texts(self, within: range) -> list[str]:
+        return [self.text(at) for at in within]
+
     def amount(self, at: int) -> Quantity:
         quantity = self.words[at].quantity
         assert quantity is not None
         return quantity
 
     def content(self, within: range) -> frozenset[str]:
+        """The stems of the words in the range that carry meaning."""
         words = (self.words[at] for at in within)
         empty = word_set("empty")
         return frozenset(w.stem for w in words if w.text[0].isalpha() and w.text not in empty)
@@ -130,7 +136,7 @@ class Phrase:
         return Span(self.words[within.start].span.start, self.words[within.stop - 1].span.end)
 
     def span_in(self, sentence: Sentence, within: range) -> Span:
-        """The place in the problem, given the sentence that this was read from."""
+        """The words' place in the problem, given the sentence that they were read from."""
         return Span(*(sentence.span.start + end for end in self.span(within)))
 
     def quote(self, within: range) -> str:
@@ -147,7 +153,7 @@ class Phrase:
 
 @lru_cache(maxsize=20_000)
 def phrase_of(source: str) -> Phrase:
-    """A sentence past the limit, such as a pasted table, has no words, so the rules leave it."""
+    """Splits a sentence. One past the limit, such as a pasted table, gets no words."""
     if len(source) > MAX_RULE_CHARACTERS:
         return Phrase(source, ())
     words: list[Word] = []

@@ -9,7 +9,7 @@ from optmd.actions.deep_check import deep_findings
 from optmd.actions.sync import sync
 from optmd.checks.run import check
 from optmd.drafting.local.draft_model import DraftModel
-from optmd.drafting.local.drafts import Lifter
+from optmd.drafting.local.drafts import DraftBuilder
 from optmd.drafting.local.grammar import Line, variables_in
 from optmd.drafting.session import Session
 from optmd.errors import OptmdError
@@ -162,7 +162,11 @@ We can use at most 40 {limit} of stock.
 A loaf earns $2 and a cake $3. How many of each should we bake to earn the most?"""
     line = Line(f"at most 40 {limit} of stock", "", "stock", "4*loaves + 7*cakes <= 40")
     model = DraftModel(read_problem(problem), variables_in(VARIABLES))
-    assert Lifter(model, set()).drafts(model.read(line), "")[-1].code.endswith(f"max_stock{factor}")
+    assert (
+        DraftBuilder(model, set())
+        .drafts(model.read(line), "")[-1]
+        .code.endswith(f"max_stock{factor}")
+    )
 
 
 @pytest.mark.parametrize(
@@ -318,9 +322,9 @@ def test_a_sentence_that_only_announces_rules_is_background():
 
 def test_equal_limits_in_one_sentence_are_two_gaps():
     problem = read_problem("The front rack holds at most 50 units; the back rack at most 50 units.")
-    sheet = DraftModel(problem, variables_in(VARIABLES))
-    sheet.entries.append(sheet.read(Line("front rack", "", "front", "loaves <= 50")))
-    assert [gap.value for gap in sheet.gaps()] == [50]
+    model = DraftModel(problem, variables_in(VARIABLES))
+    model.entries.append(model.read(Line("front rack", "", "front", "loaves <= 50")))
+    assert [gap.value for gap in model.gaps()] == [50]
 
 
 def test_an_amount_after_a_word_that_often_has_a_label_is_still_a_gap():

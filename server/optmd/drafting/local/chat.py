@@ -12,8 +12,7 @@ from typing import Any
 from optmd.drafting.ask import worked_examples
 from optmd.drafting.local.draft_model import DraftLine, DraftModel, applies_to_each
 from optmd.drafting.local.facts import Fact, numbers_for
-from optmd.drafting.local.formula import names_in
-from optmd.drafting.local.goal import forgets_costs, is_astray, weighs_a_count, words_of_goal
+from optmd.drafting.local.goal import forgets_costs, is_misplaced, weighs_a_count, words_of_goal
 from optmd.drafting.local.grammar import (
     Line,
     Shape,
@@ -78,13 +77,13 @@ async def choose_variables(llm: Llm, problem: Problem) -> list[Variable]:
     raise _nonsense(llm, reply)
 
 
-class Writer:
-    """Adds lines to a sheet."""
+class LineWriter:
+    """Asks the LLM for lines, and adds those that the text supports to a draft model."""
 
-    def __init__(self, llm: Llm, sheet: DraftModel) -> None:
-        self._llm, self.sheet = llm, sheet
-        self._opening = _turns(_shown(sheet.problem), "\n".join(map(str, sheet.variables)))
-        self._numbers = numbers_for(sheet.facts)
+    def __init__(self, llm: Llm, model: DraftModel) -> None:
+        self._llm, self.model = llm, model
+        self._opening = _turns(_shown(model.problem), "\n".join(map(str, model.variables)))
+        self._numbers = numbers_for(model.facts)
         self._has_more = True
         self.prompted: list[DraftLine] = []  # Lines that the LLM wrote only when pointed at a gap.
         self.doubts: dict[DraftLine, str] = {}
@@ -96,80 +95,81 @@ class Writer:
         objection: tuple[Line, str] | None = None,
         more_numbers: tuple[str, ...] = (),
     ) -> DraftLine:
-        """The next line, which is not yet on the sheet."""
-        so_far = "".join(f"{entry.line}\n" for entry in self.sheet.entries)
+        """Asks for the next line, without adding it. A `quote` forces how it starts."""
+        so_far = "".join(f"{entry.line}\n" for entry in self.model.entries)
         turns = (*self._opening, Message("assistant", so_far))
         if objection:
             complaint = _prompts()["objection"].format(objection=objection[1])
             wrong = Message("assistant", f"{so_far}{objection[0]}")
             turns = (*self._opening, wrong, Message("user", complaint))
         numbers = dict.fromkeys([*self._numbers, *more_numbers])
-        grammar = line_grammar(self.sheet.names, numbers, shape, quote)
+        grammar = line_grammar(self.model.names, numbers, shape, quote)
         reply = await _ask(self._llm, turns, grammar)
         if (line := line_in(reply)) is None:
             raise _nonsense(self._llm, reply)
         self._has_more = reply.text.endswith("\n")
-        return self.sheet.read(line)
+        return self.model.read(line)
 
     async def write_model(self) -> None:
-        self.sheet.entries.append(await self._goal())
-        while len(self.sheet.entries) < _MOST_LINES and self._has_more and self._may_lack_lines():
+        self.model.entries.append(await self._goal())
+        while len(self.model.entries) < _MOST_LINES and self._has_more and self._may_lack_lines():
             entry = await self.write()
-            is_whole = len(names_in(entry.formula, self.sheet.names)) == len(self.sheet.names)
-            is_first = entry.limit is not None and entry.limit not in self.sheet.used
+            is_whole = len(entry.names) == len(self.model.names)
+            is_first = entry.limit is not None and entry.limit not in self.model.used
             if entry.limit and entry.is_misquoted and is_first and not is_whole:
                 entry = await self.write(quote=entry.limit.words)
             if not self.take(entry):
                 break
-        await self.fill(self.sheet.facts)
-        if self.sheet.switches:
+        await self.fill(self.model.facts)
+        if self.model.switches:
             # Rules on yes-or-no choices often have no number that would show them to be missing.
-            for sentence in self.sheet.unquoted_rules():
+            for sentence in self.model.unquoted_rules():
                 if self.take(entry := await self.write(quote=sentence.text)):
                     self.prompted.append(entry)
-        if weighs_a_count(self.sheet, goal := self.sheet.entries[0]):
-            count = " + ".join(names_in(goal.formula, self.sheet.names))
-            goal = self.sheet.read(replace(goal.line, formula=count, hesitations=()))
-            self.sheet.entries[0] = goal
+        if weighs_a_count(self.model, goal := self.model.entries[0]):
+            count = " + ".join(goal.names)
+            goal = self.model.read(replace(goal.line, formula=count, hesitations=()))
+            self.model.entries[0] = goal
             self.doubts[goal] = "The goal was taken to be a plain count. Compare it with the text."
 
     async def _goal(self) -> DraftLine:
         goal = await self.write("goal")
-        if is_astray(goal) and (words := words_of_goal(self.sheet.problem)):
+        if is_misplaced(goal) and (words := words_of_goal(self.model.problem)):
             goal = await self.write("goal", words)
-        if forgets_costs(self.sheet, goal):
+        if forgets_costs(self.model, goal):
             goal = await self.write("margins", goal.line.quote)
         return goal
 
     async def fill(self, facts: list[Fact]) -> None:
-        """Points the LLM at each of these that is still a gap and may be a limit."""
+        """Asks for a line on each of these facts that is still a gap and may be a limit."""
         waiting = [fact for fact in facts if fact.cue or fact.owner is None or fact.is_cell]
         misses = 0
         while misses < _MOST_MISSES and (
-            gap := next((fact for fact in self.sheet.gaps() if fact in waiting), None)
+            gap := next((fact for fact in self.model.gaps() if fact in waiting), None)
         ):
             waiting.remove(gap)
             entry = await self.write(quote=gap.words)
-            if not names_in(entry.formula, self.sheet.names):
+            if not entry.names:
                 # It was after a number that the text only implies, as a perimeter implies a 2.
                 entry = await self.write(quote=gap.words, more_numbers=_IMPLIED_NUMBERS)
                 self.doubts[entry] = "This may hold a number that the text does not give."
-            self.sheet.note_if_restated(gap, entry)
-            while gap in entry.facts and self.take(entry) and len(self.sheet.entries) < _MOST_LINES:
+            self.model.note_if_restated(gap, entry)
+            while gap in entry.facts and self.take(entry) and len(self.model.entries) < _MOST_LINES:
                 self.prompted.append(entry)
                 if not (self._has_more and applies_to_each(gap)):
                     break
                 entry = await self.write(quote=gap.words)
-            misses += gap in self.sheet.gaps()
+            misses += gap in self.model.gaps()
 
     def take(self, entry: DraftLine) -> bool:
-        if is_new := self.sheet.is_new(entry):
-            self.sheet.entries.append(entry)
+        """Adds the line if it is new, and says whether it was."""
+        if is_new := self.model.is_new(entry):
+            self.model.entries.append(entry)
         return is_new
 
     def _may_lack_lines(self) -> bool:
-        limits = [entry.limit for entry in self.sheet.entries if entry.limit]
-        alone = (limit for limit in limits if limits.count(limit) < len(self.sheet.names))
+        limits = [entry.limit for entry in self.model.entries if entry.limit]
+        alone = (limit for limit in limits if limits.count(limit) < len(self.model.names))
         return bool(
-            self.sheet.gaps() or self.sheet.unquoted_rules() or any(map(applies_to_each, alone))
+            self.model.gaps() or self.model.unquoted_rules() or any(map(applies_to_each, alone))
         )

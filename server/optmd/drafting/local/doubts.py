@@ -5,7 +5,6 @@ import re
 
 from optmd.drafting.local.draft_model import DraftLine, DraftModel
 from optmd.drafting.local.facts import Fact
-from optmd.drafting.local.formula import names_in
 from optmd.language.mentions import affinity
 from optmd.language.words import phrase_of, stems_of_name
 from optmd.llm.interface import Hesitation
@@ -17,19 +16,22 @@ _KINDS = {"number": r"\d", "direction": "[<>=]", "sign": "[-+]", "variable": "[a
 
 
 def doubts_about(
-    sheet: DraftModel, written: list[DraftLine], prompted: list[DraftLine], gaps: list[Fact]
+    model: DraftModel, written: list[DraftLine], prompted: list[DraftLine], gaps: list[Fact]
 ) -> dict[DraftLine, str]:
-    """About the lines just `written`. Each gap is laid at the one that it most resembles."""
+    """A warning for each doubtful line of those just `written`.
+
+    Each gap is reported on the line that it most resembles.
+    """
     doubts = {}
     for entry in written:
         limit = entry.limit
         if limit and entry in prompted and not limit.cue:
             doubts[entry] = f"“{limit.words}” was taken as a limit, but may not be one."
-        if limit and _is_one_of_several(sheet, entry, limit):
+        if limit and _is_one_of_several(model, entry, limit):
             doubts[entry] = f"“{limit.words}” may apply to more than this."
-        if len({u.fact for u in entry.uses if u.part.role == "limit" and u.fact.cue}) > 1 and (
-            not _is_range(entry)
-        ):
+        is_range = isinstance(entry.formula, ast.Compare) and len(entry.formula.ops) > 1
+        limits = {use.fact for use in entry.uses if use.part.role == "limit" and use.fact.cue}
+        if len(limits) > 1 and not is_range:
             doubts[entry] = "Several limits of the text were made into one. They may hold apart."
         if not entry.line.goal and _BACKWARDS.search(entry.line.quote):
             doubts[entry] = "The LLM often subtracts the wrong way round. Compare it with the text."
@@ -43,24 +45,20 @@ def doubts_about(
     return doubts
 
 
-def _is_range(entry: DraftLine) -> bool:
-    return isinstance(entry.formula, ast.Compare) and len(entry.formula.ops) > 1
-
-
 def _resemblance(entry: DraftLine, fact: Fact) -> tuple[float, bool]:
     topic = dict.fromkeys(stems_of_name(entry.line.label), 1.0)
     return affinity(topic, fact.topic), entry.sentence == fact.sentence
 
 
-def _is_one_of_several(sheet: DraftModel, entry: DraftLine, limit: Fact) -> bool:
-    """The text says "at least 5 of each", and one variable alone has that limit."""
-    is_alone = sum(other.limit is limit for other in sheet.entries) == 1
-    is_partial = len(names_in(entry.formula, sheet.names)) == 1 < len(sheet.names)
+def _is_one_of_several(model: DraftModel, entry: DraftLine, limit: Fact) -> bool:
+    """Whether the text says "at least 5 of each", and only one variable has that limit."""
+    is_alone = sum(other.limit is limit for other in model.entries) == 1
+    is_partial = len(entry.names) == 1 < len(model.names)
     return is_alone and is_partial and not limit.owner and phrase_of(limit.words).has("separately")
 
 
 def _torn_between(formula: str, place: Hesitation) -> str:
-    """What the rival token would have changed, unless only the spelling."""
+    """The kind of thing that the LLM nearly wrote differently. Empty for a mere spelling."""
     chosen, rival = formula[max(0, place.offset) :].lstrip(" *"), place.rival.lstrip(" *")
     # A long number can be cut into tokens in several ways.
     is_spelling = chosen.startswith(rival if rival[:1].isdigit() else rival[:1] or "\0")

@@ -2,13 +2,21 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz, utils
 
 from optmd.drafting.local.facts import Fact, facts_of
-from optmd.drafting.local.formula import FormulaPart, is_idle, names_in, parsed, parts_of, value_of
+from optmd.drafting.local.formula import (
+    FormulaPart,
+    is_same,
+    is_trivial,
+    names_in,
+    parsed,
+    parts_of,
+    value_of,
+)
 from optmd.drafting.local.grammar import Line, Variable
 from optmd.language.cues import cues_of
 from optmd.language.mentions import affinity, synonym
@@ -31,6 +39,8 @@ _PREFERENCE = re.compile(r"\bprefer\w* .*\b(?:more|fewer|less)\b.* than\b")
 
 @dataclass(frozen=True)
 class NumberUse:
+    """A number in a formula, tied to the fact of the text that gives it."""
+
     node: ast.expr  # A number, or a variable whose rate of 1 is in the text.
     part: FormulaPart
     fact: Fact
@@ -38,15 +48,18 @@ class NumberUse:
 
 @dataclass(frozen=True, eq=False)
 class DraftLine:
+    """A line of the LLM's, parsed and tied to the text."""
+
     line: Line
     formula: ast.expr
+    names: list[str]  # The variables in it.
     quoted: Sentence  # The sentence most like its quote.
     uses: tuple[NumberUse, ...]
     comparison: Fact | None
 
     @property
     def limit(self) -> Fact | None:
-        """The number that makes it a rule."""
+        """The fact behind a constraint's right-hand side or ratio."""
         ranked = (u.fact for role in ("limit", "factor") for u in self.uses if u.part.role == role)
         return None if self.line.goal else next(ranked, None)
 
@@ -60,13 +73,14 @@ class DraftLine:
 
     @property
     def is_misquoted(self) -> bool:
-        """It quotes a rate and borrows a limit; such a line often lacks terms."""
-        return (
-            self.limit is not None and not self.limit.is_cell and self.limit.sentence != self.quoted
-        )
+        """Whether its limit is from a sentence other than its quote. Such lines lack terms."""
+        limit = self.limit
+        return limit is not None and not limit.is_cell and limit.sentence != self.quoted
 
 
 class DraftModel:
+    """The variables, the lines so far, and the facts that they must account for."""
+
     def __init__(self, problem: Problem, variables: Sequence[Variable]) -> None:
         self.problem = problem
         self.variables = variables
@@ -81,7 +95,7 @@ class DraftModel:
         return {fact for entry in self.entries for fact in entry.facts}
 
     def gaps(self) -> list[Fact]:
-        """What no line accounts for, the surest limits first."""
+        """The facts that no line accounts for, the surest limits first."""
         used = self.used | self._restated
         unused = (fact for fact in self.facts if fact.is_required and fact not in used)
         gaps = [fact for fact in unused if not any(_restates(fact, other) for other in used)]
@@ -94,11 +108,11 @@ class DraftModel:
         return [s for s in self.problem.sentences if s not in cited and _sounds_like_a_rule(s)]
 
     def note_if_restated(self, gap: Fact, entry: DraftLine) -> None:
-        """Pointed at a limit, the LLM repeated the line that it wrote for like words."""
+        """Closes a gap if the LLM, asked about it, repeated its line for a like limit."""
         for other in self.entries:
             if (
                 (limit := other.limit)
-                and ast.dump(other.formula) == ast.dump(entry.formula)
+                and is_same(other.formula, entry.formula)
                 and (limit.values, limit.owner) == (gap.values, gap.owner)
                 and limit.sentence != gap.sentence
                 and (gap.owner or affinity(gap.topic, limit.topic) >= _SAME_TOPIC)
@@ -107,41 +121,38 @@ class DraftModel:
 
     def read(self, line: Line) -> DraftLine:
         formula, quoted = parsed(line.formula), self._quoted(line)
-        uses = tuple(sorted(self._uses(line, formula, quoted), key=lambda u: u.part.role != "rate"))
-        comparisons = (f for f in self.facts if f.quantity is None and f.sentence == quoted)
-        compares = not line.goal and not uses and len(names_in(formula, self.names)) > 1
-        comparison = (
-            next((f for f in comparisons if f not in self.used), None) if compares else None
-        )
-        return DraftLine(line, formula, quoted, uses, comparison)
+        uses = self._uses(line, formula, quoted)
+        names, comparison = names_in(formula, self.names), None
+        if not line.goal and not uses and len(names) > 1:
+            own = (f for f in self.facts if f.quantity is None and f.sentence == quoted)
+            comparison = next((fact for fact in own if fact not in self.used), None)
+        return DraftLine(line, formula, names, quoted, uses, comparison)
 
     def is_new(self, entry: DraftLine) -> bool:
-        """Whether the text asks for it. A small LLM that has run out of rules makes some up."""
-        names = names_in(entry.formula, self.names)
+        """Whether the line adds a rule that the text asks for. A small LLM makes some up."""
+        names = entry.names
         others = [other for other in self.entries if not other.line.goal]
-        is_repeat = any(ast.dump(other.formula) == ast.dump(entry.formula) for other in others)
-        if not names or is_repeat or is_idle(entry.formula):
+        is_repeat = any(is_same(other.formula, entry.formula) for other in others)
+        if not names or is_repeat or is_trivial(entry.formula):
             return False
         used = self.used
+        is_fresh = any(fact not in used for fact in entry.facts)
         if entry.limit is None:
             is_faithful = _likeness(entry.line.quote, entry.quoted) >= _FAITHFUL_QUOTE
-            is_rule = _sounds_like_a_rule(entry.quoted) and (
-                len(names) > 1 or names[0] in self.switches
-            )
-            is_fresh = any(fact not in used for fact in entry.facts) or not entry.uses
-            return entry.comparison is not None or (is_faithful and is_rule and is_fresh)
+            needs_no_number = len(names) > 1 or names[0] in self.switches
+            is_rule = is_faithful and needs_no_number and _sounds_like_a_rule(entry.quoted)
+            return entry.comparison is not None or (is_rule and (is_fresh or not entry.uses))
         if any(f.cue and f not in used and f.sentence == entry.quoted for f in entry.facts):
             return True
         if entry.limit not in used:
             return entry.limit.is_required or bool(entry.limit.cue)
         siblings = [other for other in others if other.limit is entry.limit]
         is_shared = applies_to_each(entry.limit) or phrase_of(entry.sentence.text).has("separately")
-        is_apart = all(names != names_in(other.formula, self.names) for other in siblings)
-        is_fresh = any(fact not in used for fact in entry.facts)
+        is_apart = all(names != other.names for other in siblings)
         return bool(siblings) and is_shared and (is_fresh or (is_apart and not entry.is_misquoted))
 
     def _quoted(self, line: Line) -> Sentence:
-        """A paraphrase is placed by the numbers in it as well as by its words."""
+        """The sentence most like the line's quote, by its numbers as well as its words."""
         numbers = {word.quantity.value for word in phrase_of(line.quote).words if word.quantity}
         unused = set(self.facts) - self.used
 
@@ -153,7 +164,8 @@ class DraftModel:
 
         return max((s for s in self.problem.sentences if s.kind != "heading"), key=score)
 
-    def _uses(self, line: Line, formula: ast.expr, quoted: Sentence) -> Iterator[NumberUse]:
+    def _uses(self, line: Line, formula: ast.expr, quoted: Sentence) -> tuple[NumberUse, ...]:
+        """Ties each number of the formula to its likeliest fact. Rates are listed first."""
         # Limits choose first: their place is the surer.
         parts = sorted(parts_of(formula, self.names), key=lambda each: each[1].role == "rate")
         topic = dict.fromkeys(stems_of_name(line.quote), 0.5)
@@ -191,10 +203,8 @@ class DraftModel:
             taken = [use.fact for use in uses if use.part == part]
             candidates = [f for f in candidates if f not in taken or len(f.values) > 1]
             if candidates:
-                uses.append(
-                    NumberUse(node, part, max(candidates, key=lambda fact: score(fact, part)))
-                )
-                yield uses[-1]
+                uses.append(NumberUse(node, part, max(candidates, key=lambda f: score(f, part))))
+        return tuple(sorted(uses, key=lambda use: use.part.role != "rate"))
 
 
 def applies_to_each(fact: Fact) -> bool:
@@ -206,6 +216,7 @@ def applies_to_each(fact: Fact) -> bool:
 
 
 def _restates(fact: Fact, used: Fact) -> bool:
+    """Whether a fact only repeats one that a line has used."""
     return (
         fact.quantity is not None
         and fact.values == used.values

@@ -1,4 +1,4 @@
-"""From a sheet to drafts. Every number becomes a named parameter, copied from the text by code."""
+"""Turns lines into drafts of blocks. Each number becomes a parameter, copied from the text."""
 
 import ast
 import re
@@ -17,26 +17,29 @@ from optmd.script.reader.snippet import safe_name
 # Gurobi has no strict comparison. The rule `strictness` shows the user where it would matter.
 _INCLUSIVE = {ast.Lt: ast.LtE, ast.Gt: ast.GtE}
 _BOUND_NAMES = {"max": "limit", "min": "minimum", "": "rule"}
+_AFFIX = re.compile(r"^(max|min|total)(imum)?_|_(max|min|maximum|minimum|limit|range|constraint)$")
 
 
-def variable_drafts(sheet: DraftModel, stating: Iterable[int]) -> Iterator[Draft]:
-    """Variables answer the question, and any sentences `stating` that they are whole or not."""
-    questions = (entry.sentence.number for entry in sheet.entries if entry.line.goal)
+def variable_drafts(model: DraftModel, stating: Iterable[int]) -> Iterator[Draft]:
+    """A draft for each variable. It quotes the goal, and the sentences `stating` its type."""
+    questions = (entry.sentence.number for entry in model.entries if entry.line.goal)
     sentences = tuple(sorted({*stating, *questions}))
-    for variable in sheet.variables:
+    for variable in model.variables:
         code = f"{variable.name} = {DOMAINS['yes/no' if variable.is_switch else variable.domain]}()"
         yield Draft(variable.name, "variable", sentences, code, about=variable.about)
 
 
-class Lifter:
-    def __init__(self, sheet: DraftModel, taken: set[str]) -> None:
+class DraftBuilder:
+    """Builds the drafts for each line, and gives its parameters unused names."""
+
+    def __init__(self, model: DraftModel, taken: set[str]) -> None:
         """`taken` holds the ids and names that the script has already."""
-        self._sheet = sheet
-        self._taken = {*taken, *sheet.names}
+        self._model = model
+        self._taken = {*taken, *model.names}
         self._rates: dict[tuple[Fact, FormulaPart], str] = {}
 
     def keep(self, entry: DraftLine, names: Mapping[FormulaPart, list[str]]) -> None:
-        """Later lines share the rates of one that stands in the script under these names."""
+        """Records the parameters of a line that stays, so that later lines share its rates."""
         for use in entry.uses:
             if use.part.role == "rate" and len(names.get(use.part, ())) == 1:
                 self._rates[use.fact, use.part] = names[use.part][0]
@@ -48,7 +51,10 @@ class Lifter:
         id: str = "",
         names: Mapping[FormulaPart, list[str]] | None = None,
     ) -> list[Draft]:
-        """A line that replaces a block keeps its `id`, and the `names` of its parameters."""
+        """The drafts of a line's parameters, then its own.
+
+        A line that replaces a block keeps that block's `id`, and the `names` of its parameters.
+        """
         spare = {part: list(own) for part, own in (names or {}).items()}
         parameters, swaps = [], {}
         for use in entry.uses:
@@ -73,7 +79,7 @@ class Lifter:
             ast.unparse(ast.Compare(left, [_INCLUSIVE.get(type(op), type(op))()], [right]))
             for left, op, right in zip(sides, formula.ops, sides[1:], strict=False)
         )
-        shares = sum(other.sentence == entry.sentence for other in self._sheet.entries) > 1
+        shares = sum(other.sentence == entry.sentence for other in self._model.entries) > 1
         focus = _focus(entry) if shares else ""
         id = id or self._constraint_id(entry)
         return [*parameters, Draft(id, "constraint", sentences, code, focus=focus, doubt=doubt)]
@@ -84,11 +90,7 @@ class Lifter:
         return self._fresh(entry.line.label, f"{entry.line.label}_{ending}")
 
     def _name(self, entry: DraftLine, use: NumberUse) -> str:
-        label = re.sub(
-            r"^(max|min|total)(imum)?_|_(max|min|maximum|minimum|limit|range|constraint)$",
-            "",
-            entry.line.label,
-        )
+        label = _AFFIX.sub("", entry.line.label)
         if use.part.role != "rate":
             is_ratio = use.part.role == "factor" and not label.endswith(("share", "ratio"))
             kind = "share" if is_ratio and (use.fact.value or 1) < 1 else "ratio"
@@ -107,6 +109,7 @@ class Lifter:
         return name
 
     def _term(self, entry: DraftLine, use: NumberUse, name: str) -> ast.expr:
+        """The parameter as it stands in the formula, with any sign or change of unit."""
         term: ast.expr = ast.Name(name)
         if use.fact.reference and use.fact.unit == "%":
             term = ast.BinOp(term, ast.Div(), ast.Constant(100))
@@ -115,10 +118,8 @@ class Lifter:
         if isinstance(use.node, ast.Name):
             return ast.BinOp(term, ast.Mult(), ast.Name(use.node.id))
         units = {other.fact.unit for other in entry.uses if other.part.role == "rate"}
-        limits = [
-            node for node, part in parts_of(entry.formula, self._sheet.names) if value_of(node)
-        ]
-        if use.part.role == "limit" and len(units) == 1 and len(limits) <= len(entry.uses):
+        numbers = sum(bool(value_of(node)) for node, _ in parts_of(entry.formula, entry.names))
+        if use.part.role == "limit" and len(units) == 1 and numbers <= len(entry.uses):
             # Hours against rates in minutes, and the LLM wrote no factor of its own.
             factor = unit_factor(use.fact.unit, units.pop())
             if factor != 1:
@@ -138,12 +139,10 @@ def _parameter(name: str, use: NumberUse) -> Draft:
 def _subject(fact: Fact) -> str:
     """The word that says what a number is: the first of its heading, or the last before it."""
     words = phrase_of(fact.words).words
-    own = next(
-        (at for at, w in enumerate(words) if w.quantity and w.quantity.value == fact.value), 0
-    )
-    near = words if fact.is_cell else words[:own][::-1]
-    telling = (w.text for w in near if re.fullmatch("[a-z]{3,}", w.text))
-    return next((singular(word) for word in telling if word not in word_set("empty")), "")
+    places = (at for at, w in enumerate(words) if w.quantity and w.quantity.value == fact.value)
+    near = words if fact.is_cell else words[: next(places, 0)][::-1]
+    longer = (w.text for w in near if re.fullmatch("[a-z]{3,}", w.text))
+    return next((singular(word) for word in longer if word not in word_set("empty")), "")
 
 
 def _focus(entry: DraftLine) -> str:

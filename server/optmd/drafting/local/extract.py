@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from optmd.checks.wording.whole_numbers import demands
 from optmd.drafting.draft import Draft, Extraction
-from optmd.drafting.local.chat import Writer, choose_variables
+from optmd.drafting.local.chat import LineWriter, choose_variables
 from optmd.drafting.local.doubts import doubts_about
 from optmd.drafting.local.draft_model import DraftModel
-from optmd.drafting.local.drafts import Lifter, variable_drafts
-from optmd.drafting.local.formula import names_in
+from optmd.drafting.local.drafts import DraftBuilder, variable_drafts
 from optmd.drafting.local.goal import asks_for_goal
 from optmd.drafting.local.grammar import Variable
 from optmd.language.words import phrase_of
@@ -19,42 +18,45 @@ MOST_CELLS = 60
 
 
 def suits(problem: Problem) -> bool:
-    """Files and big tables need indexed variables, which these short lines cannot hold."""
+    """Whether short lines can hold the model. Files and big tables need indexed variables."""
     cells = sum(len(row) - 1 for table in problem.tables for row in table.rows)
     return not problem.files and cells <= MOST_CELLS
 
 
 async def extract(llm: Llm, problem: Problem) -> Extraction:
-    writer = Writer(llm, DraftModel(problem, await choose_variables(llm, problem)))
+    writer = LineWriter(llm, DraftModel(problem, await choose_variables(llm, problem)))
     await writer.write_model()
-    sheet = writer.sheet
-    sheet.variables, stating = with_stated_domains(problem, list(sheet.variables))
-    drafts = list(variable_drafts(sheet, stating))
-    doubts = doubts_about(sheet, sheet.entries, writer.prompted, sheet.gaps())
-    for name in sheet.names:
-        if not any(names_in(entry.formula, [name]) for entry in sheet.entries):
-            doubts[sheet.entries[0]] = f"`{name}` is to be decided, but is nowhere in the model."
-    if not asks_for_goal(sheet.entries[0].sentence):
-        doubts[sheet.entries[0]] = "This sentence does not clearly ask for a goal."
+    model = writer.model
+    model.variables, stating = with_stated_domains(problem, list(model.variables))
+    drafts = list(variable_drafts(model, stating))
+    doubts = doubts_about(model, model.entries, writer.prompted, model.gaps())
+    for name in model.names:
+        if not any(name in entry.names for entry in model.entries):
+            doubts[model.entries[0]] = f"`{name}` is to be decided, but is nowhere in the model."
+    if not asks_for_goal(model.entries[0].sentence):
+        doubts[model.entries[0]] = "This sentence does not clearly ask for a goal."
     doubts |= writer.doubts
-    lifter = Lifter(sheet, set())
-    for entry in sheet.entries:
-        drafts += lifter.drafts(entry, doubts.get(entry, ""))
-    return Extraction(tuple(drafts), background_of(sheet, drafts))
+    builder = DraftBuilder(model, set())
+    for entry in model.entries:
+        drafts += builder.drafts(entry, doubts.get(entry, ""))
+    return Extraction(tuple(drafts), background_of(model, drafts))
 
 
-def background_of(sheet: DraftModel, drafts: list[Draft]) -> tuple[int, ...]:
-    """A sentence with a number or rule that no line accounts for stays reported."""
+def background_of(model: DraftModel, drafts: list[Draft]) -> tuple[int, ...]:
+    """The sentences that need no block: those with no number or rule left to account for."""
     cited = {number for draft in drafts for number in draft.sentences}
-    cited |= {fact.sentence.number for fact in (*sheet.gaps(), *sheet.used)}
-    cited |= {sentence.number for sentence in sheet.unquoted_rules()}
-    return tuple(s.number for s in sheet.problem.sentences if s.number not in cited)
+    cited |= {fact.sentence.number for fact in (*model.gaps(), *model.used)}
+    cited |= {sentence.number for sentence in model.unquoted_rules()}
+    return tuple(s.number for s in model.problem.sentences if s.number not in cited)
 
 
 def with_stated_domains(
     problem: Problem, variables: list[Variable]
 ) -> tuple[list[Variable], list[int]]:
-    """What the text says of whole numbers outranks a unit, and a unit outranks the LLM's guess."""
+    """The variables with their types corrected, and the sentences that state those types.
+
+    The text outranks a unit, and a unit outranks the LLM's guess.
+    """
     said = {
         sentence.number: "whole" if kind == "whole" else "divisible"
         for sentence in problem.sentences

@@ -1,4 +1,4 @@
-"""What a model of the problem must account for: its numbers and its comparisons."""
+"""Finds the facts that a model must account for: the problem's numbers and comparisons."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -48,7 +48,7 @@ class Fact:
     topic: Topic = field(default_factory=dict)
     is_required: bool = True
     sense: str = ""  # Of a stated limit: "<=", ">=" or "==".
-    reference: str = ""  # What fetches it from its table.
+    reference: str = ""  # The data reference to its cell.
 
     @property
     def is_cell(self) -> bool:
@@ -64,7 +64,7 @@ class Fact:
 
     @property
     def values(self) -> tuple[float, ...]:
-        """Those that a formula may give it. "3:2" gives two; "20% more" gives 0.2 and 1.2."""
+        """The values that a formula may give it. "3:2" gives two; "20% more", 0.2 and 1.2."""
         if self.quantity is None or self.value is None:
             return ()
         if self.quantity.form == "ratio":
@@ -77,7 +77,7 @@ class Fact:
 
 
 def literal(value: float) -> str:
-    """A third is "1/3"."""
+    """A number as a formula writes it. A third is "1/3"."""
     fraction = Fraction(value).limit_denominator(100)
     if round(value, 9) != value and abs(fraction - value) < 1e-12:
         return str(fraction)
@@ -94,7 +94,7 @@ def unit_factor(unit: str, into: str) -> float:
 
 
 def numbers_for(facts: Sequence[Fact]) -> list[str]:
-    """What a formula may hold besides names."""
+    """The numbers that the grammar lets a formula hold."""
     values = {abs(value) for fact in facts for value in fact.values}
     written = {fact.quantity.unit.lower() for fact in facts if fact.quantity}
     units = {unit.removesuffix("s") for unit in written} & _EVERYDAY_UNITS
@@ -169,13 +169,12 @@ def _is_required(limit: Limit, owner: Var | None, family: Family) -> bool:
 
 
 def _clause(phrase: Phrase, at: int) -> str:
-    """Up to the next limit, so that a line for "40 eggs and 70 rashers" is about just one."""
+    """The words around a number, as far as the next: one half of "40 eggs and 70 rashers"."""
     clause = rule_around(phrase, at)
     start, stop = clause.start, clause.stop
     for position in clause:
-        is_between = any(start <= n < position for n in phrase.numbers) and any(
-            position < n < stop for n in phrase.numbers
-        )
+        numbers = [n for n in phrase.numbers if start <= n < stop]
+        is_between = numbers and numbers[0] < position < numbers[-1]
         if phrase.text(position) == "and" and is_between and "between" not in phrase.line:
             start, stop = (position + 1, stop) if position < at else (start, position)
     start += phrase.text(start) == "and"
@@ -192,6 +191,7 @@ def _cells(problem: Problem, family: Family) -> Iterator[Fact]:
                 about = label if column_owner and not row_owner else column.name
                 only, phrase = quantity_of_cell(text), phrase_of(text)
                 among_words = [] if any(s in text for s in prose) else phrase.numbers
+                reference = f"table({number}, row={label!r}, value={column.name!r})"
                 can_fetch = only and label and labels.texts.count(label) == 1
                 for quantity in [only] if only else map(phrase.amount, among_words):
                     yield Fact(
@@ -202,13 +202,12 @@ def _cells(problem: Problem, family: Family) -> Iterator[Fact]:
                         owner=row_owner or column_owner,
                         topic=dict.fromkeys(stems_of_name(f"{label} {column.name}"), 1.0),
                         is_required=quantity.value not in (0, 1),
-                        reference=f"table({number}, row={label!r}, value={column.name!r})"
-                        if can_fetch
-                        else "",
+                        reference=reference if can_fetch else "",
                     )
 
 
 def _named(label: str, family: Family) -> str | None:
+    """The one variable whose name is most like a table's label."""
     shared = [len(words & stems_of_name(label)) for _, words in family]
     best = max(shared)
     return family[shared.index(best)][0].name if best and shared.count(best) == 1 else None

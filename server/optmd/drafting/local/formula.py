@@ -1,4 +1,4 @@
-"""The shape of a small LLM's formula: which number plays which part."""
+"""Parses a small LLM's formula, and finds the role of each number in it."""
 
 import ast
 from collections.abc import Collection, Iterator
@@ -15,7 +15,11 @@ class FormulaPart(NamedTuple):
 
 
 def parsed(formula: str) -> ast.expr:
-    return _Mender().visit(ast.parse(formula, mode="eval").body)  # type: ignore[no-any-return]
+    return _Simplifier().visit(ast.parse(formula, mode="eval").body)  # type: ignore[no-any-return]
+
+
+def is_same(one: ast.expr, other: ast.expr) -> bool:
+    return ast.dump(one) == ast.dump(other)
 
 
 def names_in(node: ast.AST, variables: Collection[str]) -> list[str]:
@@ -24,7 +28,7 @@ def names_in(node: ast.AST, variables: Collection[str]) -> list[str]:
 
 
 def value_of(node: ast.expr) -> float | None:
-    """A number, or a fraction of two."""
+    """The value of a number or a proper fraction; None for anything else."""
     match node:
         case ast.Constant(int(value) | float(value)):
             return value
@@ -36,7 +40,7 @@ def value_of(node: ast.expr) -> float | None:
 def parts_of(
     formula: ast.expr, variables: Collection[str]
 ) -> Iterator[tuple[ast.expr, FormulaPart]]:
-    """Each number or parameter. A bare variable in a sum comes too, for its unwritten rate of 1."""
+    """Each number or parameter with its role, and each bare variable, for its rate of 1."""
     if not isinstance(formula, ast.Compare):
         yield from _parts(formula, FormulaPart("limit", ""), variables)
         return
@@ -64,23 +68,21 @@ def _parts(
         case ast.BinOp(left, operator, right):
             names = names_in(node, variables)
             if names and isinstance(operator, ast.Mult | ast.Div):
-                part = (
-                    FormulaPart("rate", names[0]) if len(names) == 1 else FormulaPart("factor", "")
-                )
+                part = FormulaPart("factor", "") if names[1:] else FormulaPart("rate", names[0])
             yield from _parts(left, part, variables)
             yield from _parts(right, part, variables)
 
 
 def with_nodes(formula: ast.expr, swaps: dict[ast.expr, ast.expr]) -> ast.expr:
-    """A copy, with each of those nodes replaced."""
+    """A copy of the formula, with each node in `swaps` replaced."""
     copy = deepcopy(formula, {id(old): new for old, new in swaps.items()})
     return parsed(ast.unparse(copy).replace("--", ""))
 
 
-def is_idle(formula: ast.expr) -> bool:
-    """It says only that nothing is negative, or that something equals itself."""
+def is_trivial(formula: ast.expr) -> bool:
+    """Whether it says only that nothing is negative, or that something equals itself."""
     match formula:
-        case ast.Compare(left, [_], [right]) if ast.dump(left) == ast.dump(right):
+        case ast.Compare(left, [_], [right]) if is_same(left, right):
             return True
         case ast.Compare(total, [ast.GtE() | ast.Gt()], [ast.Constant(0)]) | ast.Compare(
             ast.Constant(0), [ast.LtE() | ast.Lt()], [total]
@@ -89,7 +91,9 @@ def is_idle(formula: ast.expr) -> bool:
     return False
 
 
-class _Mender(ast.NodeTransformer):
+class _Simplifier(ast.NodeTransformer):
+    """Drops a factor of 1 and a lower bound of 0, and multiplies out a ratio."""
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
         match node:
@@ -103,10 +107,9 @@ class _Mender(ast.NodeTransformer):
             case ast.Compare(ast.Constant(0), [_, operator], [ast.Name() as name, limit]):
                 return ast.Compare(name, [operator], [limit])
             # A ratio of amounts is multiplied out, so that the model stays linear.
-            case ast.Compare(ast.BinOp(top, ast.Div(), under), [_], [limit]) if value_of(
-                limit
-            ) is not None and _is_plain_sum(under):
-                return ast.Compare(top, node.ops, [ast.BinOp(limit, ast.Mult(), under)])
+            case ast.Compare(ast.BinOp(top, ast.Div(), under), [_], [limit]):
+                if value_of(limit) is not None and _is_plain_sum(under):
+                    return ast.Compare(top, node.ops, [ast.BinOp(limit, ast.Mult(), under)])
         return node
 
 

@@ -1,10 +1,10 @@
-"""What the text asks for, and the ways in which a small LLM gets an objective wrong."""
+"""Finds the text's goal, and the ways in which a small LLM gets an objective wrong."""
 
 import ast
 import re
 
 from optmd.drafting.local.draft_model import DraftLine, DraftModel
-from optmd.drafting.local.formula import value_of
+from optmd.drafting.local.formula import is_same, value_of
 from optmd.language.goals import goals_of
 from optmd.language.sentences import Sentence
 from optmd.language.words import phrase_of
@@ -26,14 +26,14 @@ def asks_for_goal(sentence: Sentence) -> bool:
     return bool(_GOAL.search(sentence.text))
 
 
-def is_astray(goal: DraftLine) -> bool:
-    """It quotes a sentence that sets no goal, or one that sets the opposite goal."""
+def is_misplaced(goal: DraftLine) -> bool:
+    """Whether the objective quotes a sentence that sets no goal, or the opposite one."""
     senses = {each.sense for each in goals_of(phrase_of(goal.quoted.text))}
     return not asks_for_goal(goal.quoted) or bool(senses and goal.line.goal[:3] not in senses)
 
 
 def words_of_goal(problem: Problem) -> str:
-    """Those of the last sentence that plainly asks for the most or the least."""
+    """The words of the last sentence that plainly asks for the most or the least."""
     goals = [goal for s in problem.sentences for goal in goals_of(phrase_of(s.text))]
     if not goals:
         return ""
@@ -42,8 +42,8 @@ def words_of_goal(problem: Problem) -> str:
     return goals[-1].phrase.quote(span)
 
 
-def forgets_costs(sheet: DraftModel, goal: DraftLine) -> bool:
-    """It adds up prices and calls that profit, though the text gives costs too."""
+def forgets_costs(model: DraftModel, goal: DraftLine) -> bool:
+    """Whether the objective calls a sum of prices profit, though the text gives costs too."""
     sources = [use.fact.words for use in goal.uses]
     return (
         bool(_NET.search(goal.quoted.text))
@@ -52,15 +52,15 @@ def forgets_costs(sheet: DraftModel, goal: DraftLine) -> bool:
         and not any(map(_NET.search, sources))
         and any(
             _COST.search(fact.words) and not fact.cue and fact not in goal.facts
-            for fact in sheet.facts
+            for fact in model.facts
         )
     )
 
 
-def weighs_a_count(sheet: DraftModel, goal: DraftLine) -> bool:
-    """Asked for a number of things, it took a limit's sum, which makes that limit the answer."""
+def weighs_a_count(model: DraftModel, goal: DraftLine) -> bool:
+    """Whether the objective should be a plain count, but repeats a constraint's weighted sum."""
     binding = ast.LtE if goal.line.goal == "maximize" else ast.GtE
-    rows = (entry.formula for entry in sheet.entries)
+    rows = (entry.formula for entry in model.entries)
     return (
         bool(goal.uses)
         and "number of" in goal.line.quote
@@ -68,7 +68,7 @@ def weighs_a_count(sheet: DraftModel, goal: DraftLine) -> bool:
             isinstance(row, ast.Compare)
             and isinstance(row.ops[0], binding)
             and value_of(row.comparators[0]) is not None
-            and ast.dump(row.left) == ast.dump(goal.formula)
+            and is_same(row.left, goal.formula)
             for row in rows
         )
     )

@@ -39,12 +39,12 @@ class Variable:
 
     @property
     def is_switch(self) -> bool:
-        """A small LLM describes a yes-or-no choice rightly, and then calls it whole."""
+        """Whether it is binary. A small LLM may describe one rightly and then call it whole."""
         return self.domain == "yes/no" or bool(_SWITCH.match(self.about))
 
     @property
     def is_measured(self) -> bool:
-        """Time is left to the LLM, since people often plan in whole hours."""
+        """Whether its unit makes it continuous. Not time: people often plan in whole hours."""
         unit = self.about.removeprefix("number of ").partition(" ")[0]
         dimension, _ = measure(unit) or ("", 0)
         return dimension in ("mass", "volume", "energy", "money") or unit in _OTHER_MEASURES
@@ -77,7 +77,10 @@ ABOUT: /[^\s()]{{1,30}}( [^\s()]{{1,30}}){{0,15}} /
 def line_grammar(
     names: Iterable[str], numbers: Iterable[str], shape: Shape, quote: str = ""
 ) -> str:
-    """One line, and a line break if the LLM has more to say. A `quote` is put in its mouth."""
+    """The grammar of one line, which ends in a line break if the LLM has more to say.
+
+    A `quote` fixes how the line starts.
+    """
     given = json.dumps(f'"{quotable(quote)}" ')
     return rf"""
 start: QUOTE {shape} "\n"?

@@ -20,7 +20,7 @@ from optmd.link.anchors import Pair
 from optmd.solver.compare import compare
 from optmd.solver.counterexample import describe
 
-BEYOND_IT = (
+_TOO_HARD = (
     "A small LLM is seldom right about data files, big tables or indexed code. Compare the model"
     " with the text and accept it, or choose a larger LLM."
 )
@@ -30,8 +30,8 @@ _MOST_INDEXED_DRAFTS = 2  # Each takes half a minute, and more rounds seldom men
 class Compact(Standard):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._read: set[int] = set()
-        self._own: set[str] = set()  # What it drafted with every number tied to the text.
+        self._read: set[int] = set()  # Sentences that the LLM has been asked about.
+        self._own: set[str] = set()  # Ids of drafts with every number tied to the text.
         self._unchecked: set[str] = set()
         self._indexed_drafts = 0
 
@@ -46,7 +46,7 @@ class Compact(Standard):
         if self._indexed_drafts > _MOST_INDEXED_DRAFTS and request.redo:
             return Extraction((), ())
         extraction = await super().draft(pair, request)
-        drafts = tuple(replace(draft, doubt=BEYOND_IT) for draft in extraction.drafts)
+        drafts = tuple(replace(draft, doubt=_TOO_HARD) for draft in extraction.drafts)
         self._unchecked |= {draft.id for draft in drafts}
         return replace(extraction, drafts=drafts)
 

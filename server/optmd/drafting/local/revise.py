@@ -10,14 +10,15 @@ from optmd.algebra.code import to_code
 from optmd.algebra.evaluate import EvaluationError
 from optmd.drafting.context import numbers_of
 from optmd.drafting.draft import Draft, Extraction
-from optmd.drafting.local.chat import Writer, choose_variables
+from optmd.drafting.local.chat import LineWriter, choose_variables
 from optmd.drafting.local.doubts import doubts_about
 from optmd.drafting.local.draft_model import DraftLine, DraftModel
-from optmd.drafting.local.drafts import Lifter, variable_drafts
+from optmd.drafting.local.drafts import DraftBuilder, variable_drafts
 from optmd.drafting.local.extract import background_of, with_stated_domains
 from optmd.drafting.local.facts import Fact, literal
 from optmd.drafting.local.formula import (
     FormulaPart,
+    is_same,
     names_in,
     parsed,
     parts_of,
@@ -40,7 +41,7 @@ _DOMAINS: dict[tree.Expr | None, str] = {
 
 
 @dataclass(frozen=True)
-class _Standing:
+class _ExistingLine:
     """A block of the script, as the line that a small LLM would have written for it."""
 
     anchor: Anchor
@@ -62,121 +63,126 @@ async def revise(
     if not variables:
         return None
     names = [variable.name for variable in variables]
-    standing = [each for anchor in pair.anchors if (each := _standing(pair, anchor, names))]
-    known = {each.anchor.id for each in standing}
+    existing = [each for anchor in pair.anchors if (each := _existing_line(pair, anchor, names))]
+    known = {each.anchor.id for each in existing}
     kinds = {pair.by_id[name].kind for name in redo if name not in known}
     if not kinds <= {"parameter", "variable"}:
         return None
-    again = [each for each in standing if each.anchor.id in redo or each.uses(redo)]
-    revision = _Revision(llm, pair, variables, standing, again)
-    if any(gap.sentence.number in wanted and not gap.cue for gap in revision.sheet.gaps()):
+    again = [each for each in existing if each.anchor.id in redo or each.uses(redo)]
+    revision = _Revision(llm, pair, variables, existing, again)
+    if any(gap.sentence.number in wanted and not gap.cue for gap in revision.model.gaps()):
         # New rates may be those of something new to decide on, which then joins every sum.
         chosen = await choose_variables(llm, pair.problem)
         chosen.sort(key=lambda new: max(_overlap(new, old) for old in variables), reverse=True)
         if added := [new for new in chosen[len(variables) :] if new.name not in pair.by_id]:
-            sums = (s for s in standing if len(names_in(parsed(s.line.formula), names)) > 1)
+            sums = (s for s in existing if len(names_in(parsed(s.line.formula), names)) > 1)
             again += [each for each in sums if each not in again]
-            revision = _Revision(llm, pair, [*variables, *added], standing, again)
+            revision = _Revision(llm, pair, [*variables, *added], existing, again)
     await revision.write(wanted, redo)
     return revision.extraction(wanted, redo)
 
 
 class _Revision:
+    """Rewrites the lines in `again`, with the other existing lines as context."""
+
     def __init__(
         self,
         llm: Llm,
         pair: Pair,
         variables: list[Variable],
-        standing: list[_Standing],
-        again: list[_Standing],
+        existing: list[_ExistingLine],
+        again: list[_ExistingLine],
     ) -> None:
-        self.sheet = DraftModel(pair.problem, variables)
+        self.model = DraftModel(pair.problem, variables)
         self._pair = pair
-        self._writer = Writer(llm, self.sheet)
+        self._writer = LineWriter(llm, self.model)
         self._again = sorted(again, key=lambda each: not each.line.goal)
-        self._kept: dict[DraftLine, _Standing] = {}
-        self._replaced: dict[DraftLine, _Standing] = {}
+        self._kept: dict[DraftLine, _ExistingLine] = {}
+        self._replaced: dict[DraftLine, _ExistingLine] = {}
         self._unwritten: list[DraftLine] = []
-        self._swayed: set[str] = set()
-        for each in sorted(standing, key=lambda each: not each.line.goal):
+        for each in sorted(existing, key=lambda each: not each.line.goal):
             if each not in again:
-                self.sheet.entries.append(self.sheet.read(each.line))
-                self._kept[self.sheet.entries[-1]] = each
+                self.model.entries.append(self.model.read(each.line))
+                self._kept[self.model.entries[-1]] = each
 
     async def write(self, wanted: Mapping[int, str], redo: Mapping[str, str]) -> None:
         for each in self._again:
             entry = await self._rewritten(each, redo.get(each.anchor.id, ""))
-            self.sheet.entries.append(entry)
+            self.model.entries.append(entry)
             self._replaced[entry] = each
         changed = {s for each in self._again if _has_changed(each) for s in each.anchor.sentences}
         sentences = [s for s in self._pair.problem.sentences if s.number in wanted or s in changed]
-        await self._writer.fill([fact for fact in self.sheet.facts if fact.sentence in sentences])
+        await self._writer.fill([fact for fact in self.model.facts if fact.sentence in sentences])
         for sentence in sentences:
-            if wanted.get(sentence.number) or sentence in self.sheet.unquoted_rules():
+            if wanted.get(sentence.number) or sentence in self.model.unquoted_rules():
                 self._writer.take(await self._writer.write(quote=sentence.text))
 
-    async def _rewritten(self, old: _Standing, objection: str) -> DraftLine:
-        is_goal, before = bool(old.line.goal), self.sheet.read(old.line)
+    async def _rewritten(self, old: _ExistingLine, objection: str) -> DraftLine:
+        """A new line for a block; or its old one, if the LLM writes none that the text supports."""
+        is_goal, before = bool(old.line.goal), self.model.read(old.line)
         quote = "" if is_goal else self._quote(old)
         shape: Shape = "goal" if is_goal else "rule"
         entry = await self._writer.write(shape, quote)
+        doubt = ""
         if not _differ(entry, before) and objection and not _has_changed(old):
             second = await self._writer.write(shape, quote, (entry.line, objection))
             # Told that it is wrong, a small LLM changes something even when it was right.
             if set(second.facts) >= set(entry.facts) and _differ(second, entry):
-                entry = second
-                self._swayed.add(old.anchor.id)
-        if is_goal or self.sheet.is_new(entry):
-            return replace(entry, line=replace(entry.line, label=old.line.label))
-        self._unwritten.append(before)
-        return before
+                entry, doubt = second, "The LLM changed its reading when a rule objected."
+        if is_goal or self.model.is_new(entry):
+            entry = replace(entry, line=replace(entry.line, label=old.line.label))
+        else:
+            entry, doubt = before, doubt or "The LLM found no such rule in the text."
+            self._unwritten.append(entry)
+        if doubt:
+            self._writer.doubts[entry] = doubt
+        return entry
 
-    def _quote(self, old: _Standing) -> str:
+    def _quote(self, old: _ExistingLine) -> str:
+        """The words of the text that a block's new line must start by quoting."""
         if focus := old.anchor.block.marker.attributes.get("focus"):
             return focus
         formula = parsed(old.line.formula)
-        numbers = [value_of(node) for node, _ in parts_of(formula, self.sheet.names)]
+        numbers = [value_of(node) for node, _ in parts_of(formula, self.model.names)]
         topic = dict.fromkeys(stems_of_name(old.line.label), 1.0)
-        stating, used = old.anchor.sentences[-1], self.sheet.used
+        stating, used = old.anchor.sentences[-1], self.model.used
 
         def fit(fact: Fact) -> tuple[bool, bool, float]:
-            is_owned = fact.owner in names_in(formula, self.sheet.names)
+            is_owned = fact.owner in names_in(formula, self.model.names)
             likeness = affinity(topic, fact.topic) + is_owned + (fact.value in numbers)
             return fact not in used, bool(fact.cue), likeness
 
-        own = [fact for fact in self.sheet.facts if fact.sentence == stating and fact.is_required]
+        own = [fact for fact in self.model.facts if fact.sentence == stating and fact.is_required]
         return max(own, key=fit).words if own else stating.text
 
     def extraction(self, wanted: Mapping[int, str], redo: Mapping[str, str]) -> Extraction:
-        pair, sheet = self._pair, self.sheet
-        sheet.variables, stating = with_stated_domains(pair.problem, list(sheet.variables))
+        pair, model = self._pair, self.model
+        model.variables, stating = with_stated_domains(pair.problem, list(model.variables))
         asked = not set(stating).isdisjoint(wanted)
         drafts = [
             draft
-            for draft in variable_drafts(sheet, stating)
+            for draft in variable_drafts(model, stating)
             if draft.id in redo or draft.id not in pair.by_id or asked
         ]
-        lifter = Lifter(sheet, {*pair.by_id, *pair.script.symbols})
+        builder = DraftBuilder(model, {*pair.by_id, *pair.script.symbols})
         touched = {*wanted, *numbers_of(each.anchor for each in self._again)}
-        gaps = [gap for gap in sheet.gaps() if gap.sentence.number in touched]
-        written = [entry for entry in sheet.entries if entry not in self._kept]
-        doubts = doubts_about(sheet, written, self._writer.prompted, gaps)
+        gaps = [gap for gap in model.gaps() if gap.sentence.number in touched]
+        written = [entry for entry in model.entries if entry not in self._kept]
+        doubts = doubts_about(model, written, self._writer.prompted, gaps)
         doubts |= self._writer.doubts
-        doubts |= dict.fromkeys(self._unwritten, "The LLM found no such rule in the text.")
-        for entry, each in self._replaced.items():
-            if each.anchor.id in self._swayed:
-                doubts[entry] = "The LLM changed its reading when a rule objected."
         for entry, each in self._kept.items():
-            lifter.keep(entry, each.parameters)
-        for entry in sheet.entries:
+            builder.keep(entry, each.parameters)
+        for entry in model.entries:
             if old := self._replaced.get(entry):
                 if entry in self._unwritten and redo.get(old.anchor.id) == "":
                     continue  # Asked for a blind reading, it must not hand the old code back.
-                drafts += lifter.drafts(entry, doubts.get(entry, ""), old.anchor.id, old.parameters)
+                drafts += builder.drafts(
+                    entry, doubts.get(entry, ""), old.anchor.id, old.parameters
+                )
             elif entry not in self._kept:
-                drafts += lifter.drafts(entry, doubts.get(entry, ""))
+                drafts += builder.drafts(entry, doubts.get(entry, ""))
         drafts += self._dropped({draft.id for draft in drafts})
-        background = background_of(sheet, drafts)
+        background = background_of(model, drafts)
         return Extraction(tuple(drafts), tuple(number for number in background if number in wanted))
 
     def _dropped(self, written: set[str]) -> list[Draft]:
@@ -190,12 +196,12 @@ class _Revision:
 
 
 def _differ(one: DraftLine, other: DraftLine) -> bool:
-    return one.line.goal != other.line.goal or ast.dump(one.formula) != ast.dump(other.formula)
+    return one.line.goal != other.line.goal or not is_same(one.formula, other.formula)
 
 
-def _has_changed(standing: _Standing) -> bool:
-    """Its text or code is not what was last checked, so no earlier line of the LLM is at fault."""
-    seal = standing.anchor.seal
+def _has_changed(existing: _ExistingLine) -> bool:
+    """Whether its text or code has changed since its seal, so that the LLM is not at fault."""
+    seal = existing.anchor.seal
     return bool(seal and seal.who and not seal.holds)
 
 
@@ -217,7 +223,8 @@ def single_variables(pair: Pair) -> list[Variable]:
     return variables if len(variables) <= MOST_VARIABLES else []
 
 
-def _standing(pair: Pair, anchor: Anchor, variables: list[str]) -> _Standing | None:
+def _existing_line(pair: Pair, anchor: Anchor, variables: list[str]) -> _ExistingLine | None:
+    """The block as a short line with its parameters' values written in, if it can be one."""
     goal = ""
     match anchor.block.statements:
         case [tree.Objective(value, sense, position=None)]:
@@ -232,9 +239,8 @@ def _standing(pair: Pair, anchor: Anchor, variables: list[str]) -> _Standing | N
         case _:
             return None
     formula = parsed(code)
-    if not anchor.sentences or any(
-        isinstance(n, ast.Call | ast.Subscript) for n in ast.walk(formula)
-    ):
+    is_indexed = any(isinstance(node, ast.Call | ast.Subscript) for node in ast.walk(formula))
+    if is_indexed or not anchor.sentences:
         return None
     parameters: dict[FormulaPart, list[str]] = defaultdict(list)
     values: dict[ast.expr, ast.expr] = {}
@@ -250,4 +256,4 @@ def _standing(pair: Pair, anchor: Anchor, variables: list[str]) -> _Standing | N
             values[node] = parsed(literal(value))
     text = ast.unparse(with_nodes(formula, values)).replace(" * ", "*").replace(" / ", "/")
     quote = anchor.block.marker.attributes.get("focus") or anchor.sentences[-1].text
-    return _Standing(anchor, Line(quotable(quote), goal, anchor.id, text), parameters)
+    return _ExistingLine(anchor, Line(quotable(quote), goal, anchor.id, text), parameters)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -30,32 +31,39 @@ class CellPosition(NamedTuple):
         return quantity.unit if quantity and measure(quantity.unit.partition("/")[0]) else ""
 
 
-class Down(NamedTuple):
+class RowKeys(NamedTuple):
     """The key of each row. Without a column, rows are keyed by their position."""
 
     column: Column | None
     keys: Sequence[Any]
 
 
-Across = dict[Column, Any]  # The key of each column.
+ColumnKeys = dict[Column, Any]  # The key of each column.
 
 
 @dataclass(frozen=True)
 class CellMapping:
+    """One way to give each of a parameter's keys a cell."""
+
     cells: Mapping[Key, CellPosition]
     title: str  # The heading of its column, or the label of its row.
     scale: float = 1
     is_whole: bool = True  # It leaves out no column that could belong.
-    is_turned: bool = False  # A square matrix, read from column to row.
+    is_transposed: bool = False  # A square matrix, read from column to row.
 
     def value(self, key: Key) -> Any:
         row, column = self.cells[key]
         value = column.values[row]
         return tidy(value * self.scale) if isinstance(value, int | float) else value
 
-    @property
+    @cached_property
+    def filled(self) -> dict[Key, Any]:
+        """The value of each cell that has one."""
+        return {key: value for key in self.cells if (value := self.value(key)) is not None}
+
+    @cached_property
     def units(self) -> list[str]:
-        """Those that its heading and cells state."""
+        """The units that the heading and the cells state."""
         bracketed = re.search(r"[(\[]([^()\[\]]+)[)\]]$", self.title)
         words = bracketed[1].split()[:1] if bracketed else self.title.split()[1:][-1:]
         stated = [word for word in words if measure(word.partition("/")[0])]
@@ -64,20 +72,23 @@ class CellMapping:
 
     @property
     def has_mixed_units(self) -> bool:
-        """As with "30 min" above "2 h"."""
+        """Whether its units differ in size, as with "30 min" above "2 h"."""
         return any(factor(a, b) not in (None, 1) for a, b in product(self.units[:8], repeat=2))
 
 
-def readings_of(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterator[CellMapping]:
-    """Each key is matched with a column of labels or with the header; the rest is tried."""
+def mappings_for(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterator[CellMapping]:
+    """Each mapping that matches every subscript with a column of labels or with the header.
+
+    With `by_values`, a key may also match a column that holds its values.
+    """
     rows = range(len(grid.lines))
     axes = [list(_axes(grid, keys)) for keys in zip(*(e.key for e in entries), strict=True)]
     for at, options in enumerate(axes if by_values else ()):
         for named in (axis for axis in options if isinstance(axis, dict)):
-            named.update(_alike_columns(grid, named, entries, at))
+            named.update(_columns_by_values(grid, named, entries, at))
     for choice in product(*axes):
         across = [axis for axis in choice if isinstance(axis, dict)]
-        down = [axis.column for axis in choice if isinstance(axis, Down)]
+        down = [axis.column for axis in choice if isinstance(axis, RowKeys)]
         if len(across) > 1 or len(set(down)) < len(down):
             continue
         others = [column for column in grid.columns if column not in down]
@@ -90,17 +101,21 @@ def readings_of(grid: Grid, entries: Sequence[Entry], by_values: bool) -> Iterat
                 title = [] if down else [grid.columns[0].texts[picked[0]]]
                 title += [] if across else [columns[0].name]
                 if len(cells) == len(places):
-                    is_turned = is_square and isinstance(choice[0], dict)
-                    yield CellMapping(cells, " ".join(title), 1, not (across and left), is_turned)
+                    is_transposed = is_square and isinstance(choice[0], dict)
+                    yield CellMapping(
+                        cells, " ".join(title), 1, not (across and left), is_transposed
+                    )
 
 
-def _alike_columns(grid: Grid, named: Across, entries: Sequence[Entry], at: int) -> Across:
-    """A key such as "watts" need not be its column's heading, if it has that column's figures."""
+def _columns_by_values(
+    grid: Grid, named: ColumnKeys, entries: Sequence[Entry], at: int
+) -> ColumnKeys:
+    """The columns that hold most of an unmatched key's values, whatever their headings."""
     values: dict[Any, Counter[Any]] = defaultdict(Counter)
     for entry in entries:
         if entry.key[at] not in named.values() and isinstance(entry.key[at], str):
             values[entry.key[at]][entry.value] += 1
-    found: Across = {}
+    found: ColumnKeys = {}
     for key, own in values.items():
         free = (c for c in grid.columns[1:] if c.numeric and c not in named and c not in found)
         shared = {column: (own & Counter(column.values)).total() for column in free}
@@ -109,17 +124,17 @@ def _alike_columns(grid: Grid, named: Across, entries: Sequence[Entry], at: int)
     return found
 
 
-def _key(axes: Sequence[Down | Across], place: CellPosition) -> Key:
-    return tuple(a.keys[place.row] if isinstance(a, Down) else a[place.column] for a in axes)
+def _key(axes: Sequence[RowKeys | ColumnKeys], place: CellPosition) -> Key:
+    return tuple(a.keys[place.row] if isinstance(a, RowKeys) else a[place.column] for a in axes)
 
 
-def _axes(grid: Grid, keys: Sequence[Any]) -> Iterator[Down | Across]:
-    """Wherever at least half of these keys are found."""
+def _axes(grid: Grid, keys: Sequence[Any]) -> Iterator[RowKeys | ColumnKeys]:
+    """Each column of labels, or the header, that has at least half of these keys."""
     wanted, rows = list(dict.fromkeys(keys)), range(len(grid.lines))
     if isinstance(keys[0], Position):
         numeric = [column for column in grid.columns[1:] if column.numeric]
         if len(wanted) == len(rows):
-            yield Down(None, rows)
+            yield RowKeys(None, rows)
         # A list may hold a row's figures for the days, and not the other figures beside them.
         for start in range(len(numeric) - len(wanted) + 1):
             if len(wanted) == len(numeric) or len(wanted) > 2:
@@ -128,7 +143,7 @@ def _axes(grid: Grid, keys: Sequence[Any]) -> Iterator[Down | Across]:
     for column in grid.columns:
         labels = as_in_script(column.labels(rows), wanted)
         if 2 * len(set(labels) & set(wanted)) >= len(wanted) and "" not in labels:
-            yield Down(column, labels)
+            yield RowKeys(column, labels)
     columns = headed_by(grid, wanted)
     labels = as_in_script([column.name for column in columns], wanted)
     if 2 * len(set(labels) & set(wanted)) >= len(wanted):

@@ -20,6 +20,8 @@ class Position(int):
 
 
 class Entry(NamedTuple):
+    """One value of a parameter, with its keys."""
+
     key: tuple[Any, ...]  # Through nested dictionaries and tuple keys alike.
     value: Any
     node: tree.Const | None  # Where the script has it as a literal.
@@ -31,6 +33,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Traced:
+    """An entry, and whether and where the problem gives it."""
+
     entry: Entry
     status: Status
     expected: Any = None  # The right value, where that is certain.
@@ -40,16 +44,16 @@ class Traced:
 
 @dataclass(frozen=True)
 class Trace:
-    """What became of one parameter."""
+    """The result of tracing all of one parameter's entries."""
 
     define: tree.Define
     traced: tuple[Traced, ...]
     certain: bool = False  # Nothing in the passage could make another value the right one.
     source: Literal["text", "table"] = "text"
-    missing: tuple[tuple[str, Span | None], ...] = ()  # What the script lacks.
+    missing: tuple[tuple[str, Span | None], ...] = ()  # Keys that the script lacks.
     expected: Any = None  # The whole value as a table has it now, where that is known.
     may_be_a_part: bool = False  # The rows that it lacks may be left out on purpose.
-    fault: tuple[str, Span] | None = None  # What keeps one of its cells from being copied.
+    fault: tuple[str, Span] | None = None  # Why one of its cells cannot be copied.
 
 
 def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) -> Iterator[Entry]:
@@ -71,11 +75,9 @@ def entries_of(value: Any, node: tree.Expr | None, key: tuple[Any, ...] = ()) ->
 
 
 def likeness(name: frozenset[str], other: frozenset[str]) -> int:
-    """How many words they share, taking "max" for "maximum" and "cap" for "capacity"."""
-    return sum(
-        word in other
-        or any(
-            min(len(word), len(o)) > 2 and (o.startswith(word) or word.startswith(o)) for o in other
-        )
-        for word in name
-    )
+    """The number of words shared, taking "max" for "maximum" and "cap" for "capacity"."""
+    return sum(word in other or any(_is_shortened(word, o) for o in other) for word in name)
+
+
+def _is_shortened(one: str, other: str) -> bool:
+    return min(len(one), len(other)) > 2 and (one.startswith(other) or other.startswith(one))

@@ -29,7 +29,7 @@ _HIGH_NAMES = stems("max maximum high upper most ub cap")
 
 
 class Subject(NamedTuple):
-    """What the script says that a parameter is."""
+    """A parameter as the script describes it: its name, unit, comment and focus."""
 
     name: str
     unit: str = ""
@@ -44,40 +44,34 @@ class Subject(NamedTuple):
 def trace_text(
     define: tree.Define, entries: Sequence[Entry], subject: Subject, prose: Prose
 ) -> Trace:
-    """Spans count from the start of the prose."""
-    if entries and all(isinstance(entry.key[-1], Position) for entry in entries if entry.key):
-        members = _members(define, entries, subject, prose)
-        if members is not None:
-            return members
+    """Traces the entries to the prose. Spans count from the start of the prose."""
+    is_a_list = all(isinstance(entry.key[-1], Position) for entry in entries if entry.key)
+    if entries and is_a_list and (trace := _trace_set(define, entries, subject, prose)):
+        return trace
     if len(entries) * len(prose.quantities) > limits.MAX_TRACED_PAIRS:
         return Trace(define, tuple(Traced(entry, "found") for entry in entries))
     traced = [
-        _number(entry, candidates, is_clear, subject, prose)
+        _trace_number(entry, candidates, is_clear, subject, prose)
         if is_plain_number(entry.value)
         else Traced(entry, "found")
         for entry, candidates, is_clear in candidates_of(entries, subject, prose)
     ]
-    traced = _in_order(traced, prose)
-    certain = all(each.status == "sure" for each in traced)
-    return Trace(
-        define, tuple(traced), certain and bool(traced) and _is_whole(traced, subject, prose)
-    )
+    traced = _with_swaps_marked(traced, prose)
+    are_sure = {each.status for each in traced} == {"sure"}
+    return Trace(define, tuple(traced), are_sure and _is_complete(traced, subject, prose))
 
 
-def _in_order(traced: list[Traced], prose: Prose) -> list[Traced]:
-    """A series that is the passage's own but for two figures that have changed places."""
+def _with_swaps_marked(traced: list[Traced], prose: Prose) -> list[Traced]:
+    """Marks as wrong two values of a series that have swapped places with each other."""
     values = [each.entry.value for each in traced]
     keys = [each.entry.key for each in traced]
     is_a_series = all(len(key) == 1 and isinstance(key[0], int) for key in keys)
     is_a_series = is_a_series and keys == sorted(keys) and all(map(is_plain_number, values))
-    if (
-        not is_a_series
-        or len(values) < _SHORTEST_SERIES
-        or any(t.status != "found" for t in traced)
-    ):
+    are_found = all(each.status == "found" for each in traced)
+    if not (is_a_series and are_found) or len(values) < _SHORTEST_SERIES:
         return traced
-    runs = (prose.quantities[at : at + len(values)] for at in range(len(prose.quantities)))
-    for run in (run for run in runs if len(run) == len(values)):
+    for start in range(len(prose.quantities) - len(values) + 1):
+        run = prose.quantities[start : start + len(values)]
         differing = [at for at, quantity in enumerate(run) if quantity.value != values[at]]
         if len(differing) == 2 and sorted(q.value for q in run) == sorted(values):
             return [
@@ -108,7 +102,7 @@ def candidates_of(
 
 
 def narrowed(candidates: list[Quantity], subject: Subject, prose: Prose) -> list[Quantity]:
-    """Those that the parameter's focus, unit and name point to."""
+    """The candidates that the parameter's focus, unit and name point to."""
     start = prose.text.find(subject.focus) if subject.focus else -1
     focus = Span(start, start + len(subject.focus)) if start >= 0 else None
     candidates = [q for q in candidates if focus and focus.covers(q.span)] or candidates
@@ -116,30 +110,34 @@ def narrowed(candidates: list[Quantity], subject: Subject, prose: Prose) -> list
         return candidates
     candidates = [q for q in candidates if not _is_unlike(q, subject.unit)] or candidates
     for names, cue in ((_LOW_NAMES, _LOWER), (_HIGH_NAMES, _UPPER)):
-        before = re.compile(rf"(?:{cue}) ?$", re.IGNORECASE)
         if stems(subject.name) & names:
-            cued = [q for q in candidates if before.search(prose.text, 0, q.span.start)]
+            cued = [q for q in candidates if _follows(cue, q, prose)]
             # A limit with no such words before it, as in "5 days running", is a candidate too.
-            either = re.compile(rf"(?:{_LOWER}|{_UPPER}) ?$", re.IGNORECASE)
-            plain = [q for q in candidates if not either.search(prose.text, 0, q.span.start)]
+            plain = [q for q in candidates if not _follows(f"{_LOWER}|{_UPPER}", q, prose)]
             candidates = sorted(cued + plain, key=lambda q: q.span) or candidates
     words = subject.words | stems(subject.unit.partition("/")[0])
     clauses = [prose.clause(quantity) for quantity in candidates]
-    # A number is ruled out only by one that has all of its telling words and more.
+    # A number is ruled out only by one that has all of its matching words and more.
     shared = [{word for word in words if likeness(frozenset([word]), c)} for c in clauses]
     return [
         q for q, own in zip(candidates, shared, strict=True) if not any(own < s for s in shared)
     ]
 
 
+def _follows(words: str, quantity: Quantity, prose: Prose) -> bool:
+    return bool(re.search(rf"(?i)(?:{words}) ?$", prose.text[: quantity.span.start]))
+
+
 def _is_unlike(quantity: Quantity, unit: str) -> bool:
+    """Whether the quantity measures something other than the unit does."""
     ours, theirs = (measure(each.partition("/")[0]) for each in (unit, quantity.unit))
     return bool(ours and theirs and ours[0] != theirs[0] and not factor(quantity.unit, unit))
 
 
-def _number(
+def _trace_number(
     entry: Entry, candidates: list[Quantity], is_clear: bool, subject: Subject, prose: Prose
 ) -> Traced:
+    """Traces one number. `is_clear` says that its labels leave no doubt of its candidates."""
     value, unit = entry.value, subject.unit
     likely = narrowed(candidates, subject, prose)
     place = likely[0] if len({(q.value, q.unit) for q in likely}) == 1 and is_clear else None
@@ -161,18 +159,12 @@ def _number(
         return Traced(entry, "derived")
     if place:
         # Without a unit, a percentage may be kept as 30 or as 0.3: follow the code.
-        options = (
-            [exact]
-            if unit and exact is not None
-            else list(named_readings(place, unit).values())[:2]
-        )
-        options = options if place.form in ("share", "clock") else [exact or 0]
+        options = [exact or 0]
+        if place.form in ("share", "clock") and (not unit or exact is None):
+            options = list(named_readings(place, unit).values())[:2]
         expected = tidy(min(options, key=lambda option: abs(option - value)))
-        stated = (
-            f"{place.text} {place.unit}"
-            if measure(place.unit) and place.unit.isalpha() and place.unit not in place.text
-            else place.text
-        )
+        needs_unit = measure(place.unit) and place.unit.isalpha() and place.unit not in place.text
+        stated = f"{place.text} {place.unit}" if needs_unit else place.text
         return Traced(entry, "wrong", expected, stated, place.span)
     stated = " or ".join(dict.fromkeys(quantity.text for quantity in likely[:4]))
     return Traced(entry, "wrong" if elsewhere else "absent", stated=stated)
@@ -192,8 +184,8 @@ def _is_derived(value: float, quantities: Sequence[Quantity], is_loose: bool) ->
     return any(same(value, result) for result in [*results, sum(numbers)])
 
 
-def _is_whole(traced: Sequence[Traced], subject: Subject, prose: Prose) -> bool:
-    """No number like the parameter's own is left over, as it would be were an entry forgotten."""
+def _is_complete(traced: Sequence[Traced], subject: Subject, prose: Prose) -> bool:
+    """Whether the prose has no like number left over, as it would for a forgotten entry."""
     if not traced[0].entry.key:
         return True
     labels = [label for each in traced for label in each.entry.key]
@@ -207,27 +199,23 @@ def _is_whole(traced: Sequence[Traced], subject: Subject, prose: Prose) -> bool:
     return not any(q in narrowed([*own, q], subject, prose) for q in rest)
 
 
-def _members(
+def _trace_set(
     define: tree.Define, entries: Sequence[Entry], subject: Subject, prose: Prose
 ) -> Trace | None:
-    """A set of labels, or of numbers that count something. None for any other list."""
+    """Traces an index set of labels or whole numbers. None for any other list."""
     members = [entry.value for entry in entries]
-    if len(entries[0].key) > 1 or not (
-        all(isinstance(member, str) for member in members)
-        or (entries[0].key and all(type(member) is int for member in members))
-    ):
-        spanned = {member for found, _ in ranges_in(prose.text) for member in found}
-        if entries[0].key and all(
-            not is_plain_number(m) or m in spanned or any(gives(q, m) for q in prose.quantities)
-            for m in members
-        ):
-            return Trace(define, tuple(Traced(entry, "found") for entry in entries))
-        return None
+    depth = len(entries[0].key)
     found = tuple(Traced(entry, "found") for entry in entries)
-    ranges = [
-        (spelled, span) for spelled, span in ranges_in(prose.text) if set(spelled) & set(members)
-    ]
-    if len(ranges) == 1 and entries[0].key:
+    ranges = list(ranges_in(prose.text))
+    are_labels = all(isinstance(member, str) for member in members)
+    are_whole = depth > 0 and all(type(member) is int for member in members)
+    if depth > 1 or not (are_labels or are_whole):
+        spanned = {member for spelled, _ in ranges for member in spelled}
+        numbers = (m for m in members if is_plain_number(m) and m not in spanned)
+        are_given = depth and all(any(gives(q, n) for q in prose.quantities) for n in numbers)
+        return Trace(define, found) if are_given else None
+    ranges = [(spelled, span) for spelled, span in ranges if set(spelled) & set(members)]
+    if len(ranges) == 1 and depth:
         spelled, span = ranges[0]
         alone = not re.match(r",? (?:and|or|but|except|apart|plus)\b", prose.text[span.end :])
         if members == spelled:
@@ -244,20 +232,16 @@ def _members(
         if members != list(range(members[0], members[0] + len(members))):
             return None
         counts = [quantity.value for quantity in prose.quantities]
-        return Trace(
-            define, found, members[0] == 1 and counts == [len(members)] and len(members) > 1
-        )
-    return Trace(define, found, _is_whole_list(members, subject, prose))
+        is_counted = members[0] == 1 and counts == [len(members)] and len(members) > 1
+        return Trace(define, found, is_counted)
+    return Trace(define, found, _is_whole_list(members, prose))
 
 
-def _is_whole_list(members: list[Any], subject: Subject, prose: Prose) -> bool:
-    """The passage lists exactly these, as in "we bake loaves, buns and cakes"."""
+def _is_whole_list(members: list[Any], prose: Prose) -> bool:
+    """Whether the passage lists exactly these, as in "we bake loaves, buns and cakes"."""
     groups = prose.lists(prose.mentions(members))
-    if (
-        len(groups) != 1
-        or len(members) < 2
-        or [m.labels for m in groups[0]] != [{m} for m in members]
-    ):
+    listed = [[mention.labels for mention in group] for group in groups]
+    if len(members) < 2 or listed != [[{member} for member in members]]:
         return False
     first, *_, last = groups[0]
     before, after = prose.text[: first.span.start], prose.text[last.span.end :]

@@ -1,4 +1,4 @@
-"""The labels and numbers of a passage, and which numbers go with which label."""
+"""Finds the labels and numbers of a passage, and which numbers go with which label."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,7 +47,7 @@ class LabelMention(NamedTuple):
 
 
 def ranges_in(text: str) -> Iterator[tuple[list[Any], Span]]:
-    """ "Weeks 1 to 6", "N1 to N8" and "A-G", spelled out."""
+    """The members and place of each range, such as "weeks 1 to 6", "N1 to N8" or "A-G"."""
     for match in _RANGE.finditer(text):
         members: list[Any]
         if match["low"]:
@@ -66,7 +66,7 @@ def ranges_in(text: str) -> Iterator[tuple[list[Any], Span]]:
 
 @dataclass(frozen=True)
 class Prose:
-    """Quotes, one after another. Spans count from the start of `text`."""
+    """A block's quotes, a line each. Spans count from the start of `text`."""
 
     text: str
 
@@ -87,7 +87,7 @@ class Prose:
         return [(match[0], Span(*match.span())) for match in _WORD.finditer(self.text)]
 
     def is_relative(self, quantity: Quantity) -> bool:
-        """ "3 more than" and "twice" give a difference or a factor, not the amount itself."""
+        """Whether the number is a difference or factor, as in "3 more than" and "twice"."""
         return quantity.form == "multiple" or bool(_RELATIVE.match(self.text, quantity.span.end))
 
     def clause(self, quantity: Quantity) -> frozenset[str]:
@@ -96,12 +96,11 @@ class Prose:
         stops = [*(Span(*match.span()) for match in _BREAK.finditer(self.text)), *others]
         start = max((s.end for s in stops if s.end <= quantity.span.start), default=0)
         end = min((s.start for s in stops if s.start >= quantity.span.end), default=len(self.text))
-        return stems(
-            f"{self.text[start : quantity.span.start]} {self.text[quantity.span.end : end]} _x"
-        )
+        before, after = self.text[start : quantity.span.start], self.text[quantity.span.end : end]
+        return stems(f"{before} {after} _x")  # With a last word, a final "a" is no label.
 
     def mentions(self, labels: Iterable[Any]) -> list[LabelMention]:
-        """Where the labels are named, in order. What all of them share may be left out."""
+        """Each mention of a label, in order. Words that all labels share may be left out."""
         wanted = list(dict.fromkeys(labels))
         found = [
             LabelMention(frozenset(members), span)
@@ -126,11 +125,11 @@ class Prose:
         return kept
 
     def lists(self, mentions: Sequence[LabelMention]) -> list[list[LabelMention]]:
-        """Labels named side by side: "earlies and lates"."""
+        """Groups the labels that are named side by side: "earlies and lates"."""
         groups: list[list[LabelMention]] = []
         for mention in mentions:
             gap = Span(groups[-1][-1].span.end, mention.span.start) if groups else None
-            if gap and _IN_A_LIST.fullmatch(self.text, *gap) and not self._within(gap):
+            if gap and _IN_A_LIST.fullmatch(self.text, *gap) and not self._has_a_number(gap):
                 groups[-1].append(mention)
             else:
                 groups.append([mention])
@@ -148,7 +147,7 @@ class Prose:
             named = [mention for mention in mentions if sentence.covers(mention.span)]
             numbers = [q for q in amounts if sentence.covers(q.span)]
             if named and numbers:
-                shares, clear = self._shares(sentence, named, numbers)
+                shares, clear = self._numbers_by_mention(sentence, named, numbers)
                 is_clear &= clear
                 for mention, share in shares:
                     taken.update(share)
@@ -159,32 +158,29 @@ class Prose:
             owned = {label: share or rest for label, share in owned.items()}
         return owned, is_clear and bool(mentions)
 
-    def _shares(
+    def _numbers_by_mention(
         self, sentence: Span, named: list[LabelMention], numbers: list[Quantity]
     ) -> tuple[list[tuple[LabelMention, list[Quantity]]], bool]:
+        """The numbers of one sentence for each mention, and whether that leaves no doubt."""
         groups = self.lists(named)
         longest = max(groups, key=len)
         words = sentence.of(self.text)
         gaps = [Span(a.span.end, b.span.start) for a, b in pairwise(numbers)]
         is_one_list = all(_IN_A_LIST.fullmatch(self.text, *gap) for gap in gaps)
         if "respectively" in words or (len(groups) == 1 and len(longest) > 1 and gaps):
-            in_step = len(longest) == len(numbers) and is_one_list and "between" not in words
-            if in_step and len(groups) == 1:
+            are_paired = len(longest) == len(numbers) and is_one_list and "between" not in words
+            if are_paired and len(groups) == 1:
                 return [(m, [q]) for m, q in zip(longest, numbers, strict=True)], True
             if not _EXCEPTION.search(words):
                 return [(mention, numbers) for mention in named], False
         edges = [sentence.start, *(g[0].span.start for g in groups), sentence.end]
         between = [[q for q in numbers if a <= q.span.start < b] for a, b in pairwise(edges)]
         attached = [
-            bool(
-                before and _ATTACHED.fullmatch(self.text, before[-1].span.end, group[0].span.start)
-            )
+            before and _ATTACHED.fullmatch(self.text, before[-1].span.end, group[0].span.start)
             for group, before in zip(groups, between, strict=False)
         ]
-        named_once = sum(len(m.labels) for m in named) == len(
-            set().union(*(m.labels for m in named))
-        )
-        if not named_once and len(numbers) > len(groups):
+        labels = [label for mention in named for label in mention.labels]
+        if len(set(labels)) < len(labels) and len(numbers) > len(groups):
             # The A of "feed A" is not the A of "vitamin A".
             shares, is_clear = [numbers] * len(groups), False
         elif all(attached) and not all(between[1:]):
@@ -199,10 +195,11 @@ class Prose:
     def _is_measured(self, span: Span) -> bool:
         return bool(re.search(r"\d \w+ of $", self.text[max(span.start - 30, 0) : span.start]))
 
-    def _within(self, span: Span) -> bool:
+    def _has_a_number(self, span: Span) -> bool:
         return any(span.covers(quantity.span) for quantity in self.quantities)
 
     def _runs(self, run: tuple[str, ...], label: str) -> Iterator[Span]:
+        """Each place where the prose has these stems in a row."""
         for at in self._positions.get(run[0], ()) if run else ():
             words = self.words[at : at + len(run)]
             if tuple(stem(word) for word, _ in words) != run:
@@ -211,12 +208,10 @@ class Prose:
             if len(run) == 1 and run[0].isdecimal() and not self._is_label(span, ()):
                 continue
             # "A" may be an article, and "t" a unit.
-            is_article = run == ("a",) and self._opens_a_clause(span)
-            if (
-                len(run) > 1
-                or len(run[0]) > 1
-                or (words[0][0] in label and not is_article)
-                or (words[0][0].isupper() and not is_article)
+            is_article = run == ("a",) and self._is_article(span)
+            is_letter = len(run) == len(run[0]) == 1
+            if not is_letter or (
+                not is_article and (words[0][0] in label or words[0][0].isupper())
             ):
                 yield span
 
@@ -227,7 +222,8 @@ class Prose:
             positions.setdefault(stem(word), []).append(at)
         return positions
 
-    def _opens_a_clause(self, span: Span) -> bool:
+    def _is_article(self, span: Span) -> bool:
+        """Whether an "a" or "A" is an article here, and no label."""
         is_first = any(sentence.start == span.start for sentence in self.sentences)
         before_a_word = re.match(
             r" (?!and |to |or |is |has |[a-z]+[^su]s )[a-z]", self.text[span.end :]
@@ -238,7 +234,7 @@ class Prose:
         return isinstance(first, int) and not _NAMES_A_NUMBER.search(self.text, 0, span.start)
 
     def _is_label(self, span: Span, earlier: Iterable[LabelMention]) -> bool:
-        """The 4 of "week 4" is a name, and so is the 5 of "weeks 4 and 5"."""
+        """Whether a number is a name, as in "week 4" and "weeks 4 and 5"."""
         if re.match(r"[.,:]\d|%", self.text[span.end : span.end + 2]):
             return False
         named = _NAMES_A_NUMBER.search(self.text, max(span.start - 40, 0), span.start)

@@ -26,6 +26,10 @@ from optmd.link.tracing.passage import Prose, prose_of
 from optmd.problem.document import Table
 from optmd.text import Span
 
+# With these, a parameter is no longer a file's column as it stands.
+_ALTERING_CALLS = ("fillna", "dropna", "sum", "mean", "min", "max", "iloc", "loc", "drop")
+_COMPUTING = (tree.Arithmetic, tree.Negate, tree.Slice)
+
 
 def fully_traced(pair: Pair, anchor: Anchor) -> bool:
     """Whether the block is a parameter whose every value is where the problem puts it.
@@ -45,7 +49,7 @@ def fully_traced(pair: Pair, anchor: Anchor) -> bool:
 
 @cached_on_owner
 def traces_of(pair: Pair, anchor: Anchor) -> list[Trace]:
-    """One for each value that the block spells out. Spans are in the problem."""
+    """A trace for each value that the block spells out. Spans are in the problem."""
     traces = []
     # An assumed number has no place in the problem, but cells that were copied do.
     has_a_place = anchor.passages and (not anchor.assumed or was_copied(anchor))
@@ -61,7 +65,7 @@ def traces_of(pair: Pair, anchor: Anchor) -> list[Trace]:
 
 
 def _is_spelled_out(expr: tree.Node) -> bool:
-    """Its values are literals, though its keys may come from a loop over other data."""
+    """Whether the values are literals, though the keys may come from a loop over other data."""
     match expr:
         case tree.Comprehension(element=element):
             return _is_spelled_out(element)
@@ -77,16 +81,18 @@ def _is_spelled_out(expr: tree.Node) -> bool:
 
 
 def was_copied(anchor: Anchor) -> bool:
-    """It is known to have held its table's cells, so any difference is a change to the table."""
+    """Whether the block is known to have held its table's cells.
+
+    If so, any difference is a change to the table.
+    """
     was_traced = anchor.sealed and anchor.seal is not None and anchor.seal.who == "text"
     attributes = anchor.block.marker.attributes
-    return (
-        was_traced or "select" in attributes or ("column" in attributes and anchor.machine_written)
-    )
+    has_its_column = "column" in attributes and anchor.machine_written
+    return was_traced or "select" in attributes or has_its_column
 
 
 def is_from_its_table(pair: Pair, anchor: Anchor, trace: Trace) -> bool:
-    """Which cells it holds is known, from a seal or its marker, and not guessed from its name."""
+    """Whether a seal or the marker says which cells it holds, so that they are no guess."""
     column = anchor.block.marker.attributes.get("column")
     is_stated = any(c.name == column for t in tables_of(pair, anchor) for c in grid_of(t).columns)
     return trace.source == "table" and (was_copied(anchor) or is_stated)
@@ -105,15 +111,11 @@ def tables_of(pair: Pair, anchor: Anchor) -> list[Table]:
 
 
 def quoted_prose(anchor: Anchor) -> Prose:
-    """The quotes as the script has them, but for header rows."""
-    return prose_of(
-        tuple(
-            ""
-            if passage.sentences and all(s.kind == "table" for s in passage.sentences)
-            else passage.quote
-            for passage in anchor.passages
-        )
+    """The quotes as the script has them, with header rows left blank."""
+    quotes = (
+        "" if {s.kind for s in p.sentences} == {"table"} else p.quote for p in anchor.passages
     )
+    return prose_of(tuple(quotes))
 
 
 def _trace(pair: Pair, anchor: Anchor, define: tree.Define, value: object) -> Trace | None:
@@ -139,14 +141,14 @@ def _trace(pair: Pair, anchor: Anchor, define: tree.Define, value: object) -> Tr
         len(quantities_in(p.quote)) < sum(len(quantities_in(s.text)) for s in p.sentences)
         for p in anchor.passages
     )
-    traced = tuple(_placed(pair, anchor, prose, tables, each) for each in trace.traced)
+    traced = tuple(_located(pair, anchor, prose, tables, each) for each in trace.traced)
     missing = tuple((label, _span(pair, anchor, prose, span)) for label, span in trace.missing)
     certain = trace.certain and not tables and not is_partial
     return replace(trace, traced=traced, missing=missing, certain=certain)
 
 
 def _is_a_formula_on(value: tree.Expr, prose: Prose) -> bool:
-    """As `8.5 * 190 - 720` is, where the passage has those numbers."""
+    """Whether the value is arithmetic on the passage's numbers, as `8.5 * 190 - 720` may be."""
     literals = [node.value for node in tree.walk(value) if isinstance(node, tree.Const)]
     numbers = [each for each in literals if isinstance(each, int | float)]
     given = [n for n in numbers if any(gives(quantity, n) for quantity in prose.quantities)]
@@ -157,8 +159,8 @@ def _is_a_formula_on(value: tree.Expr, prose: Prose) -> bool:
 def _with_exceptions(
     trace: Trace, tables: Sequence[Table], subject: Subject, prose: Prose
 ) -> Trace:
-    """A sentence or a second table that is quoted too may overrule a cell or add an entry."""
-    others = [*(q.value for q in prose.quantities), *(_numbers(tables) if tables[1:] else ())]
+    """Excuses the entries that a quoted sentence or second table gives in place of a cell."""
+    others = [*(q.value for q in prose.quantities), *(_cell_values(tables) if tables[1:] else ())]
     if not others:
         return trace
 
@@ -176,21 +178,22 @@ def _with_exceptions(
     return trace
 
 
-def _numbers(tables: Sequence[Table]) -> list[Any]:
+def _cell_values(tables: Sequence[Table]) -> list[Any]:
     return [v for table in tables for column in grid_of(table).columns for v in column.values]
 
 
-def _placed(
+def _located(
     pair: Pair, anchor: Anchor, prose: Prose, tables: Sequence[Table], each: Traced
 ) -> Traced:
-    """Also looks beyond the quote, which may be less than the sentence that has the number."""
+    """The entry with its span in the problem.
+
+    One that the quote lacks is also sought in the rest of the sentence, and in quoted tables.
+    """
     if each.status == "absent" or (each.status == "wrong" and tables):
         value = each.entry.value
         around = prose_of(tuple(sentence.text for sentence in anchor.sentences))
-        in_a_cell = any(
-            is_plain_number(n) and any(same(value, n * s) for s in (1, 0.01))
-            for n in _numbers(tables)
-        )
+        cells = filter(is_plain_number, _cell_values(tables))
+        in_a_cell = any(same(value, cell) or same(value, cell * 0.01) for cell in cells)
         if in_a_cell or any(gives(quantity, value) for quantity in around.quantities):
             return Traced(each.entry, "found")
         return Traced(each.entry, "absent", stated=each.stated)
@@ -198,7 +201,7 @@ def _placed(
 
 
 def _span(pair: Pair, anchor: Anchor, prose: Prose, span: Span | None) -> Span | None:
-    """From a place in the quotes to the same words in the problem."""
+    """Converts a place in the quotes to the same words in the problem."""
     if span is None:
         return None
     line = prose.text.count("\n", 0, span.start)
@@ -218,7 +221,7 @@ def _sources(pair: Pair, anchor: Anchor) -> list[str]:
 
 
 def _is_its_column(pair: Pair, use: Use) -> bool:
-    """The parameter is one column of a file, whole, and its name or its passage says which."""
+    """Whether the parameter is a whole column of a file, and the one that its name suggests."""
     define, *others = use.anchor.block.statements
     if not isinstance(define, tree.Define) or not use.loading.is_table or use.conditions or others:
         return False
@@ -226,12 +229,7 @@ def _is_its_column(pair: Pair, use: Use) -> bool:
     if reloading(pair, use.loading):
         return False
     grid = use.loading.sheet.grid
-    is_computed = any(
-        isinstance(n, tree.Arithmetic | tree.Negate | tree.Slice) for n in tree.walk(define)
-    )
-    if is_computed or use.calls(
-        "fillna", "dropna", "sum", "mean", "min", "max", "iloc", "loc", "drop"
-    ):
+    if use.calls(*_ALTERING_CALLS) or any(isinstance(n, _COMPUTING) for n in tree.walk(define)):
         return False
     columns = use.columns(grid) or [c for key in use.keys if (c := grid.column(key))]
     if not columns or any(c.gaps or c.stray_text_rows for c in columns):
