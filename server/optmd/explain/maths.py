@@ -22,7 +22,7 @@ from optmd.explain.notation import Notation, is_unbounded
 MOST_VALUES_PRINTED = 128  # In one list or table, counting keys.
 
 
-class Binding(IntEnum):
+class Precedence(IntEnum):
     """How tightly a formula binds, the loosest first."""
 
     CHOICE = auto()
@@ -40,7 +40,7 @@ class Binding(IntEnum):
 
 class Formula(NamedTuple):
     text: str
-    binding: Binding = Binding.ATOM
+    precedence: Precedence = Precedence.ATOM
 
 
 def maths_of(statements: Iterable[tree.Statement], notation: Notation) -> str:
@@ -83,13 +83,13 @@ class _Printer:
         domain = self.write(f"domain {known or 'C'}")
         entry = name = self.text(Name(declared.name))
         if declared.sets:
-            sets = [self.text(members, Binding.ATOM) for members in declared.sets]
+            sets = [self.text(members, Precedence.ATOM) for members in declared.sets]
             entry = self.write("index", name, self.write("product").join(sets))
         parts = [self.write("in", entry, domain)]
         lower = declared.lb or (None if vtype == Const("B") else Const(0))
         for op, bound in ((">=", lower), ("<=", declared.ub)):
             if bound is not None and not is_infinite(bound):
-                parts.append(self.write(op, name, self.text(bound, Binding.ADDITION)))
+                parts.append(self.write(op, name, self.text(bound, Precedence.ADDITION)))
         extras = self.options(_given(type=None if known else vtype, cost=declared.obj))
         return self.qualified(self.commas(parts), extras)
 
@@ -111,7 +111,7 @@ class _Printer:
             case tree.For(target, over):
                 return self.text(Compare("in", target, unwrapped(over)))
             case tree.Where(test):
-                return self.text(test, Binding.AND)
+                return self.text(test, Precedence.AND)
             case tree.Let(target, value):
                 return self.text(Compare("==", target, value))
 
@@ -125,17 +125,17 @@ class _Printer:
             return [self.text(item) for item in items]
         return [self.text(items[0]), self.text(items[1]), self.write("dots"), self.text(items[-1])]
 
-    def text(self, expr: Expr, least: Binding = Binding.CHOICE) -> str:
+    def text(self, expr: Expr, least: Precedence = Precedence.CHOICE) -> str:
         return self.bracketed(expr, least).text
 
-    def bracketed(self, expr: Expr, least: Binding) -> Formula:
+    def bracketed(self, expr: Expr, least: Precedence) -> Formula:
         """The formula, in brackets if it binds less tightly than `least`."""
         formula = self.formula(expr)
-        return Formula(self.write("tuple", formula.text)) if formula.binding < least else formula
+        return Formula(self.write("tuple", formula.text)) if formula.precedence < least else formula
 
-    def enclosed(self, expr: Expr, least: Binding) -> str:
+    def enclosed(self, expr: Expr, least: Precedence) -> str:
         """A part of a fraction or power, in brackets only where it is written on one line."""
-        return self.text(expr, Binding.CHOICE if self.notation.stacks else least)
+        return self.text(expr, Precedence.CHOICE if self.notation.stacks else least)
 
     def formula(self, expr: Expr) -> Formula:
         write, text = self.write, self.text
@@ -154,24 +154,30 @@ class _Printer:
             case Arithmetic():
                 return self.arithmetic(expr)
             case Negate(operand):
-                return Formula(write("negate", text(operand, Binding.SUMMATION)), Binding.NEGATION)
+                return Formula(
+                    write("negate", text(operand, Precedence.SUMMATION)), Precedence.NEGATION
+                )
             case Compare(op, left, right):
-                sides = text(left, Binding.ADDITION), text(right, Binding.ADDITION)
-                return Formula(write(op, *sides), Binding.RELATION)
+                sides = text(left, Precedence.ADDITION), text(right, Precedence.ADDITION)
+                return Formula(write(op, *sides), Precedence.RELATION)
             case tree.Between(value, low, high):
-                first, middle, last = (text(part, Binding.ADDITION) for part in (low, value, high))
-                return Formula(write("<=", write("<=", first, middle), last), Binding.RELATION)
+                first, middle, last = (
+                    text(part, Precedence.ADDITION) for part in (low, value, high)
+                )
+                return Formula(write("<=", write("<=", first, middle), last), Precedence.RELATION)
             case tree.Implies(switch, setting, consequence):
                 cause = text(Compare("==", switch, setting))
-                return Formula(write("implies", cause, text(consequence)), Binding.CHOICE)
+                return Formula(write("implies", cause, text(consequence)), Precedence.CHOICE)
             case tree.Logic(op, operands):
-                parts = (text(operand, Binding.RELATION) for operand in operands)
-                return Formula(write(op).join(parts), Binding.AND if op == "and" else Binding.OR)
+                parts = (text(operand, Precedence.RELATION) for operand in operands)
+                return Formula(
+                    write(op).join(parts), Precedence.AND if op == "and" else Precedence.OR
+                )
             case tree.Not(operand):
-                return Formula(write("not", text(operand, Binding.ATOM)), Binding.NEGATION)
+                return Formula(write("not", text(operand, Precedence.ATOM)), Precedence.NEGATION)
             case tree.Choice(test, then, otherwise):
-                cases = text(then, Binding.OR), text(test, Binding.OR), text(otherwise)
-                return Formula(write("choice", *cases), Binding.CHOICE)
+                cases = text(then, Precedence.OR), text(test, Precedence.OR), text(otherwise)
+                return Formula(write("choice", *cases), Precedence.CHOICE)
             case tree.Collection(kind, items):
                 return Formula(write(kind, self.commas(self.listed(items))))
             case tree.Dictionary(keys, values):
@@ -184,18 +190,20 @@ class _Printer:
             case tree.Sum(body, clauses):
                 domain = self.clauses(clauses)
                 return Formula(
-                    write("sum", domain, text(body, Binding.SUMMATION)), Binding.SUMMATION
+                    write("sum", domain, text(body, Precedence.SUMMATION)), Precedence.SUMMATION
                 )
             case tree.Select(variable, pattern, weights):
                 term = Index(variable, pattern) if pattern else variable
                 body = Arithmetic("*", weights, term) if weights else term
-                return Formula(write("total", text(body, Binding.SUMMATION)), Binding.SUMMATION)
+                return Formula(
+                    write("total", text(body, Precedence.SUMMATION)), Precedence.SUMMATION
+                )
             case tree.Call():
                 return self.call(expr)
             case tree.Member(receiver, "keys" | "tolist" | "to_list" | "to_dict", (), ()):
                 return self.formula(receiver)
             case tree.Member(receiver, name, args, keywords):
-                called = write("member", text(receiver, Binding.ATOM), self.notation.word(name))
+                called = write("member", text(receiver, Precedence.ATOM), self.notation.word(name))
                 return Formula(called) if args is None else self.applied(called, args, keywords)
         raise TypeError(f"No notation for {type(expr).__name__}.")
 
@@ -205,28 +213,31 @@ class _Printer:
         while isinstance(base, Index):
             keys, base = base.keys + keys, base.base
         subscripts = self.commas(map(self.text, keys))
-        return Formula(self.write("index", self.text(base, Binding.ATOM), subscripts))
+        return Formula(self.write("index", self.text(base, Precedence.ATOM), subscripts))
 
     def arithmetic(self, expr: Arithmetic) -> Formula:
         op, left, right = expr.op, expr.left, expr.right
         write, text = self.write, self.text
         if op in "+-":
-            terms = text(left, Binding.ADDITION), text(right, Binding.SUMMATION)
-            return Formula(write(op, *terms), Binding.ADDITION)
+            terms = text(left, Precedence.ADDITION), text(right, Precedence.SUMMATION)
+            return Formula(write(op, *terms), Precedence.ADDITION)
         if op == "*":
-            last = self.bracketed(right, Binding.SUMMATION)
-            product = write(op, text(left, Binding.PRODUCT), last.text)
-            return Formula(product, min(last.binding, Binding.PRODUCT))
+            last = self.bracketed(right, Precedence.SUMMATION)
+            product = write(op, text(left, Precedence.PRODUCT), last.text)
+            return Formula(product, min(last.precedence, Precedence.PRODUCT))
         if op in ("/", "//"):
             ratio = write(
-                "/", self.enclosed(left, Binding.PRODUCT), self.enclosed(right, Binding.POWER)
+                "/", self.enclosed(left, Precedence.PRODUCT), self.enclosed(right, Precedence.POWER)
             )
-            return Formula(ratio, Binding.PRODUCT) if op == "/" else Formula(write("floor", ratio))
+            return (
+                Formula(ratio, Precedence.PRODUCT) if op == "/" else Formula(write("floor", ratio))
+            )
         if op == "**":
-            base, power = text(left, Binding.ATOM), self.enclosed(right, Binding.ATOM)
-            return Formula(write("squared" if power == "2" else op, base, power), Binding.POWER)
+            base, power = text(left, Precedence.ATOM), self.enclosed(right, Precedence.ATOM)
+            return Formula(write("squared" if power == "2" else op, base, power), Precedence.POWER)
         return Formula(
-            write(op, text(left, Binding.POWER), text(right, Binding.POWER)), Binding.ADDITION
+            write(op, text(left, Precedence.POWER), text(right, Precedence.POWER)),
+            Precedence.ADDITION,
         )
 
     def call(self, expr: tree.Call) -> Formula:
@@ -244,7 +255,7 @@ class _Printer:
                 return self.formula(argument)
             case "sum", (argument,):
                 return Formula(
-                    self.write("total", self.text(argument, Binding.ATOM)), Binding.SUMMATION
+                    self.write("total", self.text(argument, Precedence.ATOM)), Precedence.SUMMATION
                 )
         return self.applied(self.notation.word(function), expr.args, expr.keywords)
 
