@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from optmd.drafting.ask import Misshapen
-from optmd.drafting.compile import Compiler, tidied
+from optmd.drafting.ask import MalformedReply
+from optmd.drafting.compile import Compiler, normalise_drafts
 from optmd.drafting.items import drafts_in, item_line
 from optmd.drafting.large.verify import Briefing, verify
 from optmd.llm.interface import LlmError
@@ -28,7 +28,9 @@ make=continuous(goods,weeks) #1
 
 
 def compiled(reply):
-    return Compiler(pair_of(BAKERY, ""), False).all(tidied(drafts_in(OPENING + reply)))[-1]
+    return Compiler(pair_of(BAKERY, ""), False).all(normalise_drafts(drafts_in(OPENING + reply)))[
+        -1
+    ]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,7 @@ def test_items_in_several_fences_are_all_read():
 @pytest.mark.parametrize("reply", ["Sure!", '{"items": [{"code": "a = 1"}]}'])
 def test_a_reply_with_no_items_must_say_so(reply):
     assert drafts_in("None.") == []
-    with pytest.raises(Misshapen):
+    with pytest.raises(MalformedReply):
         drafts_in(reply)
 
 

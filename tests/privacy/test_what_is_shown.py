@@ -11,9 +11,9 @@ from openpyxl import Workbook
 from optmd.actions import revise
 from optmd.actions.sync import sync
 from optmd.checks.run import check
-from optmd.drafting import context
 from optmd.drafting.public import make_public
 from optmd.drafting.session import Session
+from optmd.drafting.shown_data import ShownData
 from optmd.errors import OptmdError
 from optmd.workspace.pairs import open_pair
 from support import ScriptedLlm, verdict
@@ -36,7 +36,7 @@ def pair_with(folder, text, script="", **files):
 
 
 def told(folder, text, **files):
-    return str(context.data_text(pair_with(folder, text, **files)))
+    return str(ShownData(pair_with(folder, text, **files)))
 
 
 def session(folder, llm, **more):
@@ -151,7 +151,7 @@ def test_a_description_does_not_grow_with_the_rows(tmp_path):
 @given(st.text("qzé北7 ,.'\"\\\n#[_", min_size=1, max_size=9), st.sampled_from([repr, json.dumps]))
 def test_any_label_comes_back_from_its_alias_as_it_was(tmp_path_factory, label, spelled):
     folder, label = tmp_path_factory.mktemp("a"), f"zq{label}qz"
-    mask = context.data_text(pair_with(folder, "See a.json.", a_json={"names": [label]})).mask
+    mask = ShownData(pair_with(folder, "See a.json.", a_json={"names": [label]})).mask
     code = f"x[{spelled(label)}] <= 1"
     masked = mask.applied(code)
     assert "zq" not in masked and "qz" not in masked
@@ -162,12 +162,12 @@ def test_code_and_citations_stay_readable_whatever_the_cells_say(tmp_path):
     cells = "word,n\nfor,2\nsum,3\nMin,4\nIN,5\nthe text says so,60"
     pair = pair_with(tmp_path, "See a.csv. Use 40 kg. Be quick. Be good.", a_csv=cells)
     line = "[3] The text says: min(sum(x[k] for k in ks), 40) #2-4"
-    assert context.data_text(pair).mask.applied(line) == line
-    assert context.data_text(pair).mask.applied('x["sum"] <= 60') == 'x["label_1"] <= …'
+    assert ShownData(pair).mask.applied(line) == line
+    assert ShownData(pair).mask.applied('x["sum"] <= 60') == 'x["label_1"] <= …'
     error = "'int' object is not subscriptable"
-    assert context.data_text(pair).mask.applied(error) == error
+    assert ShownData(pair).mask.applied(error) == error
     make_public(pair, "An hour has 60 minutes.")
-    assert context.data_text(pair).mask.applied("x <= 60") == "x <= 60"
+    assert ShownData(pair).mask.applied("x <= 60") == "x <= 60"
 
 
 async def test_a_model_that_is_written_with_aliases_reads_the_real_columns(tmp_path):
@@ -243,12 +243,12 @@ def test_a_file_that_only_the_script_names_is_masked_however_it_is_read(tmp_path
     script = f"import csv, json\nload = {reading}\n# opt: cap\ncap = load['Birch']\n"
     loads = {"Alder": 4, "Birch": 5}
     pair = pair_with(tmp_path, "Fire them.", script, a_json=loads, b_csv=KILNS)
-    assert context.data_text(pair).mask.applied("load['Birch']") == "load['label_1']"
+    assert ShownData(pair).mask.applied("load['Birch']") == "load['label_1']"
 
 
 def test_a_file_that_the_script_writes_masks_nothing(tmp_path):
     pair = pair_with(tmp_path, "See c.csv.", "open('a.csv', 'w')", a_csv=KILNS, c_csv="a\n1")
-    assert context.data_text(pair).mask.applied("Birch") == "Birch"
+    assert ShownData(pair).mask.applied("Birch") == "Birch"
 
 
 async def test_the_problem_is_sent_as_it_is_written_whatever_the_cells_say(tmp_path):

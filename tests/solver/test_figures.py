@@ -20,7 +20,7 @@ async def test_a_small_slack_on_a_large_limit_is_a_slack(solved, kind, limit, sl
         """)
     row, tight = answer.tightness
     assert row.rows[0].slack == pytest.approx(slack) and row.usage < 1
-    assert tight.binding
+    assert tight.rows[0].slack == 0
 
 
 async def test_a_small_difference_in_a_large_objective_is_told(solved):

@@ -34,7 +34,7 @@ async def test_optimize_takes_its_arguments_by_position(solved):
 @pytest.mark.skipif(VERSION < 14, reason="`setNLObj` came with version 14.")
 async def test_a_nonlinear_objective_belongs_to_its_block(solved):
     answer = await solved("x = m.addVar(lb=2, ub=3)\n# opt: volume\nm.setNLObj(x**3)\n")
-    assert answer.objective_anchor == "volume"
+    assert answer.objectives[0].anchor == "volume"
 
 
 @pytest.mark.parametrize("use", ["addConstr(x**3 <= 9)", "setObjective(x**3)"])

@@ -1,1 +1,1 @@
-"""What every way of drafting shares: prompts, masking, and turning drafts into blocks."""
+"""Code that all drafting methods share: prompts, masking, and turning drafts into blocks."""

@@ -1,4 +1,4 @@
-"""Puts a prompt to an LLM and checks the shape of its reply.
+"""Sends a prompt to an LLM and checks the form of its reply.
 
 Every prompt for a remote LLM is made here, and every value that it prints is masked here.
 """
@@ -13,25 +13,26 @@ from typing import Any, TypeVar
 import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from optmd.drafting.public import OwnText, make_public
+from optmd.drafting.public import ProblemText, make_public
 from optmd.drafting.shown_data import ShownData
+from optmd.link.anchors import Pair
 from optmd.llm.interface import Llm, LlmError, Message, Request
 
-_ON_ALIASES = "(Each label_N stands for a label of a data file that is hidden from you.)"
+_NOTE_ON_ALIASES = "(Each label_N stands for a label of a data file that is hidden from you.)"
 
 
-class Typed(BaseModel):
-    """A reply. Fields with a default may be left out by an LLM that ignores the schema."""
+class JsonReply(BaseModel):
+    """A reply in JSON. An LLM that ignores the schema may leave out fields with a default."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Misshapen(Exception):
+class MalformedReply(Exception):
     """The reply is not in the form asked for. The message is for the LLM."""
 
 
-AnyTyped = TypeVar("AnyTyped", bound=Typed)
-Answer = TypeVar("Answer")
+AnyJsonReply = TypeVar("AnyJsonReply", bound=JsonReply)
+Parsed = TypeVar("Parsed")
 
 
 @cache
@@ -43,14 +44,15 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_printed,
+        finalize=_masked,
     )
 
 
 @jinja2.pass_context
-def _printed(context: jinja2.runtime.Context, value: object) -> str:
+def _masked(context: jinja2.runtime.Context, value: object) -> str:
+    """Jinja calls this on each value that a template prints."""
     data: ShownData = context["data"]
-    is_public = value is data or isinstance(value, OwnText)
+    is_public = value is data or isinstance(value, ProblemText)
     return data.mask.applied(str(value)) if data.mask and not is_public else str(value)
 
 
@@ -61,69 +63,69 @@ def worked_examples(name: str) -> dict[str, Any]:
 
 def _message(prompt: str, data: ShownData, **values: Any) -> Message:
     text = _templates().get_template(f"{prompt}.jinja").render(values, data=data).strip()
-    return Message(
-        "user", f"{text}\n{_ON_ALIASES}" if data.mask and data.mask.has_aliases else text
-    )
+    has_aliases = data.mask and data.mask.has_aliases
+    return Message("user", f"{text}\n{_NOTE_ON_ALIASES}" if has_aliases else text)
 
 
-def strict_schema(reply_type: type[Typed]) -> dict[str, Any]:
-    """The schema as strict servers want it, without the words that only cost tokens."""
+def _strict_schema(reply_type: type[JsonReply]) -> dict[str, Any]:
+    """The JSON schema as strict servers want it, without titles, which only cost tokens."""
     whole = reply_type.model_json_schema()
 
-    def lean(schema: dict[str, Any]) -> dict[str, Any]:
+    def trimmed(schema: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in schema:
-            return lean(whole["$defs"][schema["$ref"].rpartition("/")[2]])
+            return trimmed(whole["$defs"][schema["$ref"].rpartition("/")[2]])
         kept: dict[str, Any] = {key: schema[key] for key in ("type", "enum") if key in schema}
         if "items" in schema:
-            kept["items"] = lean(schema["items"])
+            kept["items"] = trimmed(schema["items"])
         if fields := schema.get("properties"):
-            kept["properties"] = {name: lean(part) for name, part in fields.items()}
+            kept["properties"] = {name: trimmed(part) for name, part in fields.items()}
             kept |= {"required": list(fields), "additionalProperties": False}
         return kept
 
-    return lean(whole)
+    return trimmed(whole)
 
 
 async def ask(
-    llm: Llm, prompt: str, reply_type: type[AnyTyped], *, data: ShownData, **values: Any
-) -> AnyTyped:
-    """For a reply in JSON. A prompt that does not describe the data needs it for its mask."""
+    llm: Llm, pair: Pair, prompt: str, reply_type: type[AnyJsonReply], **values: Any
+) -> AnyJsonReply:
+    """Fills in the template `prompt`, and parses the reply as JSON."""
 
-    def read(text: str) -> AnyTyped:
+    def read(text: str) -> AnyJsonReply:
         try:
             return reply_type.model_validate_json(text)
         except ValidationError as error:
             first = error.errors()[0]
-            raise Misshapen(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
+            raise MalformedReply(
+                f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+            ) from None
 
-    data = ShownData(data.pair, is_local=llm.small)
-    request = Request((_message(prompt, data, **values),), strict_schema(reply_type))
-    return await _answered(llm, request, read, data)
+    data = ShownData(pair, is_local=llm.small)
+    request = Request((_message(prompt, data, **values),), _strict_schema(reply_type))
+    return await _ask_until_valid(llm, request, read, data)
 
 
 async def ask_for_lines(
     llm: Llm,
+    pair: Pair,
     prompt: str,
-    read: Callable[[str], Answer],
+    read: Callable[[str], Parsed],
     grammar: str,
     preamble: tuple[Message, ...] = (),
-    *,
-    data: ShownData,
     **values: Any,
-) -> Answer:
-    """The grammar and the preamble are for a small LLM."""
-    data = ShownData(data.pair, is_local=llm.small)
+) -> Parsed:
+    """Fills in the template, and parses with `read`. Only a small LLM gets grammar and preamble."""
+    data = ShownData(pair, is_local=llm.small)
     message = _message(prompt, data, small=llm.small, **values)
-    if not llm.small:
-        return await _answered(llm, Request((message,)), read, data)
-    request = Request((*preamble, message), grammar=grammar, preamble=len(preamble))
-    return await _answered(llm, request, read, data)
+    request = Request((message,))
+    if llm.small:
+        request = Request((*preamble, message), grammar=grammar, preamble=len(preamble))
+    return await _ask_until_valid(llm, request, read, data)
 
 
-async def _answered(
-    llm: Llm, request: Request, read: Callable[[str], Answer], data: ShownData
-) -> Answer:
-    """Asks once more, saying what was wrong, if the reply has another shape."""
+async def _ask_until_valid(
+    llm: Llm, request: Request, read: Callable[[str], Parsed], data: ShownData
+) -> Parsed:
+    """If the reply is malformed, says what is wrong and asks once more."""
     replies, mask = [], data.mask
     for _ in range(2):
         replies.append(await llm.complete(request))
@@ -131,10 +133,10 @@ async def _answered(
         make_public(data.pair, text)
         try:
             return read(mask.restored(text) if mask else text)
-        except Misshapen as error:
+        except MalformedReply as error:
             fault = str(error)
-        told = mask.applied(fault) if mask else fault
-        again = Message("user", f"That is not the form asked for ({told}). Send only that form.")
+        masked = mask.applied(fault) if mask else fault
+        again = Message("user", f"That is not the form asked for ({masked}). Send only that form.")
         turns = (*request.messages, Message("assistant", text), again)
         request = replace(request, messages=turns)
     for reply in replies:

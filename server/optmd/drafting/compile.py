@@ -1,4 +1,4 @@
-"""Turns drafts into blocks: parsed into the tree, and printed from there."""
+"""Turns drafts into blocks, by parsing them into the tree and printing gurobipy from that."""
 
 import ast
 import re
@@ -11,7 +11,7 @@ from optmd.algebra.symbols import Symbol
 from optmd.data.files import DataFiles
 from optmd.data.reference import BadReference, is_reference
 from optmd.data.resolve import Resolved, resolve
-from optmd.drafting.draft import Draft
+from optmd.drafting.draft import RULE_KINDS, Draft
 from optmd.language.sentences import Sentence
 from optmd.link.anchors import Pair
 from optmd.link.quoting import quoting
@@ -38,24 +38,26 @@ LONGEST_NOTE = 120
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledBlock:
+    """A draft as gurobipy code with its marker, ready to be placed in the script."""
+
     draft: Draft
     marker: Marker
     kind: Kind
     code: str
-    is_entry: bool = False
+    is_entry: bool = False  # It goes in the script's DATA dictionary.
     uses: frozenset[str] = frozenset()
-    gives: frozenset[str] = frozenset()
+    defines: frozenset[str] = frozenset()
     imports: tuple[str, ...] = ()
-    setup: tuple[str, ...] = ()
+    setup: tuple[str, ...] = ()  # The lines that load its data file.
     asked_id: str = ""  # The LLM's name for it, where it has taken an older block's id.
     error: str | None = None  # Why the draft was refused. The code is then a placeholder.
 
 
-def tidied(drafts: Sequence[Draft]) -> list[Draft]:
-    """One draft for each name that is given a value, under that name, and no id twice."""
+def normalise_drafts(drafts: Sequence[Draft]) -> list[Draft]:
+    """Gives each parameter and variable a draft of its own, and each draft a unique id."""
     by_id: dict[str, Draft] = {}
-    for draft in (part for whole in drafts for part in _parts(whole)):
+    for draft in (part for whole in drafts for part in _split_assignments(whole)):
         name = base = re.sub(r"\W+", "_", draft.id).strip("_")[:60] or "rule"
         while name in by_id and by_id[name].code != draft.code:
             name = f"{base}_{len(by_id)}" if name == base else f"{name}_"
@@ -63,7 +65,7 @@ def tidied(drafts: Sequence[Draft]) -> list[Draft]:
     return list(by_id.values())
 
 
-def _parts(draft: Draft) -> Iterator[Draft]:
+def _split_assignments(draft: Draft) -> Iterator[Draft]:
     try:
         body = parse_snippet(draft.code).body
     except BadSnippet:
@@ -92,9 +94,11 @@ def _is_plain_value(value: ast.expr) -> bool:
 
 
 class Compiler:
-    def __init__(self, pair: Pair, takes_entries: bool, spoken_for: Collection[str] = ()) -> None:
-        """A new objective takes the id of the old, unless that id is `spoken_for`."""
-        self.spoken_for = spoken_for
+    """Compiles the drafts of one reply. Each may use the names that the others define."""
+
+    def __init__(self, pair: Pair, takes_entries: bool, drafted_ids: Collection[str] = ()) -> None:
+        """A new objective takes the old one's id, unless that is among the `drafted_ids`."""
+        self.drafted_ids = drafted_ids
         self.written: set[str] = set()
         self.pair, self.takes_entries = pair, takes_entries
         self.reader = SnippetReader(pair.script.symbols)
@@ -106,15 +110,15 @@ class Compiler:
             if symbol.role != "local" or symbol.block is None
         }
 
-    def all(self, drafts: Sequence[Draft]) -> list[Compiled]:
-        """In an order in which each name is defined before it is used."""
-        done: list[Compiled] = []
+    def all(self, drafts: Sequence[Draft]) -> list[CompiledBlock]:
+        """Compiles the drafts in an order in which each name is defined before it is used."""
+        done: list[CompiledBlock] = []
         waiting = list(drafts)
         while waiting:
             postponed = []
             for draft in waiting:
                 try:
-                    done.append(self._one(draft))
+                    done.append(self._compile(draft))
                 except UnknownName as error:
                     postponed.append(self._refused(draft, str(error)))
                 except (BadSnippet, BadReference) as error:
@@ -126,17 +130,17 @@ class Compiler:
             waiting = [each.draft for each in postponed]
         return done
 
-    def _refused(self, draft: Draft, error: str) -> Compiled:
+    def _refused(self, draft: Draft, error: str) -> CompiledBlock:
         marker = self._marker(draft, "constraint", self._sentences(draft), {})
-        return Compiled(draft, marker, "constraint", "pass", error=error)
+        return CompiledBlock(draft, marker, "constraint", "pass", error=error)
 
-    def _one(self, draft: Draft) -> Compiled:
+    def _compile(self, draft: Draft) -> CompiledBlock:
         module = spelled_out(parse_snippet(draft.code), self.symbols, self.pair.evaluator.load)
         sentences = self._sentences(draft)
         data: Resolved | None = None
         match module.body:
             case [ast.Assign([ast.Name(name)], ast.Call() as call)] if is_reference(call):
-                data = self._resolved(call)
+                data = self._resolve_reference(call)
                 sentences = list(dict.fromkeys([*data.sentences, *sentences]))
                 # A file's loading call is ours, not the LLM's, and goes in as it is.
                 module = parse_python(f"{name} = {'None' if data.setup else data.source}")
@@ -152,16 +156,16 @@ class Compiler:
             statement
             for statement in statements
             if isinstance(statement, tree.Declare)
-            or (isinstance(statement, tree.Define) and kind not in ("constraint", "objective"))
+            or (isinstance(statement, tree.Define) and kind not in RULE_KINDS)
         ]
-        gives = [tree.Name(statement.name).spelling for statement in exported]
-        if (own := self._id(draft, kind, statements, gives)) in self.written:
+        defines = [tree.Name(statement.name).spelling for statement in exported]
+        if (own := self._block_id(draft, kind, statements, defines)) in self.written:
             raise BadSnippet(f"It would take the place of `{own}`, which this reply also has.")
         asked_id, draft = draft.id * (own != draft.id), replace(draft, id=own)
         is_entry = kind == "parameter" and self.takes_entries
-        code = self._printed(draft, statements, is_entry, data)
-        self._refuse_taken_names(draft.id, gives if is_entry else _assigned_in(code))
-        for statement, spelling in zip(exported, gives, strict=True):
+        code = self._code(draft, statements, is_entry, data)
+        self._refuse_taken_names(draft.id, defines if is_entry else _assigned_in(code))
+        for statement, spelling in zip(exported, defines, strict=True):
             self.reader.know(statement.name, statement)
             self.symbols[statement.name] = Symbol("local", statement)
             self.owners[spelling] = draft.id
@@ -171,20 +175,20 @@ class Compiler:
         marker = self._marker(draft, kind, sentences, data.attributes if data else {})
         known = self.pair.script.dialect.imports.values()
         needed = set(re.findall(r"(?<![\w.])(math|itertools|gp)\.", code)).difference(known)
-        return Compiled(
+        return CompiledBlock(
             draft,
             marker,
             kind,
             code,
             is_entry,
             frozenset(tree.Name(n).spelling for each in statements for n in tree.names_in(each)),
-            frozenset(gives),
+            frozenset(defines),
             (*(IMPORTS[name] for name in sorted(needed)), *(data.imports if data else ())),
             data.setup if data else (),
             asked_id,
         )
 
-    def _resolved(self, call: ast.Call) -> Resolved:
+    def _resolve_reference(self, call: ast.Call) -> Resolved:
         files = self.pair.evaluator.load
         if not isinstance(files, DataFiles):
             raise BadSnippet("No tables or files are available here.")
@@ -196,20 +200,21 @@ class Compiler:
         stands_alone = self.reader.names.symbols.isdisjoint(tree.names_in(statements[0]))
         return "parameter" if len(statements) == 1 and stands_alone else "definition"
 
-    def _id(
-        self, draft: Draft, kind: Kind, statements: Sequence[tree.Statement], gives: Sequence[str]
+    def _block_id(
+        self, draft: Draft, kind: Kind, statements: Sequence[tree.Statement], defines: Sequence[str]
     ) -> str:
+        """The id of the block that the draft replaces, or else the id for a new block."""
         if draft.id in self.pair.by_id:
             return draft.id
         if kind == "objective" and not any(getattr(each, "position", None) for each in statements):
             objectives = [anchor.id for anchor in self.pair.anchors if anchor.kind == "objective"]
-            is_free = len(objectives) == 1 and objectives[0] not in self.spoken_for
+            is_free = len(objectives) == 1 and objectives[0] not in self.drafted_ids
             return objectives[0] if is_free else draft.id
-        if kind in ("parameter", "variable") and len(gives) == 1:
-            return self.owners.get(gives[0]) or gives[0]
+        if kind in ("parameter", "variable") and len(defines) == 1:
+            return self.owners.get(defines[0]) or defines[0]
         return draft.id
 
-    def _printed(
+    def _code(
         self,
         draft: Draft,
         statements: Sequence[tree.Statement],
@@ -254,7 +259,7 @@ class Compiler:
         flags = tuple(flag for flag in marker.flags if flag not in ("edited", "generated"))
         comments = marker.comments
         if sentences and any(line.startswith(ASSUMED) for line in comments):
-            # The old code's reading of the text goes with it.
+            # The old code's assumption is dropped with that code.
             flags = tuple(flag for flag in flags if flag != "assumed")
             comments = tuple(line for line in comments if not line.startswith(ASSUMED))
         if draft.assumption and "assumed" not in flags:
@@ -264,7 +269,7 @@ class Compiler:
 
 
 def _without_dead_definitions(statements: Sequence[tree.Statement]) -> list[tree.Statement]:
-    """`total = 0` is of no use once the loop that added to it has become a sum."""
+    """Drops a `total = 0` whose loop has been turned into a sum."""
     used = {name for statement in statements for name in tree.names_in(statement)}
     names = [tree.Name(getattr(statement, "name", "")).spelling for statement in statements]
     return [

@@ -1,4 +1,4 @@
-"""The lines in which a large LLM is shown a model, and writes one.
+"""Item lines: the format in which an LLM is shown a model, and in which it writes one.
 
     flour_per_item[products] = 0.5, 0.3 #4 kg/item
     flour: flour_per_item @ bake <= flour_available #5 "at most 40 kg of flour"
@@ -10,12 +10,12 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from optmd.drafting.ask import Misshapen
+from optmd.drafting.ask import MalformedReply
 from optmd.drafting.draft import Draft
 
 NOTHING = "none"
 _CODE = re.compile(r"""(?:[^#"']|"[^"]*"|'[^']*'|["'])*""")
-_GOES_ON = re.compile(r"[\s)\]}]|el(?:se|if)\b")
+_CONTINUATION = re.compile(r"[\s)\]}]|el(?:se|if)\b")
 _ID = re.compile(r"""([^\s:=#(\[{"']+)[ \t]*:""")
 _DEFINED = re.compile(r"(\w+)(?:\[[^\]]*\])?\s*=(?!=)")
 _IS_CODE = re.compile(rf"=|\w\(.*\)|#\s*\[?\d|:\s*{NOTHING}\b")
@@ -26,7 +26,7 @@ _LONGEST_RANGE = 1000
 
 
 def grammar(is_whole_model: bool) -> str:
-    """Holds a small LLM to the shape, and stops it where it would run on for minutes."""
+    """A Lark grammar that holds a small LLM to the format, and stops it from running on."""
     return rf"""
 start: (ITEM "\n"){{0,24}} {"GOAL" if is_whole_model else f'(ITEM | GOAL) | "{NOTHING}"'}
 ITEM: NAME ("=" CODE | ": " (CODE & /.*[<>=]=.*/)) CITATION
@@ -38,17 +38,17 @@ CITATION: / #[0-9]{{1,3}}([,-][0-9]{{1,3}}){{0,3}}( "[^"\n]{{1,60}}")?/
 
 
 def drafts_in(reply: str) -> list[Draft]:
-    """The kind of each is settled later, by its code."""
+    """Parses a reply into drafts, and skips the chatter between them."""
     drafts = [_draft(lines) for lines in _items(reply) if _IS_CODE.search("\n".join(lines))]
     if reply.lstrip().startswith("{") or not (drafts or reply.strip(" .`\n").lower() == NOTHING):
-        raise Misshapen("it has no item lines")
+        raise MalformedReply("it has no item lines")
     return drafts
 
 
 def _items(reply: str) -> list[list[str]]:
     items: list[list[str]] = []
     for line in textwrap.dedent(reply).split("\n"):
-        if items and _GOES_ON.match(line):
+        if items and _CONTINUATION.match(line):
             items[-1].append(line.rstrip())
         elif line.strip() and not line.startswith("#"):
             items.append([line.rstrip()])
@@ -66,13 +66,12 @@ def _draft(lines: list[str]) -> Draft:
     id = known[1] if known else "objective" if re.match(r"m..imi[sz]e\(", code) else "rule"
     note = _CITED.sub("", comment, count=1)
     quoted = re.match(r'([^"]*)"(.*?)"(?=[\s;,.]*(?:assumed:|$))(.*)', note)
-    unit, words, tail = (
-        quoted.groups() if quoted and "assumed:" not in quoted[1] else ("", "", note)
-    )
+    unit, words, tail = "", "", note
+    if quoted and "assumed:" not in quoted[1]:
+        unit, words, tail = quoted.groups()
     before, _, assumption = tail.partition("assumed:")
     return Draft(
         id,
-        "constraint",
         _sentences(comment),
         "" if code == NOTHING else code,
         unit=(unit or before).strip(" ;,"),
@@ -83,7 +82,7 @@ def _draft(lines: list[str]) -> Draft:
 
 
 def _joined(first: str, rest: list[str]) -> str:
-    """The lines under an id are indented, whether or not they are the body of a loop."""
+    """Joins an item's lines. Those after the first stay indented only if it opens a loop."""
     body = textwrap.dedent("\n".join(rest))
     return f"{first}\n{textwrap.indent(body, ' ') if first.endswith(':') else body}".strip()
 
@@ -97,7 +96,7 @@ def _sentences(comment: str) -> tuple[int, ...]:
 
 
 def cited(numbers: Iterable[int]) -> str:
-    """As an item cites them: "2,5-9"."""
+    """Sentence numbers as an item cites them: "2,5-9"."""
     return ",".join(_runs(list(numbers)))
 
 

@@ -18,7 +18,7 @@ from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.functions import LOADERS
 from optmd.data.disclosure import CHOICES, WORD, Disclosure, phrase, texts_within, words_in
 from optmd.data.files import DataFiles
-from optmd.drafting.public import NUMBER, Public
+from optmd.drafting.public import NUMBER, PublicText
 from optmd.explain.figures import Figures
 from optmd.link.anchors import Pair
 from optmd.script.reader.parse import parse_python
@@ -44,11 +44,11 @@ Word = re.Match[str]
 
 
 class Mask:
-    """For one request and its reply."""
+    """Hides private labels and numbers in one request, and restores the labels in its reply."""
 
     def __init__(self, pair: Pair, files: DataFiles) -> None:
         self.seen = Disclosure(pair.problem, files)
-        self._pair, self._files, self._public = pair, files, Public(pair)
+        self._pair, self._files, self._public = pair, files, PublicText(pair)
         self._aliases: dict[str, str] = {}  # By the text that each stands for.
         taken = set(_ALIAS.findall(f"{pair.problem.text} {pair.script.text}"))
         self._unused = (alias for n in count(1) if (alias := f"label_{n}") not in taken)
@@ -58,6 +58,7 @@ class Mask:
         return bool(self._aliases)
 
     def applied(self, text: str) -> str:
+        """The text with aliases for private labels, and "…" for private numbers."""
         # With aliases for the choices, the LLM could pick one without knowing what it is.
         text = CHOICES.sub(self._public_choices, text)
         words = _words(text)
@@ -95,6 +96,7 @@ class Mask:
         return any(word.isdigit() or word in self._label_words for word in words_in(text))
 
     def _replaced(self, text: str, words: Iterable[Word]) -> str:
+        """The text with an alias for each run of these words."""
         spans: list[tuple[int, int]] = []
         for word in words:
             if spans and _PLAIN_GAP.fullmatch(text, spans[-1][1], word.start()):
@@ -126,17 +128,16 @@ class Mask:
         return private
 
     def _is_a_fragment(self, text: str, word: Word, key: str) -> bool:
-        """A message may cut a label short, or quote what the script has made of one."""
+        """Whether the word may be a label cut short, or one that the script has altered."""
         if key.isdigit() or key in self._plain_words:
             return False
-        before, after = (
-            text[max(word.start() - 2, 0) : word.start()],
-            text[word.end() : word.end() + 2],
-        )
+        before = text[max(word.start() - 2, 0) : word.start()]
+        after = text[word.end() : word.end() + 2]
         is_quoted = _OPENING.search(before) or _CLOSING.match(after)
         return key[:_STEM] in self._stems or bool(is_quoted and key not in self._public.in_script)
 
     def _reads_as_a_label(self, text: str, words: Sequence[Word]) -> bool:
+        """Whether words that match a label are meant as one here, and not by chance."""
         start, stop = words[0].start(), words[-1].end()
         if self.seen.is_in_text(text[start:stop]) or phrase(text[start:stop]) in self._names:
             return False
@@ -149,7 +150,7 @@ class Mask:
 
     @cached_property
     def _labels(self) -> set[str]:
-        """Also of files that only the script names, or that it reads in a layout of its own."""
+        """Every private label, including those of files that only the script names."""
         labels = self.seen.labels | set(_looked_up(self._pair))
         if opened := opened_files(self._pair):
             labels |= Disclosure(self._pair.problem, self._files, opened).labels
@@ -206,7 +207,7 @@ def _nodes(pair: Pair) -> Iterator[tree.Node]:
 
 
 def _looked_up(pair: Pair) -> Iterator[str]:
-    """The keys in `order["Acme"]`, which stay in the code after they have left the file."""
+    """The keys in lookups like `order["Acme"]`, which may no longer be in the file."""
     symbols = pair.script.symbols
     figures = Figures(symbols, pair.evaluator, file_values=False)
     for node in _nodes(pair):
@@ -234,7 +235,7 @@ def _texts_of_frame(frame: Any) -> set[str]:
 
 
 def _words(text: str) -> list[Word]:
-    """Not the "n" of an escaped line break, nor an alias."""
+    """The words of the text, apart from aliases and the letters of escapes."""
     for pattern in (_ESCAPE, _ALIAS):
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return list(WORD.finditer(text))

@@ -1,10 +1,10 @@
-"""Writes compiled blocks into a script, over their old selves or in a place of their own."""
+"""Writes compiled blocks into a script, and takes out blocks that nothing uses."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from optmd.algebra import tree
-from optmd.drafting.compile import Compiled
+from optmd.drafting.compile import CompiledBlock
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.script.document import Block, Script
@@ -18,8 +18,11 @@ from optmd.text import Edit, Span, apply_edits, newline_of
 ORDER = {"parameter": 0, "objective": 2}
 
 
-def placed(pair: Pair, blocks: Sequence[Compiled], dropped: Sequence[str] = ()) -> str:
-    """New blocks follow the order of the text, so that two branches add theirs in two places."""
+def place_blocks(pair: Pair, blocks: Sequence[CompiledBlock], dropped: Sequence[str] = ()) -> str:
+    """The script with these blocks replaced or added, and the `dropped` ones removed.
+
+    New blocks follow the order of the text, so that two git branches add theirs in two places.
+    """
     script = pair.script
     edits = [edit for name in dropped for edit in removal_edits(script, script.by_id[name])]
     new = []
@@ -42,16 +45,18 @@ def placed(pair: Pair, blocks: Sequence[Compiled], dropped: Sequence[str] = ()) 
     edits = places.prologue(imports, [line for compiled in blocks for line in compiled.setup])
     entries = [block for block in script.blocks if block.is_entry]
     for following in (None, *entries) if any(c.is_entry for c in new) else ():
-        own = [c for c in new if c.is_entry and _following(pair, c, entries) is following]
+        own = [c for c in new if c.is_entry and _next_in_text(pair, c, entries) is following]
         if own:
             lines = [line for entry in own for line in _lines(entry)]
-            edits += places.entries(lines, [name for c in own for name in c.gives], following)
+            edits += places.entries(lines, [name for c in own for name in c.defines], following)
     others = sorted((c for c in new if not c.is_entry), key=lambda c: ORDER.get(c.kind, 1))
-    return _in_order(apply_edits(script.text, [*edits, *_insertions(pair, places, others)]))
+    return _in_dependency_order(
+        apply_edits(script.text, [*edits, *_insertions(pair, places, others)])
+    )
 
 
-def _following(pair: Pair, compiled: Compiled, blocks: Sequence[Block]) -> Block | None:
-    """The first of the blocks at the end whose sentences all come after the new one's."""
+def _next_in_text(pair: Pair, compiled: CompiledBlock, blocks: Sequence[Block]) -> Block | None:
+    """The first of the trailing blocks whose sentences all come after the new block's."""
     own, following = max(compiled.draft.sentences, default=len(pair.problem.sentences)), None
     for block in reversed(blocks):
         numbers = [sentence.number for sentence in pair.by_id[block.id].sentences]
@@ -61,65 +66,66 @@ def _following(pair: Pair, compiled: Compiled, blocks: Sequence[Block]) -> Block
     return following
 
 
-def _lines(compiled: Compiled) -> list[str]:
+def _lines(compiled: CompiledBlock) -> list[str]:
     return [*marker_lines(compiled.marker), *compiled.code.split("\n")]
 
 
-def _insertions(pair: Pair, places: Places, new: Sequence[Compiled]) -> list[Edit]:
+def _insertions(pair: Pair, places: Places, new: Sequence[CompiledBlock]) -> list[Edit]:
+    """Puts each new block before its first user, and otherwise before the objective."""
     script = places.script
-    standing = [block for block in script.blocks if not block.is_entry]
-    closing = standing[-1] if standing and standing[-1].kind == "objective" else None
+    existing = [block for block in script.blocks if not block.is_entry]
+    final_objective = existing[-1] if existing and existing[-1].kind == "objective" else None
     # Ahead of a block in one of the user's loops or functions, it would become part of that.
     is_flat = places.takes_entries and all(
-        indent_at(script, b.span.start) == "    " for b in standing
+        indent_at(script, b.span.start) == "    " for b in existing
     )
-    rules = [block for block in standing if block.kind == "constraint" and is_flat]
-    needs = [(_missing(block), block) for block in standing]
+    rules = [block for block in existing if block.kind == "constraint" and is_flat]
+    needs = [(_undefined_names_in(block), block) for block in existing]
     edits = []
     for compiled in reversed(new):
-        users = [block for uses, block in needs if uses & compiled.gives]
+        users = [block for uses, block in needs if uses & compiled.defines]
         if compiled.kind == "constraint":
-            users += filter(None, [_following(pair, compiled, rules)])
-        before = min(users, key=lambda block: block.span.start, default=closing)
+            users += filter(None, [_next_in_text(pair, compiled, rules)])
+        before = min(users, key=lambda block: block.span.start, default=final_objective)
         needs += [(set(compiled.uses), before)] if before else []
         edits.append(places.block(_lines(compiled), before))
     return edits[::-1]
 
 
-def _missing(block: Block) -> set[str]:
+def _undefined_names_in(block: Block) -> set[str]:
     nodes = (node for statement in block.statements for node in tree.walk(statement))
     return {node.spelling for node in nodes if isinstance(node, tree.Name) and node.is_missing}
 
 
-def _in_order(text: str) -> str:
-    """Moves each block that gives a name ahead of the first block that needs it."""
+def _in_dependency_order(text: str) -> str:
+    """Moves each block that defines a name ahead of the first block that uses it."""
     seen = set()
     while text not in seen:
         seen.add(text)
         script = read_script(text)
-        homes = {
+        definers = {
             tree.Name(name).spelling: script.by_id[symbol.block]
             for name, symbol in script.symbols.items()
             if symbol.block and symbol.role != "local"
         }
         late = (
-            (user, home)
+            (user, definer)
             for user in script.blocks
-            for name in sorted(_missing(user))
-            if (home := homes.get(name)) and home.span.start > user.span.start
-            if indent_at(script, home.span.start) == indent_at(script, user.span.start)
-            if not (home.is_entry or user.is_entry)
+            for name in sorted(_undefined_names_in(user))
+            if (definer := definers.get(name)) and definer.span.start > user.span.start
+            if indent_at(script, definer.span.start) == indent_at(script, user.span.start)
+            if not (definer.is_entry or user.is_entry)
         )
         if found := next(late, None):
-            user, home = found
-            moved = home.span.of(text).rstrip("\r\n") + newline_of(text) * 2
+            user, definer = found
+            moved = definer.span.of(text).rstrip("\r\n") + newline_of(text) * 2
             ahead = Edit(Span(user.span.start, user.span.start), moved)
-            text = apply_edits(text, [ahead, removal(script, home)])
+            text = apply_edits(text, [ahead, removal(script, definer)])
     return text
 
 
 def without_unused(script: Script, ids: Iterable[str]) -> tuple[Script, list[str]]:
-    """Takes out those of the blocks whose names no other code mentions, the user's own included."""
+    """Removes each of these blocks that no code mentions. Also gives the ids removed."""
     waiting, dropped = [name for name in ids if name in script.by_id], []
     while True:
         for name in waiting:
@@ -145,7 +151,9 @@ def without_unused(script: Script, ids: Iterable[str]) -> tuple[Script, list[str
 def require_names(before: Script, after: Script) -> None:
     """Refuses an edit that would stop the script with a NameError or a KeyError."""
     lost = undefined_names(after.text) - undefined_names(before.text)
-    lost |= set().union(*map(_missing, after.blocks)) - set().union(*map(_missing, before.blocks))
+    lost |= set().union(*map(_undefined_names_in, after.blocks)) - set().union(
+        *map(_undefined_names_in, before.blocks)
+    )
     code = re.sub(r"#.*", "", after.text)
     lost |= {
         block.id

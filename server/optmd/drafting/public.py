@@ -21,24 +21,26 @@ NUMBER = re.compile(r"(?<!\w)(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?
 _TYPES = "bool dict float int list NoneType set str tuple tupledict LinExpr QuadExpr Var"
 
 
-class OwnText(str):
-    """The problem's own sentences, which a prompt holds as they are."""
+class ProblemText(str):
+    """The problem's own sentences, which go into a prompt unmasked."""
 
 
 @cached_on_owner
-def _said(problem: Problem) -> set[str]:
+def _declared_public(problem: Problem) -> set[str]:
     return set()
 
 
 def make_public(pair: Pair, text: str) -> None:
-    """For a reply of the LLM or a request of the user, which later prompts may quote whole."""
-    _said(pair.problem).add(text)
+    """Lets later prompts quote the text unmasked. For the LLM's replies and the user's hints."""
+    _declared_public(pair.problem).add(text)
 
 
-class Public:
+class PublicText:
+    """The words and numbers of the problem, the script and the prompts themselves."""
+
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
-        self._said = " ".join(_said(pair.problem))
+        self._declared_public = " ".join(_declared_public(pair.problem))
         script = pair.script
         unmarked = (to_code(s.statement) for s in script.symbols.values() if s.block is None)
         self._code = "\n".join([*unmarked, *(block.code for block in script.blocks)])
@@ -53,17 +55,17 @@ class Public:
 
     @cached_property
     def strings(self) -> set[str]:
-        """Those in the script's code, which may be labels."""
+        """The string literals in the script's code, which may be labels."""
         return {text.strip("\"'") for text in STRING_OR_COMMENT.findall(self._code)}
 
     @cached_property
     def in_script(self) -> set[str]:
-        """The words of its code, strings, notes and quotes, in lower case."""
+        """The words of the script's code, strings, notes and quotes, in lower case."""
         return set(words_in(f"{self._code} {self._notes} {self._quotes}"))
 
     @cached_property
     def notation(self) -> set[str]:
-        """Words, in their letter case, that prompts use even if a file has them too: "min"."""
+        """Words that prompts need even if a file has them too, such as "min". Case matters."""
         code = STRING_OR_COMMENT.sub("", self._code)
         chosen = set(words_in(self._code))
         maths = WORD.findall(" ".join(meaning.maths for meaning in self._meanings))
@@ -71,7 +73,7 @@ class Public:
             *_template_words(),
             *keyword.kwlist,
             *_TYPES.split(),
-            *WORD.findall(self._said),
+            *WORD.findall(self._declared_public),
             *(word for word in maths if phrase(word) not in chosen),
             *re.findall(r"\w+(?=\()", code),
             *(word for word in WORD.findall(code) if len(word) <= 2),
@@ -79,7 +81,7 @@ class Public:
 
     @cached_property
     def words(self) -> set[str]:
-        """In lower case. One of these gives nothing away by being part of a longer cell."""
+        """All public words, in lower case. They stay public as part of a longer label."""
         pair, code = self._pair, STRING_OR_COMMENT.sub("", self._code)
         texts = [pair.problem.visible, self._quotes, code, *pair.by_id, *self.notation]
         return set(words_in(" ".join(texts)))
@@ -94,17 +96,17 @@ class Public:
         problem = self._pair.problem
         quantities = (q for each in problem.sentences for q in quantities_of(problem, each))
         readings = {abs(reading) for quantity in quantities for reading in quantity.readings}
-        texts = [problem.visible, self._code, self._quotes, self._notes, self._said]
+        texts = [problem.visible, self._code, self._quotes, self._notes, self._declared_public]
         return {0, 1, *readings, *_numbers_in("\n".join(texts))}
 
     @cached_property
     def _printed_numbers(self) -> set[float]:
-        """A meaning works out numbers of its own, but never from a file's."""
+        """The numbers that meanings work out, which never come from a file."""
         return _numbers_in("\n".join(f"{each.maths} {each.english}" for each in self._meanings))
 
 
 def _numbers_in(text: str) -> set[float]:
-    """Both ways to read "10,200": as one number, and as two in a list."""
+    """The numbers in the text. "10,200" counts both as one number and as two."""
     found = [*NUMBER.findall(text), *NUMBER.findall(text.replace(",", " "))]
     return {float(number.replace(",", "")) for number in found}
 

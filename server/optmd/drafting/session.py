@@ -1,4 +1,4 @@
-"""What an action is given besides the pair: the LLM, the paths and the settings."""
+"""The LLM, the paths and the settings that an action runs with."""
 
 import os
 from collections.abc import Callable
@@ -12,8 +12,8 @@ CORRECTION_ROUNDS = 5
 DEBUG_TRIES = 3
 
 
-class Metered:
-    """Counts the calls that an LLM really answered."""
+class MeteredLlm:
+    """Wraps an LLM, and counts the calls and tokens that did not come from the cache."""
 
     def __init__(self, llm: Llm, usage: Usage) -> None:
         self._llm, self._usage = llm, usage
@@ -36,17 +36,17 @@ class Session:
     problem_path: Path = Path("problem.opt.md")
     script_path: Path = Path("problem_model.py")
     progress: Callable[[str], None] = lambda message: None
-    python: str | None = None  # The interpreter for Gurobi; None for optmd's own.
+    python: str | None = None  # The interpreter for the solver; None for optmd's own.
     method: Literal["optmd", "paper"] = "optmd"
     verifier: Literal["llm", "similarity"] = "llm"
-    rounds: int = CORRECTION_ROUNDS
+    rounds: int = CORRECTION_ROUNDS  # With 0, the loop verifies and corrects nothing.
     debug_tries: int = DEBUG_TRIES
-    rules: bool = True
+    rules: bool = True  # Whether the loop applies the rule checks; benchmarks turn them off.
     usage: Usage = field(default_factory=Usage)
 
     @property
     def gives_verdicts(self) -> bool:
-        """The LLM can be asked whether code is right, and what a change to the text does."""
+        """Whether the LLM can judge code, and what a change to the text does to a model."""
         return self.method == "optmd" and not (self.llm and self.llm.small)
 
     @property
@@ -55,9 +55,10 @@ class Session:
         return Path(os.path.relpath(self.problem_path, self.script_path.parent)).as_posix()
 
     def need_llm(self) -> Llm:
+        """The LLM, with its usage counted. Raises LlmError if none is chosen."""
         if self.llm is None:
             raise LlmError(
                 "This needs an LLM, and none is chosen. Choose one with `--llm local` or"
                 " `--llm openai:NAME`, with OPTMD_LLM, or in the editor's settings."
             )
-        return Metered(self.llm, self.usage)
+        return MeteredLlm(self.llm, self.usage)

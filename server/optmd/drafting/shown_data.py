@@ -1,4 +1,4 @@
-"""What one LLM is shown of a pair's data."""
+"""Describes a pair's tables and files to an LLM, as far as that LLM may see them."""
 
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from optmd.link.anchors import Pair
 
 
 class ShownData:
-    """A prompt prints it as the description of the tables and files, which is made only then."""
+    """Prints as the description, which is only made if a prompt uses it."""
 
     def __init__(self, pair: Pair, is_local: bool = False) -> None:
         self.pair = pair
@@ -18,7 +18,7 @@ class ShownData:
 
     @cached_property
     def mask(self) -> Mask | None:
-        """None where there is nothing to keep back."""
+        """The mask for this LLM, or None if there is nothing to hide from it."""
         pair, files = self.pair, self.pair.evaluator.load
         if self._is_local or shares_samples() or not isinstance(files, DataFiles):
             return None
@@ -30,10 +30,8 @@ class ShownData:
         problem, files = self.pair.problem, self.pair.evaluator.load
         if not isinstance(files, DataFiles):
             return ""
-        if self.mask:
-            return describe_data(
-                problem, files, ShapeView(problem, self.mask.seen, self.mask.alias)
-            )
+        if mask := self.mask:
+            return describe_data(problem, files, ShapeView(problem, mask.seen, mask.alias))
         return describe_data(problem, files, (LabelView if self._is_local else SampleView)(problem))
 
     def __str__(self) -> str:

@@ -27,12 +27,12 @@ def digest(value: object) -> str:
 
 @contextmanager
 def cache_entry(path: Path) -> Iterator[Path]:
-    """A file to fill, which then becomes `path`. A cache that cannot be written is no error."""
+    """Yields a temporary file, which then becomes `path`. Failing to write is no error."""
     partial = path.with_name(f"partial-{uuid4().hex}{path.suffix}")
     try:
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A process that was killed could not remove its own.
+            # Left behind by a process that was killed.
             for other in path.parent.glob("partial-*"):
                 if other.stat().st_mtime < time.time() - ABANDONED_SECONDS:
                     other.unlink()
@@ -49,7 +49,7 @@ def _remove(path: Path) -> None:
 
 
 class CachedLlm:
-    """`source` tells apart LLMs of one name: an endpoint, or a repository of weights."""
+    """Caches an LLM's replies. `source`, its endpoint or weights, is part of the key."""
 
     def __init__(self, llm: Llm, source: str) -> None:
         self.name = llm.name

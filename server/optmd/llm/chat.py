@@ -1,4 +1,4 @@
-"""From messages to tokens, as the weights' own tokenizer and template have it.
+"""Turns messages into tokens, with the tokenizer and chat template of the weights.
 
 transformers does this too, but importing it takes longer than loading the weights.
 """
@@ -74,7 +74,7 @@ class Chat:
         return one[: shared_length(one, other)]
 
     def _defused(self, content: str) -> str:
-        """A user's text cannot end its own turn."""
+        """Breaks up control tokens, so that a user's text cannot end its own turn."""
         for control in self._controls:
             content = content.replace(control, f"< {control[1:]}")
         return content

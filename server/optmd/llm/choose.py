@@ -1,16 +1,18 @@
-"""From the user's choice to a back end."""
+"""Opens the LLM back end that the user names."""
 
 from collections.abc import Callable
 
 from optmd.llm.cache import CachedLlm
-from optmd.llm.failures import TERMINAL, Setup
+from optmd.llm.failures import TERMINAL, SettingNames
 from optmd.llm.interface import Llm, LlmError
 from optmd.llm.local import DEFAULT_WEIGHTS, LocalLlm
 from optmd.llm.remote import RemoteLlm
 
 
-def open_llm(choice: str, progress: Callable[[str], None], setup: Setup = TERMINAL) -> Llm | None:
-    """Loads and sends nothing until the first call. `progress` runs on the event loop."""
+def open_llm(
+    choice: str, progress: Callable[[str], None], setup: SettingNames = TERMINAL
+) -> Llm | None:
+    """The LLM, which loads and sends nothing until called. `progress` runs on the event loop."""
     backend, _, name = (part.strip() for part in choice.partition(":"))
     match backend.lower(), name:
         case "none", "":

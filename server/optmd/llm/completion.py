@@ -19,6 +19,8 @@ _PIECE = re.compile(
 
 @dataclass
 class Completion:
+    """The reply so far. `add` takes each streamed piece, or the whole reply."""
+
     text: str = ""
     reasoning: str = ""
     refusal: str = ""
@@ -57,16 +59,16 @@ class Completion:
             self.refusal += _text_of(message.get("content"), "refusal")
 
     def _count(self, usage: dict[str, Any]) -> None:
-        read = _whole(usage.get("prompt_tokens"))
+        read = _as_count(usage.get("prompt_tokens"))
         details = usage.get("prompt_tokens_details")
-        cached = _whole(details.get("cached_tokens")) if isinstance(details, dict) else 0
+        cached = _as_count(details.get("cached_tokens")) if isinstance(details, dict) else 0
         # Most servers count the tokens that they had cached among the prompt's. Some do not.
         self.input_tokens = (read + cached if cached > read else read) or self.input_tokens
-        self.output_tokens = _whole(usage.get("completion_tokens")) or self.output_tokens
+        self.output_tokens = _as_count(usage.get("completion_tokens")) or self.output_tokens
 
 
 def _text_of(content: Any, kind: str = "text") -> str:
-    """Content is a text, or a list of parts among which may be the LLM's thinking."""
+    """The text in a message's content, which may be a list of parts. Thinking is left out."""
     if isinstance(content, list):
         return "".join(_text_of(part, kind) for part in content)
     if isinstance(content, dict):
@@ -75,12 +77,12 @@ def _text_of(content: Any, kind: str = "text") -> str:
     return content if isinstance(content, str) and kind == "text" else ""
 
 
-def _whole(count: Any) -> int:
+def _as_count(count: Any) -> int:
     return count if isinstance(count, int) else 0
 
 
 def was_truncated(request: Request, tokens_read: int) -> bool:
-    """Ollama, for one, drops the part of a prompt that does not fit and answers all the same."""
+    """Whether the server silently dropped part of the prompt, as Ollama does."""
     prompt = "\n".join(message.content for message in request.messages)
     if not 0 < tokens_read < len(_PIECE.findall(prompt)):
         return False

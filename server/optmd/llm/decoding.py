@@ -13,7 +13,7 @@ from llguidance import LLMatcher, LLTokenizer
 
 from optmd.llm.chat import Chat, shared_length
 from optmd.llm.interface import Hesitation, LlmError, Reply, Request, TooLong
-from optmd.llm.network import CONTEXT_TOKENS, Checkpoint, Network, progress_bar
+from optmd.llm.network import CONTEXT_TOKENS, Network, ProgressHook, progress_bar
 from optmd.llm.replies import answer_in
 
 _STEP_TOKENS = 8
@@ -30,13 +30,15 @@ _JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_s
 
 
 class Decoder:
+    """Writes replies with a network, and reuses its state for a shared start of the prompt."""
+
     def __init__(self, network: Network, chat: Chat) -> None:
         self._network = network
         self._chat = chat
         self._tokenizer = LLTokenizer(chat.definition, network.vocabulary_size, chat.end)
-        self._read: list[int] = []  # What the network's state stands for.
+        self._read: list[int] = []  # The tokens that the network has read.
 
-    def answer(self, request: Request, checkpoint: Checkpoint) -> Reply:
+    def answer(self, request: Request, checkpoint: ProgressHook) -> Reply:
         prompt = self._chat.prompt(request.messages)
         room = CONTEXT_TOKENS - len(prompt) - _STEP_TOKENS
         if room <= 0:
@@ -62,7 +64,8 @@ class Decoder:
             grammar = LLMatcher.grammar_from_lark(request.grammar or _ANY_TEXT)
         return LLMatcher(self._tokenizer, grammar, log_level=0)
 
-    def _open(self, preamble: list[int], checkpoint: Checkpoint) -> None:
+    def _open(self, preamble: list[int], checkpoint: ProgressHook) -> None:
+        """Loads the network's state after the preamble, or computes and stores it."""
         if self._read[: len(preamble)] == preamble:
             return
         if self._network.recall(preamble):
@@ -72,7 +75,7 @@ class Decoder:
             self._network.remember(preamble)
 
     def _write(
-        self, prompt: list[int], matcher: LLMatcher, limit: int, checkpoint: Checkpoint
+        self, prompt: list[int], matcher: LLMatcher, limit: int, checkpoint: ProgressHook
     ) -> tuple[list[int], list[Hesitation]]:
         guesser = _Guesser(self._chat.end)
         reply: list[int] = []
@@ -109,7 +112,7 @@ class Decoder:
                 if token != guessed or matcher.is_stopped():
                     break
 
-    def _run(self, tokens: list[int], last: int, checkpoint: Checkpoint, doing: str = "") -> Any:
+    def _run(self, tokens: list[int], last: int, checkpoint: ProgressHook, doing: str = "") -> Any:
         """Logits after each of the `last` tokens. Reads only what differs from the last time."""
         del self._read[shared_length(self._read, tokens[:-last]) :]
         while True:

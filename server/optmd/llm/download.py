@@ -1,4 +1,4 @@
-"""Weights from the model hub, kept in the hub's own cache."""
+"""Downloads weights from the model hub, into the hub's own cache."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
 from huggingface_hub.utils import build_hf_headers, disable_progress_bars
 
 from optmd.llm.interface import LlmError
-from optmd.llm.network import Checkpoint, progress_bar
+from optmd.llm.network import ProgressHook, progress_bar
 
 _SETTINGS = ["*config.json", "*.index.json", "tokenizer.json", "chat_template.jinja"]
 
@@ -25,7 +25,7 @@ def weight_files(folder: Path) -> list[Path]:
     return [folder / name for name in sorted({Path(name).name for name in names})]
 
 
-def download(repository: str, checkpoint: Checkpoint, revision: str | None = None) -> Path:
+def download(repository: str, checkpoint: ProgressHook, revision: str | None = None) -> Path:
     """The folder that holds the weights. Once it is complete, the network is not touched."""
     with disable_progress_bars():
         with suppress(OSError, ValueError):
@@ -50,7 +50,7 @@ def download(repository: str, checkpoint: Checkpoint, revision: str | None = Non
             ) from error
 
 
-def _download(repository: str, revision: str | None, checkpoint: Checkpoint) -> Path:
+def _download(repository: str, revision: str | None, checkpoint: ProgressHook) -> Path:
     checkpoint(f"Looking up {repository}")
     folder = Path(snapshot_download(repository, revision=revision, allow_patterns=_SETTINGS))
     names = [path.name for path in weight_files(folder)]
@@ -69,7 +69,7 @@ def _download(repository: str, revision: str | None, checkpoint: Checkpoint) -> 
 
 
 def _fetch(repository: str, file: Any, folder: Path) -> Iterator[int]:
-    """Yields the bytes held so far. The hub's own client discards an interrupted file."""
+    """Downloads a file and yields its size so far. Unlike the hub's client, it can resume."""
     partial = folder / f"{file.filename}.partial"
     held = partial.stat().st_size if partial.exists() else 0
     if held != file.file_size:

@@ -1,4 +1,4 @@
-"""How alike two texts are in meaning. Good for finding; blind to direction and to numbers."""
+"""Measures how alike texts are in meaning. It is blind to direction and to numbers."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ _may_download = ContextVar("may_download", default=True)
 
 @contextmanager
 def downloading(is_allowed: bool) -> Iterator[None]:
-    """Where it is not allowed, `similarities` works only if the encoder is on disk already."""
+    """Allows or forbids downloading the encoder. If forbidden, it must be on disk already."""
     token = _may_download.set(is_allowed)
     try:
         yield
@@ -26,7 +26,7 @@ def downloading(is_allowed: bool) -> Iterator[None]:
 
 
 def similarities(queries: Sequence[str], candidates: Sequence[str]) -> list[list[float]]:
-    """Cosines, a row for each query. Blocks, for seconds the first time."""
+    """Cosine similarities, a row for each query. The first call blocks for seconds."""
     if not queries or not candidates:
         return [[] for _ in queries]
     texts = [*queries, *candidates]

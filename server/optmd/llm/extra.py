@@ -1,4 +1,4 @@
-"""What the `local` extra adds: packages that a base install lacks."""
+"""Guards the import of the packages that only the `local` extra installs."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from optmd.llm.interface import LlmError
 
 @contextmanager
 def needs_extra(purpose: str, otherwise: str) -> Iterator[None]:
-    """Goes around the first import of those packages."""
+    """Turns an ImportError inside it into advice on installing the extra."""
     # Both report to their makers unless told not to before they are imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:

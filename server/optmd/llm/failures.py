@@ -1,4 +1,4 @@
-"""A server's own reason for a failure, and advice that fits it."""
+"""Finds the reason in a server's error, and gives advice that fits it."""
 
 import html
 import json
@@ -21,21 +21,21 @@ TOO_LONG = re.compile(
 )
 
 
-class Setup(NamedTuple):
-    """What advice calls each setting, which depends on where the user makes it."""
+class SettingNames(NamedTuple):
+    """How advice refers to each setting, which differs between the terminal and editors."""
 
     key: str
     address: str
     name: str
 
 
-TERMINAL = Setup("OPENAI_API_KEY", "OPENAI_BASE_URL", "--llm or OPTMD_LLM")
-OTHER_EDITOR = Setup(
+TERMINAL = SettingNames("OPENAI_API_KEY", "OPENAI_BASE_URL", "--llm or OPTMD_LLM")
+OTHER_EDITOR = SettingNames(
     "OPENAI_API_KEY in the editor's environment",
     "OPENAI_BASE_URL in the editor's environment",
     "the server's option `llm` or OPTMD_LLM",
 )
-VS_CODE = Setup(
+VS_CODE = SettingNames(
     'the key under "optmd: Choose LLM"',
     'the address under "optmd: Choose LLM"',
     '"optmd: Choose LLM"',
@@ -63,7 +63,7 @@ def reason_in(body: Any) -> str:
 
 
 def quoted(reason: str, *secrets: str) -> str:
-    """One short sentence. A server may repeat a key, whole or by its first and last letters."""
+    """The reason as one short sentence, with any secret or either end of one blanked out."""
     for secret in filter(None, secrets):
         ends = [secret[:7], secret[-4:]] if len(secret) > 11 else []
         parts = [rf"(?<!\w){re.escape(secret)}(?!\w)"]
@@ -77,7 +77,7 @@ def is_too_long(status: int, reason: str) -> bool:
     return status == 413 or (can_be and bool(TOO_LONG.search(reason)))
 
 
-def advice(status: int, reason: str, name: str, setup: Setup) -> str:
+def advice(status: int, reason: str, name: str, setup: SettingNames) -> str:
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, reason, re.IGNORECASE))
 

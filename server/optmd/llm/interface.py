@@ -1,4 +1,4 @@
-"""What every back end offers."""
+"""The interface that every LLM back end implements, with its requests and replies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ class Message(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    messages: tuple[Message, ...]  # A small LLM carries on a last one that is the assistant's.
+    messages: tuple[Message, ...]  # If the last is the assistant's, a small LLM continues it.
     schema: dict[str, Any] | None = None  # The strict JSON schema of the reply.
     grammar: str | None = None  # In Lark notation; only for a small LLM.
     max_tokens: int | None = None
@@ -30,11 +30,11 @@ class Request:
 
 
 class Hesitation(NamedTuple):
-    """A place in a reply where another token had a fair chance."""
+    """A place in a reply where the LLM nearly chose another token."""
 
     offset: int
     rival: str
-    probability: float  # The rival's.
+    probability: float  # Of the rival token.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Reply:
     input_tokens: int = 0  # The local LLM counts only those that it had not already read.
     output_tokens: int = 0
     cached: bool = False
-    hesitations: tuple[Hesitation, ...] = ()  # Only the local LLM tells them.
+    hesitations: tuple[Hesitation, ...] = ()  # Only the local LLM reports these.
     # Call it on a reply that proves to be nonsense, or the cache would give it again.
     forget: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
 
@@ -56,8 +56,8 @@ class Usage:
 
 
 class Llm(Protocol):
-    name: str  # What a seal records: "SmolLM3-3B".
+    name: str  # As a seal records it: "SmolLM3-3B".
     small: bool  # It takes a grammar, and needs the compact prompts.
 
     async def complete(self, request: Request) -> Reply:
-        """Cancelling the task stops the work."""
+        """Answers the request. Cancelling the task stops the work."""

@@ -1,4 +1,4 @@
-"""From a repository or folder to a decoder, by the fastest way this machine has."""
+"""Loads weights from a repository or a folder, in the fastest form that this machine can run."""
 
 import json
 import platform
@@ -14,12 +14,12 @@ from optmd.llm import chat
 from optmd.llm.cache import cache_folder, digest
 from optmd.llm.decoding import Decoder
 from optmd.llm.interface import LlmError
-from optmd.llm.network import CONTEXT_TOKENS, Checkpoint
+from optmd.llm.network import CONTEXT_TOKENS, ProgressHook
 
 _PREPARED_FORMAT = 1
 
 
-def load(source: str, revision: str | None, checkpoint: Checkpoint) -> Decoder:
+def load(source: str, revision: str | None, checkpoint: ProgressHook) -> Decoder:
     checkpoint(f"Loading {Path(source).name}")
     try:
         prepared = _prepared_folder(source, revision)
@@ -34,7 +34,7 @@ def load(source: str, revision: str | None, checkpoint: Checkpoint) -> Decoder:
         ) from error
 
 
-def _load(source: str, revision: str | None, prepared: Path, checkpoint: Checkpoint) -> Decoder:
+def _load(source: str, revision: str | None, prepared: Path, checkpoint: ProgressHook) -> Decoder:
     if _may_have_gpu():
         from optmd.llm.download import weight_files
         from optmd.llm.torch_network import TorchNetwork, gpu_with_room
@@ -72,7 +72,7 @@ def _load(source: str, revision: str | None, prepared: Path, checkpoint: Checkpo
     return Decoder(OnnxNetwork(prepared), conversation)
 
 
-def _folder(source: str, revision: str | None, checkpoint: Checkpoint) -> Path:
+def _folder(source: str, revision: str | None, checkpoint: ProgressHook) -> Path:
     from optmd.llm.download import download
 
     return Path(source) if Path(source).is_absolute() else download(source, checkpoint, revision)
@@ -87,15 +87,15 @@ def _prepared_folder(source: str, revision: str | None) -> Path:
 
 
 def _may_have_gpu() -> bool:
-    """Asking torch itself takes seconds."""
+    """A quick guess, since asking torch takes seconds."""
     return bool(shutil.which("nvidia-smi") or shutil.which("rocm-smi")) or (
         platform.system() == "Darwin" and platform.machine() == "arm64"
     )
 
 
 @contextmanager
-def _alone(prepared: Path, checkpoint: Checkpoint) -> Iterator[None]:
-    """An editor and a terminal must not download or prepare the same weights at once."""
+def _alone(prepared: Path, checkpoint: ProgressHook) -> Iterator[None]:
+    """Holds a lock, so that two processes do not download or prepare weights at once."""
     prepared.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(prepared.with_name("loading.lock"))
     while not lock.is_locked:

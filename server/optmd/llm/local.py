@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from optmd.llm.extra import needs_extra
 from optmd.llm.interface import Reply, Request
-from optmd.llm.network import Checkpoint
+from optmd.llm.network import ProgressHook
 
 if TYPE_CHECKING:
     from optmd.llm.decoding import Decoder
@@ -50,7 +50,7 @@ class LocalLlm:
         finally:
             cancelled.set()
 
-    def _answer(self, request: Request, checkpoint: Checkpoint) -> Reply:
+    def _answer(self, request: Request, checkpoint: ProgressHook) -> Reply:
         if self.source not in _loaded:
             _loaded.clear()
             with needs_extra("The local LLM", "choose `--llm openai:NAME`"):
@@ -61,7 +61,7 @@ class LocalLlm:
 
 
 def _source(weights: str) -> str:
-    """A folder is written as a path, so that one in a checkout cannot pose as a repository."""
+    """A repository's name, or a folder's full path. Only what looks like a path is a folder."""
     if weights.startswith((".", "~")) or Path(weights).is_absolute():
         return str(Path(weights).expanduser().resolve())
     return weights

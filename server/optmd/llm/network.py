@@ -1,4 +1,4 @@
-"""What the parts of the local LLM ask of each other."""
+"""The interfaces between the parts of the local LLM."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -7,25 +7,27 @@ from typing import Any, Protocol
 CONTEXT_TOKENS = 10240
 
 
-class Checkpoint(Protocol):
+class ProgressHook(Protocol):
     def __call__(self, news: str = "") -> None:
-        """Tells the user the news, if any, and raises if they have cancelled."""
+        """Reports the progress, if any is given, and raises if the user has cancelled."""
 
 
 class Network(Protocol):
+    """The neural network, which keeps its state after the tokens that it has read."""
+
     vocabulary_size: int
 
     def run(self, tokens: Sequence[int], start: int, last: int) -> Any:
-        """Reads tokens after the first `start` it has read. Gives logits for the `last` few."""
+        """Keeps the first `start` tokens, reads these, and gives logits for the `last` few."""
 
     def remember(self, tokens: Sequence[int]) -> None:
-        """Keeps, for other processes, the state after these tokens, which it has just read."""
+        """Stores the state after these tokens, which it has just read, for other processes."""
 
     def recall(self, tokens: Sequence[int]) -> bool:
-        """Whether it could return to the state after these tokens without reading them."""
+        """Loads the stored state after these tokens. False if there is none."""
 
 
 def progress_bar(doing: str, done: float, total: float) -> str:
-    """It moves in steps, since a log gets a line for each change."""
+    """A bar that moves in steps of 5%, since a log gets a line for each change."""
     filled = int(20 * done / total)
     return f"{doing} {'█' * filled}{'░' * (20 - filled)} {5 * filled}%"

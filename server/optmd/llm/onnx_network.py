@@ -1,4 +1,4 @@
-"""Prepared weights on the processor."""
+"""Runs prepared weights on the processor, with ONNX Runtime."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -13,7 +13,7 @@ from onnx import TensorProto, helper
 from safetensors import safe_open
 
 from optmd.llm.download import weight_files
-from optmd.llm.network import CONTEXT_TOKENS, Checkpoint, progress_bar
+from optmd.llm.network import CONTEXT_TOKENS, ProgressHook, progress_bar
 
 BLOCK = 128
 _ALIGNMENT = 1 << 16  # What mapping a file into memory needs, on Windows too.
@@ -32,8 +32,8 @@ def can_prepare(config: dict[str, Any]) -> bool:
     )
 
 
-def prepare(source: Path, config: dict[str, Any], target: Path, checkpoint: Checkpoint) -> None:
-    """Writes the graph last, so that its presence means that the rest is whole."""
+def prepare(source: Path, config: dict[str, Any], target: Path, checkpoint: ProgressHook) -> None:
+    """Converts the weights. The graph is written last, so if it exists, the rest is whole."""
     with (target / "weights.bin").open("wb") as data:
         graph = _Graph(source, config, data)
         layers = config["num_hidden_layers"]

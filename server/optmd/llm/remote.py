@@ -1,4 +1,4 @@
-"""Any server that speaks OpenAI's Chat Completions."""
+"""The back end for any server that speaks OpenAI's Chat Completions."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 from optmd.llm.completion import ENDED, FILTERED, OUT_OF_TOKENS, Completion, was_truncated
-from optmd.llm.failures import TERMINAL, Setup, advice, is_too_long, quoted, reason_in
+from optmd.llm.failures import TERMINAL, SettingNames, advice, is_too_long, quoted, reason_in
 from optmd.llm.interface import LlmError, Reply, Request, TooLong
 from optmd.llm.replies import answer_in
 
@@ -46,7 +46,7 @@ class RemoteLlm:
         self,
         name: str,
         progress: Callable[[str], None] = lambda message: None,
-        setup: Setup = TERMINAL,
+        setup: SettingNames = TERMINAL,
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
         self.name = name
@@ -66,7 +66,7 @@ class RemoteLlm:
             raise LlmError(f"Cannot connect through the proxy that is set: {error}") from None
         loop = asyncio.get_running_loop()
         async with self._slots.setdefault(loop, asyncio.Semaphore(CONCURRENT_CALLS)), client:
-            return await self._negotiated(client, request)
+            return await self._complete_with_fallbacks(client, request)
 
     def _check_settings(self) -> None:
         setup = self._setup
@@ -82,7 +82,7 @@ class RemoteLlm:
 
     @property
     def _host(self) -> str:
-        """The endpoint as messages name it: the rest of an address may hold a secret."""
+        """The endpoint's host, for messages. The rest of an address may hold a secret."""
         return urlsplit(self.endpoint).netloc.rpartition("@")[2]
 
     @property
@@ -102,7 +102,9 @@ class RemoteLlm:
             max_retries=RETRIES,
         )
 
-    async def _negotiated(self, client: "openai.AsyncOpenAI", request: Request) -> Reply:
+    async def _complete_with_fallbacks(
+        self, client: "openai.AsyncOpenAI", request: Request
+    ) -> Reply:
         """Asks again without each option that the server turns out not to support."""
         import openai
 
@@ -114,16 +116,14 @@ class RemoteLlm:
                 completion = await self._send(client, arguments)
             except openai.APIStatusError as error:
                 status, body = error.status_code, error.response.text
-                rejected, failure = (
-                    _rejected_in(status, body, arguments),
-                    self._failure(status, body),
-                )
+                rejected = _rejected_in(status, body, arguments)
+                failure = self._failure(status, body)
                 # A server that cannot stream does not always say so.
                 may_be_streaming = "stream" in arguments and status in (400, 422, 501)
                 if not rejected and may_be_streaming and not isinstance(failure, TooLong):
                     rejected, unexplained = {"stream"}, failure
                 if not rejected:
-                    # One that can only stream now objects to that, which hides its real reason.
+                    # A server that can only stream now complains of that, so show its first error.
                     wants_a_stream = _OPTIONS["stream"].search(body)
                     raise (unexplained if unexplained and wants_a_stream else failure) from None
             else:
@@ -163,7 +163,7 @@ class RemoteLlm:
                 asyncio.timeout(self._timeout),
                 client.chat.completions.with_streaming_response.create(**arguments) as response,
             ):
-                return await self._received(response.http_response)
+                return await self._read_response(response.http_response)
         except TimeoutError:
             raise LlmError(
                 f"{self._host} did not answer within {self._timeout:g} s. Try again, or "
@@ -178,8 +178,8 @@ class RemoteLlm:
                 ) from None
             raise self._cut_off() from None
 
-    async def _received(self, response: "httpx2.Response") -> Completion:
-        """A server may ignore `stream`, or stream under another content type."""
+    async def _read_response(self, response: "httpx2.Response") -> Completion:
+        """Reads a whole or a streamed reply, whichever it is, whatever was asked for."""
         import httpx2
 
         completion = Completion()
@@ -206,7 +206,7 @@ class RemoteLlm:
                     elif event.data.lstrip().startswith("{"):  # Others only keep the line open.
                         completion.add(event.json())
                     if time.monotonic() >= due:
-                        self._progress(_news(completion))
+                        self._progress(_progress_line(completion))
                         # Ever more seldom, since a log gets a line for each.
                         wait = min(2 * wait, 8 * PROGRESS_SECONDS)
                         due = time.monotonic() + wait
@@ -295,7 +295,7 @@ def _is_json(text: str) -> bool:
         return False
 
 
-def _news(completion: Completion) -> str:
+def _progress_line(completion: Completion) -> str:
     doing = "writing" if completion.text else "thinking"
     count = len(completion.text or completion.reasoning)
     return f"The LLM is {doing}" + (f" ({count:,} characters so far)" if count else "")

@@ -1,4 +1,4 @@
-"""What chat LLMs wrap around an answer."""
+"""Strips the reasoning, code fences and chatter that chat LLMs put around an answer."""
 
 import re
 

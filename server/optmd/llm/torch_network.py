@@ -1,4 +1,4 @@
-"""Any weights that transformers knows, as they are: quick on a GPU, slow on a processor."""
+"""Runs any weights that transformers knows: quickly on a GPU, and slowly on a processor."""
 
 from collections.abc import Sequence
 from inspect import signature
@@ -45,7 +45,7 @@ class TorchNetwork:
             return output.logits[0].float().cpu().numpy()
 
     def remember(self, tokens: Sequence[int]) -> None:
-        """A GPU reads a prompt faster than the disk returns its state."""
+        """Does nothing: a GPU reads a prompt faster than the disk returns its state."""
 
     def recall(self, tokens: Sequence[int]) -> bool:
         return False

@@ -72,10 +72,6 @@ class Tightness:
     rows: tuple[Slack, ...]  # Indicator rows that the plan leaves switched off are not here.
     usage: float  # Of the tightest row, from 0 to 1, which is binding.
 
-    @property
-    def binding(self) -> tuple[Slack, ...]:
-        return tuple(row for row in self.rows if not row.slack)
-
 
 @dataclass(frozen=True, slots=True)
 class Breach:
@@ -156,10 +152,6 @@ class Answer:
     def objective(self) -> float | None:
         """The value of the first objective. It is None exactly when there is no plan."""
         return self.objectives[0].value if self.objectives else None
-
-    @property
-    def objective_anchor(self) -> str | None:
-        return self.objectives[0].anchor if self.objectives else None
 
     @property
     def objective_unit(self) -> str:

@@ -1,4 +1,4 @@
-"""A comparison of two readings, in words."""
+"""Puts the comparison of two readings into words."""
 
 import re
 from collections.abc import Mapping
@@ -89,7 +89,7 @@ def _quantity(column: ModelColumn, value: float, unit: str, by_key: bool) -> str
 
 
 def _thing(name: str, key: tuple[object, ...]) -> str:
-    """What the variable counts, where its key or its name is a plain noun."""
+    """The noun for what the variable counts, if its key or its name is a plain noun."""
     if key:
         noun = key[0] if len(key) == 1 and isinstance(key[0], str) else ""
         return noun if re.fullmatch("[a-z]{3,}( [a-z]+)?", noun) else ""

@@ -1,4 +1,4 @@
-"""An answer as JSON, CSV or a workbook, and a plan read back from any of them."""
+"""Writes an answer as JSON, CSV or a workbook, and reads a plan back from any of them."""
 
 import csv
 import io
@@ -29,7 +29,7 @@ TRUTH = {"yes": 1, "true": 1, "no": 0, "false": 0, "": 0}
 
 
 def as_json(answer: Answer) -> dict[str, Any]:
-    """What `solve` adds to a problem's report."""
+    """The keys that `solve` adds to a problem's JSON report."""
     report: dict[str, Any] = {
         "status": answer.status,
         "objective": answer.objective,
@@ -169,7 +169,7 @@ def is_export(path: Path) -> bool:
 
 
 def _is_exported_workbook(path: Path) -> bool:
-    """Not if the user has added a sheet or a column."""
+    """Whether it has just an export's sheets and columns, with none of the user's."""
     real = path.resolve()
     sheets = DataFiles(real.parent, real.parent).worksheets(real.name)
     headers = {title: [*map(str, rows[0])] if rows else [""] for title, rows in sheets.items()}
@@ -191,7 +191,7 @@ def _sheet_name(title: str) -> str:
 
 
 def read_plan(path: Path) -> dict[str, float]:
-    """Values by the variable's label. The last numeric column of a table holds them."""
+    """The plan's values by variable. In a table, they are in the last numeric column."""
     folder = path.resolve().parent
     files, name = DataFiles(folder, folder), path.resolve().name
     if path.suffix.lower() == ".json":

@@ -1,4 +1,4 @@
-"""What an answer has to say about particular blocks."""
+"""Turns an answer's conflict, ray, violations and error into findings on their blocks."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from optmd.text import Span
 
 
 def findings_of(answer: Answer, pair: Pair) -> list[Finding]:
-    """For the pair that was solved. None of them says that code and text differ."""
+    """The findings for the pair that was solved. None says that code and text differ."""
 
     def finding(code: str, severity: Severity, message: str, at: RowSource | Failure) -> Finding:
         anchor = pair.by_id.get(at.anchor or "")

@@ -1,4 +1,4 @@
-"""The files that an answer rests on, and whether they still hold what the script read."""
+"""Tracks the files that an answer depends on, so that a change to one makes it stale."""
 
 import ast
 import os
@@ -18,7 +18,7 @@ CHANGED_MEANWHILE = "changed"  # Equals no file's digest.
 
 
 def digest_of(path: Path, unsaved: Mapping[Path, str] | None = None) -> str:
-    """Of the file as the user sees it, or of the names in a folder. Empty if it is missing."""
+    """A digest of the file with any unsaved text, or of a folder's names. Empty if missing."""
     try:
         if unsaved and (text := unsaved.get(path.resolve())) is not None:
             return digest_of_text(text)
@@ -44,7 +44,7 @@ def _digest_of_file(path: Path, size: int, modified: int, changed: int) -> str:
 
 
 def _digest(content: bytes) -> str:
-    """An editor's buffer has no byte-order mark, and may have other line ends than its file."""
+    """Ignores a byte-order mark and line ends, in which an editor's text differs from its file."""
     return sha256(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")).hexdigest()
 
 
@@ -64,7 +64,7 @@ def file_names_in(script_text: str) -> set[str]:
 
 
 def files_named(pair: Pair, script_path: Path) -> set[Path]:
-    """By the problem or the script. They include those that a library reads without Python."""
+    """The files that the problem or script names, as a library may read them without Python."""
     names = file_names_in(pair.script.text)
     if isinstance(load := pair.evaluator.load, DataFiles):
         names |= {load.from_problem(mention.path) for mention in pair.problem.files}
@@ -73,7 +73,7 @@ def files_named(pair: Pair, script_path: Path) -> set[Path]:
 
 
 class Inputs:
-    """Follows one run of a script."""
+    """Collects the files that one run of a script reads."""
 
     def __init__(self, named: Iterable[Path], unsaved: Mapping[Path, str]) -> None:
         self._named = {path: _modified(path) for path in named}
@@ -82,7 +82,7 @@ class Inputs:
         self._opened: dict[Path, dict[str, int | None]] = {}
 
     def note(self, access: FileAccess) -> None:
-        """Raises OptmdError for a data file that is past the limit."""
+        """Records the access. Raises OptmdError for a data file that is too large."""
         path, how = Path(access["path"]), access["how"]
         ways = self._opened.setdefault(path, {})
         if how == "read" and "written" in ways:
@@ -92,6 +92,7 @@ class Inputs:
             refuse_if_too_large(path, path.name)
 
     def digests(self) -> dict[str, str]:
+        """The digest of each input, by its path."""
         found = {
             path: digest_of(path)
             for path, modified in self._named.items()

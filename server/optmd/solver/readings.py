@@ -18,7 +18,7 @@ FUNCTIONS = ("gp.max_", "gp.min_", "gp.abs_", "gp.and_", "gp.or_")
 
 
 class Incomparable(Exception):
-    """The message completes "It cannot be decided, because ..."."""
+    """The readings cannot be compared. The message is a clause that says why."""
 
 
 @dataclass
@@ -42,12 +42,12 @@ def read(pair: Pair, statements: Sequence[Statement], private: Iterable[str] = (
             if isinstance(statement, Setting) and statement.attribute not in ("LB", "UB"):
                 raise Incomparable(f"it sets {statement.attribute}")
             if isinstance(statement, Constraint | Setting):
-                reading.rows += _bounded(pair.evaluator.rows(statement))
+                reading.rows += _within_limit(pair.evaluator.rows(statement))
             elif isinstance(statement, Objective):
                 value = Polynomial.of(pair.evaluator.value(statement.value))
                 reading.objectives.append((value, statement.sense))
             elif isinstance(statement, Declare) and statement.name in private:
-                reading.helpers += _bounded(pair.evaluator.columns(statement))
+                reading.helpers += _within_limit(pair.evaluator.columns(statement))
     except (EvaluationError, TypeError) as error:
         raise Incomparable(str(error)) from error
     return reading
@@ -62,7 +62,7 @@ def shared_variables(pair: Pair, anchor: Anchor) -> set[str]:
     }
 
 
-def _bounded(items: Iterator[Item]) -> list[Item]:
+def _within_limit(items: Iterator[Item]) -> list[Item]:
     taken = list(islice(items, limits.COMPARED_ROWS + 1))
     if len(taken) > limits.COMPARED_ROWS:
         raise Incomparable(f"it has more than {limits.COMPARED_ROWS:,} rows or variables")
@@ -70,14 +70,14 @@ def _bounded(items: Iterator[Item]) -> list[Item]:
 
 
 class Encoder:
-    """Numbers the columns. A reading's helpers get numbers of their own."""
+    """Encodes readings for the child, with a number for each column and for each helper."""
 
     def __init__(self, pair: Pair) -> None:
         self.columns: list[ModelColumn] = []
         try:
             declared = (symbol.statement for symbol in pair.script.symbols.values())
             self.numbers = self.add(
-                _bounded(
+                _within_limit(
                     column
                     for statement in declared
                     if isinstance(statement, Declare)

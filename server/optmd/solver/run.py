@@ -1,4 +1,4 @@
-"""Solving a script, in a process of its own."""
+"""Solves a script in a child process, within a time limit."""
 
 import asyncio
 import re

@@ -1,4 +1,4 @@
-"""The plan laid out for reading."""
+"""Lays the plan out as tables for reading."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -46,7 +46,7 @@ def _table(decision: Decision) -> PlanTable:
 
 
 def _choices(decision: Decision) -> PlanTable | None:
-    """Yes-or-no variables that pick one label of their last key read best as that label."""
+    """If binary variables pick one label of their last key, a grid that shows that label."""
     chosen = [key for key, value in decision.values.items() if value]
     cells = {key[:-1]: str(key[-1]) for key in chosen}
     if not decision.binary or len(decision.axes) < 3 or len(cells) < len(chosen):
@@ -90,7 +90,7 @@ def _cell(decision: Decision, value: float) -> str:
 
 
 def _denoised(decision: Decision) -> Decision:
-    """What the solver's tolerance leaves of a zero is shown as one."""
+    """The decision with values within the solver's tolerance of 0 set to 0."""
     values = {key: value if abs(value) > NOISE else 0 for key, value in decision.values.items()}
     return replace(decision, values=values)
 

@@ -1,4 +1,4 @@
-"""The unit in which a rule's rows are coded, and so that of their slack. Empty when unsure."""
+"""Finds the unit of a constraint's rows, and so of their slack. It is empty when unsure."""
 
 from collections.abc import Iterator
 from math import isclose, prod
@@ -71,7 +71,7 @@ def _unit_of(term: Measured) -> str:
 
 
 def _from_text(pair: Pair, anchor: Anchor, comparison: tree.Compare) -> str:
-    """A limit of 14,400 in the code, for "240 hours" in the text, is in minutes."""
+    """Infers the unit from the limit: 14,400 in the code for "240 hours" is in minutes."""
     sides = [side for side in (comparison.left, comparison.right) if _is_data(pair, side)]
     limit = axes_of(pair).figures.peek(sides[0]) if sides else None
     if not isinstance(limit, int | float) or not limit:

@@ -21,7 +21,10 @@ SETTING = re.compile(r"\s*(\w+)\s*((?:\[[^\]]*\]\s*)*|\.[^=]+)=(.+)", re.DOTALL)
 def read_what_if(
     script: Script, folder: Path, settings: Sequence[str], data: Sequence[str]
 ) -> tuple[tuple[Override, ...], dict[str, Path]]:
-    """`folder` is the script's. A setting comes after a file's values, and so overrules them."""
+    """The overrides and stand-in files for `--set` and `--data`. `folder` is the script's.
+
+    A setting comes after a file's values, and so overrules them.
+    """
     linked = linked_files(script)
     changes, files = [], {}
     for given in data:
@@ -78,7 +81,7 @@ def _jsonable(value: Any) -> Any:
 
 
 def _settable(script: Script) -> dict[str, str]:
-    """The name in the code, by that name and by its block's id."""
+    """Each parameter's name in the code, under that name and under its block's id."""
     names = {}
     for symbol in script.symbols.values():
         if isinstance(symbol.statement, Define):
@@ -122,6 +125,7 @@ def linked_files(script: Script) -> dict[str, str]:
 
 
 def _stood_in_for(named: str, file: Path, linked: Mapping[str, str], folder: Path) -> str:
+    """The name of the script's data file that `file` is to replace."""
     suffix = file.suffix.lower()
     alike = [name for name in linked if name.lower().endswith(suffix)]
     name = named or (file.name if file.name in linked else "")

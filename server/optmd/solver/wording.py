@@ -1,4 +1,4 @@
-"""An answer in sentences, as plain text."""
+"""Puts an Answer into sentences of plain text, for every front and every solver."""
 
 from collections.abc import Iterable, Sequence
 
@@ -59,7 +59,7 @@ def _name(goal: ObjectiveValue) -> str:
 
 
 def _differ(first: float, second: float) -> bool:
-    """By more than the solver's tolerances explain."""
+    """Whether the values differ by more than the solver's tolerances explain."""
     return abs(first - second) > min(1e-6 * max(abs(first), abs(second)), LARGEST_NOISE) + 1e-9
 
 
@@ -71,9 +71,9 @@ def explanation(answer: Answer) -> list[str]:
     if answer.smallest_change:
         sentences.append(smallest_change(answer.smallest_change))
     if answer.ray:
-        runaways = shortened([place.where for place in answer.ray], 8)
+        variables = shortened([place.where for place in answer.ray], 8)
         sentences.append(
-            f"Nothing limits {runaways}. A rule may be missing or the wrong way round."
+            f"Nothing limits {variables}. A rule may be missing or the wrong way round."
         )
     if answer.status == "size_limit":
         sentences.append(SOLVERS[answer.solver].size_limit_advice)
@@ -89,21 +89,22 @@ def failure(answer: Answer) -> list[str]:
 
 
 def what_if(answer: Answer, baseline: Answer) -> str:
+    """Compares the answer to a what-if with the answer to the problem as written."""
     names = [[goal.name for goal in each.objectives] for each in (answer, baseline)]
     if answer.objective is None or baseline.objective is None or names[0] != names[1]:
         return f"Without the change: {headline(baseline)}"
-    doubt = " Not both are proved optimal." * ({answer.status, baseline.status} != {"optimal"})
+    caveat = " Not both are proved optimal." * ({answer.status, baseline.status} != {"optimal"})
     goals = [*zip(answer.objectives, baseline.objectives, strict=True)]
     changes = [_change(now.value or 0.0, before.value or 0.0, now.unit) for now, before in goals]
     if not any(changes):
-        return f"That is the same as with the problem as written.{doubt}"
+        return f"That is the same as with the problem as written.{caveat}"
     if len(goals) == 1:
-        return f"That is {changes[0]} of the problem as written.{doubt}"
-    told = (
+        return f"That is {changes[0]} of the problem as written.{caveat}"
+    text = (
         f"{_name(goal)} is {change or 'the same'}"
         for goal, change in zip(answer.objectives, changes, strict=True)
     )
-    return f"Against the problem as written: {'; '.join(told)}.{doubt}"
+    return f"Against the problem as written: {'; '.join(text)}.{caveat}"
 
 
 def _change(now: float, before: float, unit: str) -> str:
@@ -115,7 +116,7 @@ def _change(now: float, before: float, unit: str) -> str:
 
 
 def plan_check(answer: Answer, own: FeasibilityReport) -> str:
-    """On the user's own plan."""
+    """Says whether the user's own plan is feasible, and how it compares with the best."""
     if own.breaches:
         count = len(by_source(breach.place for breach in own.breaches))
         sentence = f"Your plan breaks {count} rule{'s' * (count > 1)}."
@@ -123,33 +124,34 @@ def plan_check(answer: Answer, own: FeasibilityReport) -> str:
         sentence = "Your plan breaks no rule." if own.decided else "Your plan could not be judged."
     else:
         goals = zip(answer.objectives, own.objectives, strict=True)
-        told = [_standing(goal, value, len(own.objectives) > 1) for goal, value in goals]
-        sentence = f"Your plan meets every rule and comes to {'; '.join(told)}."
+        text = [_against_best(goal, value, len(own.objectives) > 1) for goal, value in goals]
+        sentence = f"Your plan meets every rule and comes to {'; '.join(text)}."
     if own.completed:
         sentence += f" It leaves out {listing(own.completed)}, which the solver chose to suit it."
     return sentence
 
 
-def _standing(best: ObjectiveValue, value: float, is_one_of_several: bool) -> str:
-    told = f"{_name(best)} = " * is_one_of_several + amount(value, best.unit)
+def _against_best(best: ObjectiveValue, value: float, is_one_of_several: bool) -> str:
+    text = f"{_name(best)} = " * is_one_of_several + amount(value, best.unit)
     if best.value is None or not _differ(value, best.value):
-        return told
+        return text
     if is_one_of_several:
-        return f"{told}, where the best plan has {amount(best.value, best.unit)}"
-    return f"{told}, {amount(abs(value - best.value), best.unit)} from the best"
+        return f"{text}, where the best plan has {amount(best.value, best.unit)}"
+    return f"{text}, {amount(abs(value - best.value), best.unit)} from the best"
 
 
 def broken_rules(own: FeasibilityReport) -> list[tuple[RowSource, str]]:
-    """For each block, where and by how much."""
+    """For each block that the user's plan breaks, which rows and by how much."""
     groups: dict[str, list[Breach]] = {}
     for breach in own.breaches:
         groups.setdefault(source_of(breach.place), []).append(breach)
 
-    def told(breach: Breach) -> str:
+    def described(breach: Breach) -> str:
         return f"{details([breach.place])}: {overshoot(breach)}".removeprefix(": ")
 
     return [
-        (each[0].place, shortened([*map(told, each)], separator="; ")) for each in groups.values()
+        (each[0].place, shortened([*map(described, each)], separator="; "))
+        for each in groups.values()
     ]
 
 
@@ -177,6 +179,7 @@ def percentage(fraction: float) -> str:
 
 
 def source_of(part: RowSource | Tightness) -> str:
+    """The id of the row's block, or its line where it has no block."""
     return part.anchor or (f"line {part.line}" if part.line else "a row that was not traced")
 
 
@@ -194,6 +197,7 @@ def details(parts: Sequence[RowSource]) -> str:
 
 
 def places(parts: Iterable[RowSource]) -> str:
+    """Lists rows by block: "cover (day 6) and available (staff[6] at most 8)"."""
     return listing(
         [
             f"{source} ({which})" if (which := details(group)) else source
@@ -219,7 +223,7 @@ def overshoot(breach: Breach) -> str:
 
 
 def hint(tightness: Tightness, unit: str = "") -> str:
-    """A few words for the end of a sentence. `unit` is the objective's."""
+    """A few words on a constraint's slack and shadow price. `unit` is the objective's."""
     rows = tightness.rows
     limits = [row for row in rows if not row.equation]
     if len(rows) == 1:
@@ -230,13 +234,14 @@ def hint(tightness: Tightness, unit: str = "") -> str:
     state = "met exactly"
     if limits:
         state = f"binding for {'all' if binding == len(limits) else f'{binding} of'} {len(limits)}"
-    dearest = max(limits or rows, key=lambda row: abs(row.shadow_price or 0.0))
-    if not dearest.shadow_price:
+    most_valuable = max(limits or rows, key=lambda row: abs(row.shadow_price or 0.0))
+    if not most_valuable.shadow_price:
         return state
-    return f"{state}, worth up to {amount(abs(dearest.shadow_price), unit)} {_per(dearest)}"
+    return f"{state}, worth up to {amount(abs(most_valuable.shadow_price), unit)} {_per(most_valuable)}"
 
 
 def slack(row: Slack, unit: str = "") -> str:
+    """A few words on one row's slack and shadow price. `unit` is the objective's."""
     if row.slack:
         return f"slack {amount(row.slack, row.unit)}"
     if not row.shadow_price:

@@ -7,9 +7,9 @@ from typing import Any
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.polynomial import Polynomial
-from optmd.drafting.compile import Compiled, Compiler, tidied
+from optmd.drafting.compile import CompiledBlock, Compiler, normalise_drafts
 from optmd.drafting.draft import Extraction
-from optmd.drafting.place import placed, without_unused
+from optmd.drafting.place import place_blocks, without_unused
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
 from optmd.link.join import rejoin
@@ -58,7 +58,7 @@ def with_drafts(
     def may_keep(name: str) -> bool:
         return name in writable or name not in start.by_id
 
-    drafts = tidied(extraction.drafts)
+    drafts = normalise_drafts(extraction.drafts)
     spoken_for = {draft.id for draft in drafts if draft.code.strip()}
     compiler = Compiler(pair, Places(pair.script).takes_entries, spoken_for)
     compiled = {
@@ -74,7 +74,7 @@ def with_drafts(
     ]
     # Code that was refused never takes the place of code that stands.
     blocks = {n: each for n, each in compiled.items() if not (each.error and n in pair.by_id)}
-    after = rejoin(pair, placed(pair, list(blocks.values()), dropped))
+    after = rejoin(pair, place_blocks(pair, list(blocks.values()), dropped))
     if after.script.obstacle:
         raise OptmdError(f"The new code does not fit the script. {after.script.obstacle.message}")
     for name in blocks:
@@ -105,7 +105,7 @@ def with_drafts(
     script, gone = without_unused(after.script, spare)
     after = rejoin(after, script.text)
     written = {name for name, each in blocks.items() if not each.error} - same
-    redefined = {name for name in written if blocks[name].gives and name in pair.by_id}
+    redefined = {name for name in written if blocks[name].defines and name in pair.by_id}
     users = {anchor.id for anchor in after.users(redefined) if not anchor.stale}
     settled = {*compiled, *dropped, *gone}
     attempt = replace(
@@ -126,7 +126,7 @@ def with_drafts(
     return attempt
 
 
-def _renamed(attempt: Attempt, old: str, goal: Compiled) -> Attempt:
+def _renamed(attempt: Attempt, old: str, goal: CompiledBlock) -> Attempt:
     """A new goal keeps its block's comments, but not a name and a unit that would mislead."""
     pair, new = attempt.pair, goal.asked_id
     if new in ("", "objective", *pair.by_id):
@@ -161,7 +161,7 @@ def with_orphans_tied(attempt: Attempt, start: Pair, writable: Collection[str]) 
     return replace(attempt, pair=requoted(pair, {n: own for n, own in found.items() if own}))
 
 
-def _is_replaced(pair: Pair, name: str, compiled: Iterable[Compiled]) -> bool:
+def _is_replaced(pair: Pair, name: str, compiled: Iterable[CompiledBlock]) -> bool:
     """A new block of the same kind answers for its sentence, so it was renamed and not deleted."""
     anchor = pair.by_id[name]
     # Only if nothing of the user's, such as a comment, would go with it.

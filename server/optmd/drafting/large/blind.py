@@ -2,33 +2,26 @@
 
 from collections.abc import Sequence
 
-from optmd.drafting.compile import Compiler, tidied
+from optmd.drafting.compile import Compiler, normalise_drafts
 from optmd.drafting.draft import DraftRequest
 from optmd.drafting.large.extract import extract
-from optmd.drafting.large.method import Standard
-from optmd.drafting.place import placed
+from optmd.drafting.large.method import StandardMethod
+from optmd.drafting.place import place_blocks
 from optmd.link.anchors import Pair
 from optmd.link.join import rejoin
 
 
-async def blind(pair: Pair, ids: Sequence[str], method: Standard) -> tuple[Pair, list[str]]:
-    """The pair with these blocks translated again from their passages alone, and which were."""
+async def blind(pair: Pair, ids: Sequence[str], method: StandardMethod) -> tuple[Pair, list[str]]:
+    """The pair with these blocks written again from their passages alone, and the ids done."""
     llm = method.session.need_llm()
     if llm.small:
-        request = DraftRequest(redo=dict.fromkeys(ids, ""))
-        extraction = await method.draft(pair, request)
+        extraction = await method.draft(pair, DraftRequest(redo=dict.fromkeys(ids, "")))
     else:
-        extraction = await extract(llm, pair, {}, blind=ids)
+        extraction = await extract(llm, pair, DraftRequest(), blind=ids)
     drafts = [
-        draft
-        for draft in tidied(extraction.drafts)
-        if draft.id in ids or draft.id not in pair.by_id
+        d for d in normalise_drafts(extraction.drafts) if d.id in ids or d.id not in pair.by_id
     ]
     blocks = [each for each in Compiler(pair, takes_entries=False).all(drafts) if not each.error]
     done = [each.marker.id for each in blocks if each.marker.id in ids]
-    needed = [
-        each
-        for each in blocks
-        if each.marker.id in done or each.kind in ("parameter", "definition")
-    ]
-    return rejoin(pair, placed(pair, needed)), done
+    needed = [b for b in blocks if b.marker.id in ids or b.kind in ("parameter", "definition")]
+    return rejoin(pair, place_blocks(pair, needed)), done

@@ -13,7 +13,7 @@ from optmd.drafting.session import Session
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import TooLong
 
-ANCHORS_A_VERDICT = 60
+ANCHORS_PER_CALL = 60
 LONGEST_PARAMETER_JUDGED = 6_000
 Result = TypeVar("Result")
 
@@ -28,29 +28,27 @@ async def together(calls: Iterable[Awaitable[Result]]) -> list[Result]:
             task.cancel()
 
 
-class Standard:
+class StandardMethod:
     """One call drafts everything, and one judges the exact meanings."""
 
     uses_rules = True
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.reconstructions: dict[str, str] = {}  # Of unreadable blocks, by id.
+        self.reconstructions: dict[str, str] = {}  # The LLM's reading of each unreadable block.
 
     async def draft(self, pair: Pair, request: DraftRequest) -> Extraction:
-        llm = self.session.need_llm()
-        return await extract(
-            llm, pair, request.wanted, request.redo, request.tried, news=request.news
-        )
+        return await extract(self.session.need_llm(), pair, request)
 
     async def judge(
         self, pair: Pair, ids: Sequence[str], sentences: Sequence[int], briefing: Briefing
     ) -> Verdicts:
+        """Judges the blocks with these ids, and whether the model lacks any of these sentences."""
         found = await together(self._meaning(pair, pair.by_id[name]) for name in ids)
         meanings = [(name, meaning) for name, meaning in zip(ids, found, strict=True) if meaning]
-        return await self._judge(pair, meanings, sentences, briefing, ANCHORS_A_VERDICT)
+        return await self._judge_in_batches(pair, meanings, sentences, briefing, ANCHORS_PER_CALL)
 
-    async def _judge(
+    async def _judge_in_batches(
         self,
         pair: Pair,
         meanings: Sequence[tuple[str, str]],
@@ -61,28 +59,25 @@ class Standard:
         llm = self.session.need_llm()
         batches = [dict(meanings[start : start + size]) for start in range(0, len(meanings), size)]
         # Each sentence is asked about once: with the first batch that quotes it, or else the first.
-        homes = {
+        batch_of = {
             number: position
             for position, batch in reversed(list(enumerate(batches)))
             for number in context.numbers_of(pair.by_id[name] for name in batch)
         }
+        if not batches and (sentences or briefing.news):
+            batches = [{}]
         try:
             parts = await together(
                 verify(
-                    llm,
-                    pair,
-                    batch,
-                    [n for n in sentences if homes.get(n, 0) == position],
-                    briefing,
+                    llm, pair, batch, [n for n in sentences if batch_of.get(n, 0) == at], briefing
                 )
-                for position, batch in enumerate(batches or [{}] * bool(sentences or briefing.news))
+                for at, batch in enumerate(batches)
             )
         except TooLong:
-            if min(size, len(meanings)) <= 1:
+            half = min(size, len(meanings)) // 2
+            if not half:
                 raise
-            return await self._judge(
-                pair, meanings, sentences, briefing, min(size, len(meanings)) // 2
-            )
+            return await self._judge_in_batches(pair, meanings, sentences, briefing, half)
         wrong = {name: reason for part in parts for name, reason in part.wrong.items()}
         return Verdicts(
             llm.name,
@@ -93,12 +88,11 @@ class Standard:
 
     async def _meaning(self, pair: Pair, anchor: Anchor) -> str:
         if anchor.block.unreadable:
-            self.reconstructions[anchor.id] = await reconstruct(
-                self.session.need_llm(), pair, anchor
-            )
-            return self.reconstructions[anchor.id]
+            meaning = await reconstruct(self.session.need_llm(), pair, anchor)
+            self.reconstructions[anchor.id] = meaning
+            return meaning
         if anchor.kind == "parameter":
-            # A meaning sums long data up, and nobody can vouch for values that they did not see.
+            # Its meaning would only summarise long data, and unseen values cannot be judged.
             code = context.parameter_code(anchor)
             return code if len(code) <= LONGEST_PARAMETER_JUDGED else ""
         return context.maths_text(pair, anchor)

@@ -3,33 +3,28 @@
 from collections.abc import Mapping, Sequence
 
 from optmd.drafting import context
-from optmd.drafting.ask import Typed, ask
+from optmd.drafting.ask import JsonReply, ask
 from optmd.link.anchors import Anchor, Pair
 from optmd.llm.interface import Llm
 
 
-class BlockMatch(Typed):
+class BlockMatch(JsonReply):
     id: str
     sentences: list[int] = []  # noqa: RUF012
     assumption: str = ""
 
 
-class Pairing(Typed):
+class Pairing(JsonReply):
     parts: list[BlockMatch]
 
 
 async def pair_up(
     llm: Llm, pair: Pair, names: Mapping[str, Sequence[str]], likely: Sequence[int]
 ) -> list[BlockMatch]:
-    """For the blocks named. Of a long problem, the LLM sees what surrounds the likely sentences."""
-    reply = await ask(
-        llm,
-        "pairing",
-        Pairing,
-        text=context.numbered_text(pair, likely),
-        data=context.data_text(pair),
-        parts=[_line(pair, pair.by_id[id], called) for id, called in names.items()],
-    )
+    """The sentences of each named block. Of a long problem, the LLM sees those near `likely`."""
+    parts = [_line(pair, pair.by_id[id], called) for id, called in names.items()]
+    text = context.numbered_text(pair, likely)
+    reply = await ask(llm, pair, "pairing", Pairing, text=text, parts=parts)
     numbers = {sentence.number for sentence in pair.problem.sentences}
     return [part for part in reply.parts if part.id in names and numbers.issuperset(part.sentences)]
 

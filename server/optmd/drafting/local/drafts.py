@@ -26,7 +26,7 @@ def variable_drafts(model: DraftModel, stating: Iterable[int]) -> Iterator[Draft
     sentences = tuple(sorted({*stating, *questions}))
     for variable in model.variables:
         code = f"{variable.name} = {DOMAINS['yes/no' if variable.is_switch else variable.domain]}()"
-        yield Draft(variable.name, "variable", sentences, code, about=variable.about)
+        yield Draft(variable.name, sentences, code, about=variable.about)
 
 
 class DraftBuilder:
@@ -72,7 +72,7 @@ class DraftBuilder:
         if entry.line.goal:
             id = id or self._fresh(entry.line.label, f"total_{entry.line.label}")
             code = f"{entry.line.goal}({ast.unparse(formula)})"
-            return [*parameters, Draft(id, "objective", sentences, code, doubt=doubt)]
+            return [*parameters, Draft(id, sentences, code, doubt=doubt)]
         assert isinstance(formula, ast.Compare)
         sides = [formula.left, *formula.comparators]
         code = "\n".join(
@@ -82,7 +82,7 @@ class DraftBuilder:
         shares = sum(other.sentence == entry.sentence for other in self._model.entries) > 1
         focus = _focus(entry) if shares else ""
         id = id or self._constraint_id(entry)
-        return [*parameters, Draft(id, "constraint", sentences, code, focus=focus, doubt=doubt)]
+        return [*parameters, Draft(id, sentences, code, focus=focus, doubt=doubt)]
 
     def _constraint_id(self, entry: DraftLine) -> str:
         bounds = {use.part.of for use in entry.uses if use.part.role != "rate"}
@@ -133,7 +133,7 @@ def _parameter(name: str, use: NumberUse) -> Draft:
     written = value_of(use.node) or 1
     value = min(use.fact.values, key=lambda each: abs(abs(each) - written))
     code = f"{name} = {use.fact.reference or literal(value)}"
-    return Draft(name, "parameter", (use.fact.sentence.number,), code)
+    return Draft(name, (use.fact.sentence.number,), code)
 
 
 def _subject(fact: Fact) -> str:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from optmd.algebra import tree
 from optmd.drafting.draft import DraftRequest, Extraction
 from optmd.drafting.large.blind import blind
-from optmd.drafting.large.method import Standard
+from optmd.drafting.large.method import StandardMethod
 from optmd.drafting.large.verify import Briefing, Verdicts
 from optmd.drafting.local.extract import extract, suits
 from optmd.drafting.local.goal import asks_for_goal
@@ -27,7 +27,7 @@ _TOO_HARD = (
 _MOST_INDEXED_DRAFTS = 2  # Each takes half a minute, and more rounds seldom mend anything.
 
 
-class Compact(Standard):
+class Compact(StandardMethod):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._read: set[int] = set()  # Sentences that the LLM has been asked about.

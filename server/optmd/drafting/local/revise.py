@@ -192,7 +192,7 @@ class _Revision:
         unused = names.difference(
             written, *(tree.names_in(s) for a in others for s in a.block.statements)
         )
-        return [Draft(name, "parameter", (), "") for name in sorted(unused)]
+        return [Draft(name, (), "") for name in sorted(unused)]
 
 
 def _differ(one: DraftLine, other: DraftLine) -> bool:
