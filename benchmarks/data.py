@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from optmd.actions.editing.patch import patch
-from optmd.actions.editing.sealing import settled, with_pair_seal
+from optmd.actions.editing.sealing import update_seal, with_pair_seal
 from optmd.checks.run import check
 from optmd.data.files import DataFiles
 from optmd.language.quantities import quantities_in
@@ -110,7 +110,7 @@ def patching(shared: Path) -> None:
         pair = joined(text, next(folder.glob("*_model.py")).read_text("utf-8"), folder)
         seals = {a.id: Verdict("text" if fully_traced(pair, a) else "llm") for a in pair.anchors}
         pair = with_pair_seal(pair)
-        script = settled(pair, pair, seals).script.text
+        script = update_seal(pair, pair, seals).script.text
         for kind, edit in changes(pair):
             changed = apply_edits(text, [edit])
             before = joined(changed, script, folder)

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 from textwrap import indent
 
-from optmd.actions.editing.sealing import settled, with_pair_seal
+from optmd.actions.editing.sealing import update_seal, with_pair_seal
 from optmd.link.seals import Verdict
 from optmd.script.reader.read import read_script
 from optmd.workspace.pairs import open_from_disk
@@ -92,7 +92,7 @@ def write_pair(folder: Path, anchors: int, rows: int = 0) -> tuple[Path, Path]:
     paths[0].write_text("\n\n".join(["# Plant", *paragraphs]) + "\n")
     paths[1].write_text(script)
     pair = with_pair_seal(open_from_disk(paths[0]).pair)
-    paths[1].write_text(settled(pair, pair, seals).script.text)
+    paths[1].write_text(update_seal(pair, pair, seals).script.text)
     return paths
 
 

@@ -14,7 +14,7 @@ from optmd.link.tracing.values import fully_traced
 async def deep_findings(
     pair: Pair, session: Session, ids: Sequence[str] | None = None
 ) -> tuple[list[Finding], dict[str, str]]:
-    """What the LLM objects to, and its reading of each unreadable block by id."""
+    """The LLM's objections as findings, and its reading of each unreadable block by id."""
     method = method_for(session)
     chosen = [
         anchor.id
@@ -23,26 +23,20 @@ async def deep_findings(
         and not (anchor.stale or anchor.accepted)
         and not fully_traced(pair, anchor)
     ]
-    loose = set(uncovered(pair)) if is_all_judged(pair) else set()
+    unmodelled = set(uncovered(pair)) if is_all_judged(pair) else set()
     sentences = [
-        s for s in pair.problem.sentences if ids is None and s.kind == "prose" and s not in loose
+        s
+        for s in pair.problem.sentences
+        if ids is None and s.kind == "prose" and s not in unmodelled
     ]
     session.progress("Verifying the model against the text")
-    verdicts = await method.judge(
-        pair, chosen, [sentence.number for sentence in sentences], Briefing()
-    )
-    findings = [
-        Finding(
-            "llm-verdict",
-            "warning",
-            f"{reason} ({verdicts.who})",
-            name,
-            pair.by_id[name].span,
-            pair.by_id[name].block.code_span,
-        )
-        for name, reason in verdicts.wrong.items()
-        if not pair.by_id[name].accepted
-    ]
+    verdicts = await method.judge(pair, chosen, [s.number for s in sentences], Briefing())
+    findings = []
+    for name, reason in verdicts.wrong.items():
+        anchor, message = pair.by_id[name], f"{reason} ({verdicts.who})"
+        if not anchor.accepted:
+            spans = anchor.span, anchor.block.code_span
+            findings.append(Finding("llm-verdict", "warning", message, name, *spans))
     for number, reason in verdicts.missing.items():
         message = (
             f"The script lacks something that this sentence asks for. {reason} ({verdicts.who})"

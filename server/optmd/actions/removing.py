@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 from optmd.actions.editing.guards import anchor_named, require_writable
 from optmd.actions.editing.proposal import Proposal
-from optmd.actions.editing.sealing import settled, with_pair_seal, with_records
+from optmd.actions.editing.queries import (
+    lost_blocks,
+    pair_seal,
+)
+from optmd.actions.editing.sealing import (
+    update_seal,
+    with_pair_seal,
+    with_records,
+)
+from optmd.drafting.draft import RULE_KINDS
 from optmd.errors import OptmdError
 from optmd.link.anchors import Pair
 from optmd.link.drift.changes import changes_of
@@ -20,8 +29,8 @@ def remove(pair: Pair, ids: Sequence[str]) -> Proposal:
     require_writable(pair)
     if any(anchor.seal for anchor in pair.anchors):
         pair = with_pair_seal(pair)
-    lost = [c for c in changes_of(pair) if c.code == "missing-block" and c.old[0].key in ids]
-    names = [n for n in dict.fromkeys(ids) if n not in {change.old[0].key for change in lost}]
+    lost = {name: change for name, change in lost_blocks(pair).items() if name in ids}
+    names = [name for name in dict.fromkeys(ids) if name not in lost]
     anchors = [anchor_named(pair, name) for name in names]
     script = pair.script
     for name in names:
@@ -46,24 +55,20 @@ def remove(pair: Pair, ids: Sequence[str]) -> Proposal:
     require_names(pair.script, script)
     after = rejoin(pair, script.text)
     if after.script.seal:
-        after = settled(pair, after, changes=lost)
-        after = _with_loose_ends(pair, after, names)
+        after = update_seal(pair, after, changes=lost.values())
+        after = _release_sentences(pair, after, names)
     also = f", with {', '.join(unused)}, which nothing else used" if unused else ""
     return Proposal(after.script.text, notes=(f"Removed {', '.join(ids)}{also}.",))
 
 
-def _with_loose_ends(before: Pair, after: Pair, names: Sequence[str]) -> Pair:
-    """The sentences that gave only its figures become background.
+def _release_sentences(before: Pair, after: Pair, names: Sequence[str]) -> Pair:
+    """Makes background of the sentences that gave only a removed rule's figures.
 
-    If the text still states the rule, that stays a warning.
+    If the text still states the rule, the block's record is kept, so that a warning remains.
     """
-    assert before.script.seal
-    proposed = before.script.seal.proposals
-    stated = [
-        a
-        for a in map(before.by_id.__getitem__, names)
-        if a.sentences and not a.stale and a.id not in proposed
-    ]
+    proposed = pair_seal(before).proposals
+    removed = (before.by_id[name] for name in names)
+    stated = [a for a in removed if a.sentences and not a.stale and a.id not in proposed]
     rules = {sentence for anchor in stated for sentence in anchor.sentences}
     quoted = {sentence for anchor in before.anchors for sentence in anchor.sentences}
     freed = [
@@ -73,6 +78,6 @@ def _with_loose_ends(before: Pair, after: Pair, names: Sequence[str]) -> Pair:
         and quoted.issuperset(change.sentences)
         and rules.isdisjoint(change.sentences)
     ]
-    after = settled(after, after, changes=freed)
-    kept = [a.record for a in stated if a.record and a.kind in ("constraint", "objective")]
+    after = update_seal(after, after, changes=freed)
+    kept = [a.record for a in stated if a.record and a.kind in RULE_KINDS]
     return with_records(after, kept)

@@ -7,7 +7,12 @@ from dataclasses import replace
 from optmd.actions.editing.guards import anchor_named, require_writable
 from optmd.actions.editing.patch import patch
 from optmd.actions.editing.proposal import Proposal
-from optmd.actions.editing.sealing import settled, with_pair_seal
+from optmd.actions.editing.sealing import (
+    update_seal,
+    with_edits,
+    with_pair_seal,
+    writable_and_sealed,
+)
 from optmd.algebra.rounding import tidy
 from optmd.checks.finding import Finding
 from optmd.checks.run import check_anchors
@@ -16,7 +21,7 @@ from optmd.language.numbers import is_plain_number
 from optmd.language.quantities import quantities_in
 from optmd.language.sentences import Sentence
 from optmd.link.anchors import Pair
-from optmd.link.join import rejoin, with_problem
+from optmd.link.join import with_problem
 from optmd.link.quoting import requoted
 from optmd.link.seals import ASSUMED, Verdict, reason_for
 from optmd.link.tracing.entries import Traced
@@ -36,21 +41,16 @@ def with_problem_edits(pair: Pair, edits: Sequence[Edit]) -> tuple[Pair, dict[st
             len(text) - (end - start) for (start, end), text in edits if end <= offset
         )
 
-    def grown(span: Span) -> Span:
+    def sentences_now(span: Span) -> Sequence[Sentence]:
         touching = [span, *(edit.span for edit in edits if edit.span.overlaps(span))]
-        return Span(
-            moved(min(each.start for each in touching)), moved(max(each.end for each in touching))
-        )
+        start, end = min(each.start for each in touching), max(each.end for each in touching)
+        return sentences_at(problem, Span(moved(start), moved(end)))
 
     after = with_problem(pair, problem)
     return after, {
-        anchor.id: list(
-            dict.fromkeys(
-                s for p in anchor.passages if p.span for s in sentences_at(problem, grown(p.span))
-            )
-        )
-        for anchor in pair.anchors
-        if after.by_id[anchor.id].stale and not anchor.stale
+        a.id: list(dict.fromkeys(s for p in a.passages if p.span for s in sentences_now(p.span)))
+        for a in pair.anchors
+        if after.by_id[a.id].stale and not a.stale
     }
 
 
@@ -66,24 +66,15 @@ def rewording_for(pair: Pair, finding: Finding) -> list[Edit]:
 
 
 def _renumbered(pair: Pair, traced: Traced) -> Edit | None:
-    """The code's value in its cell or sentence, in the form that the text has there."""
+    """An edit that puts the code's value in its cell or sentence, in the text's own format."""
     text, span, value = pair.problem.visible, traced.span, traced.entry.value
-    found = quantities_in(span.of(text)) if span else ()
-    digits = re.search(r"-?\d(?:[\d,.]*\d)?", span.of(text)) if span else None
-    if not (
-        span
-        and digits
-        and len(found) == 1
-        and is_plain_number(value)
-        and is_plain_number(traced.expected)
-    ):
+    if not (span and is_plain_number(value) and is_plain_number(traced.expected)):
+        return None
+    found, digits = quantities_in(span.of(text)), re.search(r"-?\d(?:[\d,.]*\d)?", span.of(text))
+    if not digits or len(found) != 1 or found[0].form not in ("digits", "share"):
         return None
     written = quantities_in(digits[0])
-    if (
-        len(written) != 1
-        or found[0].form not in ("digits", "share")
-        or bool(written[0].value) != bool(traced.expected)
-    ):
+    if len(written) != 1 or bool(written[0].value) != bool(traced.expected):
         return None
     scale = written[0].value / traced.expected if traced.expected else 1
     number = f"{tidy(value * scale):{',' * (written[0].value >= 1000 and ',' in digits[0])}}"
@@ -91,7 +82,7 @@ def _renumbered(pair: Pair, traced: Traced) -> Edit | None:
 
 
 def apply_rewording(pair: Pair, finding: Finding) -> Proposal:
-    """The user has said that the code is right and the text must follow."""
+    """Changes the text to match the code, which the user has said is right."""
     require_writable(pair)
     edits, name = rewording_for(pair, finding), finding.anchor
     if not edits:
@@ -121,22 +112,21 @@ def apply_rewording(pair: Pair, finding: Finding) -> Proposal:
             seals[anchor.id] = Verdict(before.seal.who)
     # A block that shares the sentence and is not sealed again stays stale, for sync.
     after = requoted(reworded, {name: own for name, own in moved.items() if name in seals})
-    after = patch(settled(reworded, after, seals))
+    after = patch(update_seal(reworded, after, seals))
     after.history.keep(after)
     return Proposal(after.script.text, after.problem.text)
 
 
 def with_plain_number(pair: Pair, span: Span, number: str) -> Proposal:
-    """Answers which number an ambiguous one is."""
+    """Replaces an ambiguous number with the reading that the user chose."""
     require_writable(pair)
     after = patch(with_problem_edits(pair, [Edit(span, number)])[0])
     return Proposal(after.script.text, after.problem.text)
 
 
 def write_assumption(pair: Pair, name: str) -> Proposal:
-    """Adds the reason to the end of the problem, and makes it the block's passage."""
-    require_writable(pair)
-    pair = with_pair_seal(pair)
+    """Adds a block's assumption to the end of the problem, and makes it the block's passage."""
+    pair = writable_and_sealed(pair)
     anchor = anchor_named(pair, name)
     given = reason_for(anchor.block.marker)
     reason = given.replace("<!--", "<!-")
@@ -159,10 +149,10 @@ def write_assumption(pair: Pair, name: str) -> Proposal:
             line for line in block.marker.comments if line.removeprefix(ASSUMED) not in given
         ),
     )
-    script = apply_edits(after.script.text, marker_edits(after.script, block, marker))
+    after = with_edits(after, marker_edits(after.script, block, marker))
     # The block was verified against these very words.
     verdict = (
         Verdict(anchor.seal.who) if anchor.sealed and anchor.seal and not anchor.stale else None
     )
-    after = settled(start, rejoin(after, script), {name: verdict})
+    after = update_seal(start, after, {name: verdict})
     return Proposal(after.script.text, problem.text)

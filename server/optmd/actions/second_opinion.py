@@ -1,9 +1,10 @@
-"""The second opinion: a blind translation of each passage, compared with the code by Gurobi."""
+"""The second opinion: the solver compares the code with a blind translation of its passage."""
 
 from collections.abc import Sequence
 
 from optmd.actions.loop.methods import method_for
 from optmd.checks.finding import Finding
+from optmd.drafting.draft import RULE_KINDS
 from optmd.drafting.large.blind import blind
 from optmd.drafting.session import Session
 from optmd.link.anchors import Pair
@@ -16,7 +17,7 @@ async def second_opinion(pair: Pair, ids: Sequence[str] | None, session: Session
     wanted = [
         anchor.id
         for anchor in pair.anchors
-        if anchor.kind in ("constraint", "objective")
+        if anchor.kind in RULE_KINDS
         and (anchor.id in ids if ids is not None else not anchor.accepted)
         and (anchor.sentences or anchor.assumed)
     ]

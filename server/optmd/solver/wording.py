@@ -237,7 +237,8 @@ def hint(tightness: Tightness, unit: str = "") -> str:
     most_valuable = max(limits or rows, key=lambda row: abs(row.shadow_price or 0.0))
     if not most_valuable.shadow_price:
         return state
-    return f"{state}, worth up to {amount(abs(most_valuable.shadow_price), unit)} {_per(most_valuable)}"
+    worth = amount(abs(most_valuable.shadow_price), unit)
+    return f"{state}, worth up to {worth} {_per(most_valuable)}"
 
 
 def slack(row: Slack, unit: str = "") -> str:

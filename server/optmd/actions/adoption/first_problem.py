@@ -37,7 +37,7 @@ def draft_problem(pair: Pair, title: str) -> tuple[str, dict[str, Marker]]:
 
 
 def _passage(pair: Pair, anchor: Anchor) -> str:
-    """Empty for a block that cannot be read: a guess would later pass for the user's word."""
+    """The block's text. Empty if it is unreadable, as a guess would pass for the user's word."""
     statements, symbols = anchor.block.statements, pair.script.symbols
     if not statements:
         return ""
@@ -89,5 +89,5 @@ def _cell(value: Any) -> str:
 
 
 def _plain(text: str) -> str:
-    """A label in the script must not become markup."""
+    """Escapes Markdown, so that a label in the script does not become markup."""
     return re.sub(r"[\\`*\[\]<|$]|^[#>+-](?=\s)", r"\\\g<0>", fold(text))

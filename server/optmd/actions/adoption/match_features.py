@@ -1,4 +1,4 @@
-"""What a block and a sentence may have in common: words, labels, numbers and shape."""
+"""The features by which a block is matched to a sentence: words, labels, numbers and sense."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from optmd.problem.document import Problem
 Term = str | float | tuple[float]
 COMPARES = "one amount against another"
 
-# What each kind of clue is worth.
+# The weight of each kind of feature.
 LIMIT = 2.5
 NAME = 2
 LABEL = PARAMETER = 1.5
@@ -37,12 +37,14 @@ MOST_VALUES = 200
 
 
 @dataclass
-class Clues:
+class BlockFeatures:
+    """The terms of one block, each with a weight for how much it tells."""
+
     anchor: Anchor
     weights: dict[Term, float] = field(default_factory=dict)
     inline: list[float] = field(default_factory=list)  # Numbers written in the block itself.
-    limits: list[float] = field(default_factory=list)  # Those of them that are limits.
-    summary: str = ""
+    limits: list[float] = field(default_factory=list)  # The inline numbers that are limits.
+    summary: str = ""  # In English, for the embeddings.
     is_one_value: bool = False
 
     def add(self, terms: Iterable[Term], weight: float) -> None:
@@ -51,6 +53,7 @@ class Clues:
 
 
 def terms_in(sentence: Sentence, problem: Problem) -> set[Term]:
+    """The terms of a sentence, or of a whole table if the sentence is its header."""
     tables = (table for table in problem.tables if table.header.number == sentence.number)
     texts = [sentence.text, *(cell.text for table in tables for row in table.rows for cell in row)]
     phrase = phrase_of(sentence.text)
@@ -64,39 +67,41 @@ def terms_in(sentence: Sentence, problem: Problem) -> set[Term]:
     }
 
 
-def clues_of(pair: Pair, anchor: Anchor, names: Sequence[str]) -> Clues:
-    """`names` are what the author called the block, in `name=` and in comments."""
-    clues, symbols = Clues(anchor), pair.script.symbols
+def features_of(pair: Pair, anchor: Anchor, names: Sequence[str]) -> BlockFeatures:
+    """The block's features. `names` are what its author called it, in `name=` and comments."""
+    features, symbols = BlockFeatures(anchor), pair.script.symbols
     for name in names:
         stems = _stems(name)
-        clues.add(stems, NAME / max(1.0, len(stems) / 4) ** 0.5)
-        clues.add(_figures(each.value for each in quantities_in(name) if " " in name), NUMBER)
+        features.add(stems, NAME / max(1.0, len(stems) / 4) ** 0.5)
+        features.add(_figures(each.value for each in quantities_in(name) if " " in name), NUMBER)
     statements = anchor.block.statements
     gist = meaning_of(statements, symbols, pair.evaluator).gist if statements else ""
-    clues.add(_stems(gist or anchor.block.code), PHRASING if gist else VARIABLE)
-    clues.summary = " ".join([*(f"{name.replace('_', ' ')}:" for name in names), gist])
+    features.add(_stems(gist or anchor.block.code), PHRASING if gist else VARIABLE)
+    features.summary = " ".join([*(f"{name.replace('_', ' ')}:" for name in names), gist])
     figures = Figures(symbols, pair.evaluator, file_values=False)
     for statement in pair.normal(anchor):
-        _add_statement(clues, statement, figures)
-    return clues
+        _add_statement(features, statement, figures)
+    return features
 
 
-def _add_statement(clues: Clues, statement: tree.Statement, figures: Figures) -> None:
+def _add_statement(features: BlockFeatures, statement: tree.Statement, figures: Figures) -> None:
     def add_values(expr: tree.Expr, weight: float, is_limit: bool = False) -> None:
         with_keys = isinstance(statement, tree.Define)
         values = [*dict.fromkeys(islice(_leaves(figures.value(expr), with_keys), MOST_VALUES))]
         # A table says less than one number does, and a 1 hardly anything.
         weight *= 0.3 if values == [1] else max(1, len(values)) ** (-0.5 if with_keys else -1)
-        clues.add(_figures(values), weight)
+        features.add(_figures(values), weight)
         # "We lose 8%" is coded as 0.92, and "10% above" as 1.1.
         shares = (1 - v for v in values if isinstance(v, float) and 0.5 < v < 2)
-        clues.add(_figures(shares), weight / 2)
-        clues.add(((figure,) for figure in _figures(values) if is_limit), weight)
-        clues.add((s for v in values if isinstance(v, str) for s in _stems(v)), min(weight, LABEL))
+        features.add(_figures(shares), weight / 2)
+        features.add(((figure,) for figure in _figures(values) if is_limit), weight)
+        features.add(
+            (s for v in values if isinstance(v, str) for s in _stems(v)), min(weight, LABEL)
+        )
 
     if isinstance(statement, tree.Define):
         add_values(statement.value, LIMIT)
-        clues.is_one_value = is_number(figures.peek(statement.value))
+        features.is_one_value = is_number(figures.peek(statement.value))
     relations = [*_relations(statement, figures)]
     limits = [term for relation in relations for term in _limits(relation, figures)]
     limits += [statement.value] if isinstance(statement, tree.Setting) else []
@@ -105,21 +110,21 @@ def _add_statement(clues: Clues, statement: tree.Statement, figures: Figures) ->
     has_switch = any(
         binary(used.node, figures.symbols) for used in references_in(statement, figures.symbols)
     )
-    clues.add([COMPARES] * bool(relations and not limits and not has_switch), LIMIT)
-    clues.add((getattr(relation, "op", "") for relation in relations if limits), SHAPE / 2)
+    features.add([COMPARES] * bool(relations and not limits and not has_switch), LIMIT)
+    features.add((getattr(relation, "op", "") for relation in relations if limits), SHAPE / 2)
     for node in tree.walk(statement):
         # With no limit, it is the factors that the sentence gives: "twice as many".
         is_limit = id(node) in in_limits
         weight = LIMIT if is_limit or (relations and not limits) else NUMBER
         if isinstance(node, tree.Const) and not isinstance(statement, tree.Define):
-            clues.inline += _figures([node.value] * (node.value != 1))
-            clues.limits += _figures([node.value] * (node.value != 1 and node in limits))
+            features.inline += _figures([node.value] * (node.value != 1))
+            features.limits += _figures([node.value] * (node.value != 1 and node in limits))
             add_values(node, LABEL if isinstance(node.value, str) else weight, is_limit)
         elif isinstance(node, tree.Name) and node.id in figures.symbols:
             is_set = isinstance(figures.peek(node), list | tuple | range | set)
             is_parameter = not is_set and "variable" not in figures.dependencies(node)
-            clues.add(_stems(node.id), PARAMETER if is_parameter else VARIABLE)
-            clues.add(_stems(figures.symbols[node.id].about), PHRASING)
+            features.add(_stems(node.id), PARAMETER if is_parameter else VARIABLE)
+            features.add(_stems(figures.symbols[node.id].about), PHRASING)
             add_values(node, VARIABLE if is_set else weight, is_limit)
 
 

@@ -24,29 +24,34 @@ SETTING_UP = {"Model", "Env", "Path", "read_csv", "read_excel", "load", "loads",
 
 
 @dataclass(frozen=True)
-class Piece:
-    line: int  # Its first, from 0.
+class UnmarkedBlock:
+    """A piece of code that could take a marker."""
+
+    line: int  # Its first line, from 0.
     id: str
     names: tuple[str, ...]  # What its author called it, in `name=` and in comments.
-    follows: int | None  # The first line of the piece whose block would run on into this one.
+    follows: int | None  # The line of the block above, if that would run on into this one.
 
 
-def carve(script: Script) -> list[Piece]:
-    """The code that no marker covers yet, in order."""
-    carver = _Carver(script)
-    found = sorted(carver.pieces(parse_python(script.text).body, True), key=lambda each: each[0])
+def split_blocks(script: Script) -> list[UnmarkedBlock]:
+    """Splits the code that no marker covers into pieces, in order."""
+    splitter = _Splitter(script)
+    found = sorted(splitter.pieces(parse_python(script.text).body, True), key=lambda each: each[0])
     taken, pieces = set(script.by_id), []
     for line, end, nodes, follows in found:
-        names = (*_given_names(nodes), *filter(None, carver.comments(line, end)))
+        names = (*_given_names(nodes), *filter(None, splitter.comments(line, end)))
         kind = apparent_kind([node for node in nodes if isinstance(node, ast.stmt)])
-        pieces.append(Piece(line, claim_id(names[0] if names else kind, taken), names, follows))
+        pieces.append(
+            UnmarkedBlock(line, claim_id(names[0] if names else kind, taken), names, follows)
+        )
     return pieces
 
 
+# The first and last line, the code, and `follows`.
 Found = tuple[int, int, Sequence[ast.AST], int | None]
 
 
-class _Carver:
+class _Splitter:
     def __init__(self, script: Script) -> None:
         self.lines = script.lines
         self.marked = {
@@ -57,14 +62,14 @@ class _Carver:
         }
 
     def pieces(self, body: Sequence[ast.stmt], holds_data: bool) -> Iterator[Found]:
-        """In a loop, and after solving, only what changes the model is a piece."""
+        """The pieces of a body. In a loop, and after solving, only changes to the model count."""
         open_piece, previous = None, None
         for run in self._runs(body):
             first, last = run[0], run[-1]
             if previous and are_set_apart(previous, first, self.lines):
                 open_piece = None
-            is_piece = self._changes(last) == 1 or (holds_data and _is_data(last))
-            if is_piece and self._is_free(first):
+            is_piece = self._count_changes(last) == 1 or (holds_data and _is_data(last))
+            if is_piece and self._can_be_marked(first):
                 yield first_line(first), last_line(last), run, open_piece
                 open_piece = first_line(first)
             elif _is_data_dictionary(last):
@@ -78,11 +83,11 @@ class _Carver:
             previous = last
 
     def _runs(self, body: Sequence[ast.stmt]) -> list[list[ast.stmt]]:
-        """A change to the model takes in the lines just above it that prepare it."""
+        """Groups statements, so that a change to the model takes in the lines that prepare it."""
         runs: list[list[ast.stmt]] = []
         for statement in body:
             run = [statement]
-            if self._changes(statement) == 1 and apparent_kind(run) != "variable":
+            if self._count_changes(statement) == 1 and apparent_kind(run) != "variable":
                 while runs and self._prepares(runs[-1][-1], run):
                     run[:0] = runs.pop()
             runs.append(run)
@@ -97,10 +102,10 @@ class _Carver:
             for name in (*effects.assigned(each), *effects.mutated(each))
         }
         read = (getattr(node, "id", "") for statement in run for node in ast.walk(statement))
-        return self._is_free(helper) and not made.isdisjoint(read)
+        return self._can_be_marked(helper) and not made.isdisjoint(read)
 
-    def _changes(self, statement: ast.stmt) -> int:
-        """How many separate changes it makes; many, where a marker above it would be no use."""
+    def _count_changes(self, statement: ast.stmt) -> int:
+        """How often it changes the model. A large number where one marker would not do."""
         if not changes_model(statement):
             return 0
         parts = [*bodies(statement)]
@@ -108,7 +113,7 @@ class _Carver:
             return 1
         if not _is_loop_or_branch(statement):
             return len(self.lines)
-        counts = [sum(map(self._changes, part)) for part in parts]
+        counts = [sum(map(self._count_changes, part)) for part in parts]
         # The branches of an `if` are one rule's cases, as with a first week and the others.
         return max(counts) if isinstance(statement, ast.If) else sum(counts)
 
@@ -116,10 +121,10 @@ class _Carver:
         dictionary = data_dictionary(statement)
         assert dictionary
         for key, value in zip(dictionary.keys, dictionary.values, strict=True):
-            if key is not None and self._is_free(key):
+            if key is not None and self._can_be_marked(key):
                 yield key.lineno - 1, last_line(value), [key], None
 
-    def _is_free(self, node: ast.stmt | ast.expr) -> bool:
+    def _can_be_marked(self, node: ast.stmt | ast.expr) -> bool:
         covered = not self.marked.isdisjoint(range(node.lineno - 1, last_line(node) + 1))
         return self._starts_its_line(node) and not covered
 
@@ -155,7 +160,7 @@ def _is_data(statement: ast.stmt) -> bool:
 
 
 def _is_plain(statement: ast.stmt) -> bool:
-    """Scaffolding, or a parameter: values that rest on nothing else. A 0 only starts a sum."""
+    """Whether it is scaffolding or a literal parameter. A 0 is neither: it starts a sum."""
     value = getattr(statement, "value", None)
     parts = [*ast.walk(value)] if value else []
     is_literal = not any(isinstance(part, ast.Name) for part in parts)
@@ -183,6 +188,7 @@ def _given_names(nodes: Sequence[ast.AST]) -> list[str]:
 
 
 def claim_id(words: str, taken: set[str]) -> str:
+    """An id made of the words that is not yet taken. It is added to `taken`."""
     stem = "_".join(re.findall(r"[^\W_]+", words)[:MOST_WORDS_IN_AN_ID]) or "block"
     numbered = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
     id = next(each for each in numbered if each not in taken)

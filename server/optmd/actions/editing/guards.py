@@ -1,4 +1,4 @@
-"""What must hold before an action may change a script."""
+"""Checks that must pass before an action may change a script."""
 
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair

@@ -1,4 +1,4 @@
-"""Follows a sentence in which nothing changed but numbers."""
+"""Updates the code for a sentence in which nothing changed but numbers."""
 
 import math
 import re
@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from optmd.actions.editing.queries import (
+    nodes_of,
+)
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.rounding import tidy
@@ -39,68 +42,69 @@ class Token(NamedTuple):
 class NumberChange(NamedTuple):
     old: Quantity  # With its span in the anchor's quotes.
     new: Quantity
-    place: int  # The same for every anchor that quotes it.
+    start: int  # In the problem, so it is the same for every anchor that quotes the number.
 
 
-class Patches(NamedTuple):
+class NumberPatches(NamedTuple):
     edits: list[Edit]
-    quotes: dict[str, tuple[str, ...]]  # The new ones of each anchor that is then up to date.
+    quotes: dict[str, tuple[str, ...]]  # The new quotes of each anchor that is patched.
     replaced: list[float]  # The old numbers.
 
 
 @dataclass
 class AnchorPatch:
-    """What one stale anchor needs."""
+    """The new quotes and code edits for one stale anchor."""
 
     anchor: Anchor
     quotes: tuple[str, ...]
     changes: list[NumberChange]
     edits: list[Edit] = field(default_factory=list)
-    applied: set[int] = field(default_factory=set)  # The changes that its own code takes up.
-    is_clear: bool = True
+    applied: set[int] = field(default_factory=set)  # The `start` of each change in its own code.
+    is_certain: bool = True  # False once anything about it is in doubt.
 
 
-def number_patches(pair: Pair, ours: Collection[str]) -> Patches:
+def number_patches(pair: Pair, patchable: Collection[str]) -> NumberPatches:
     stale = [anchor for anchor in pair.anchors if anchor.stale]
     if not stale:
-        return Patches([], {}, [])
-    text = _Text(pair)
-    plans = [plan for anchor in stale if (plan := _plan(text, anchor))]
-    for plan in plans:
-        _take_up(pair, plan)
+        return NumberPatches([], {}, [])
+    text = _MaskedProblem(pair)
+    patches = [patch for anchor in stale if (patch := _anchor_patch(text, anchor))]
+    for patch in patches:
+        _find_literals(pair, patch)
     # A block that holds a number is the one to change it. The others only quote it.
-    doubts = {span.start for span in ambiguous_numbers(pair)}
-    for plan in plans:
+    ambiguous = {span.start for span in ambiguous_numbers(pair)}
+    for patch in patches:
         # Of a block of the user's that reads the number from a parameter, only the quote changes.
-        is_free = plan.anchor.id in ours or (plan.anchor.sealed and not plan.applied)
-        plan.is_clear &= is_free and not _is_also_a_parameter(pair, plan, plans)
-        plan.is_clear &= not any(
-            doubts.intersection(range(change.place, change.place + len(change.new.text)))
-            for change in plan.changes
+        is_free = patch.anchor.id in patchable or (patch.anchor.sealed and not patch.applied)
+        patch.is_certain &= is_free and not _is_also_a_parameter(pair, patch, patches)
+        patch.is_certain &= not any(
+            ambiguous.intersection(range(change.start, change.start + len(change.new.text)))
+            for change in patch.changes
         )
+    # A patch is certain only if each of its numbers is patched in every block that holds it.
     while True:
-        done = {place for plan in plans if plan.is_clear for place in plan.applied}
-        held = {place for plan in plans if not plan.is_clear for place in plan.applied}
+        done = {start for patch in patches if patch.is_certain for start in patch.applied}
+        held = {start for patch in patches if not patch.is_certain for start in patch.applied}
         waiting = [
-            plan
-            for plan in plans
-            if plan.is_clear
-            and any(c.place not in plan.applied | (done - held) for c in plan.changes)
+            patch
+            for patch in patches
+            if patch.is_certain
+            and any(c.start not in patch.applied | (done - held) for c in patch.changes)
         ]
         if not waiting:
             break
-        for plan in waiting:
-            plan.is_clear = False
-    clear = [plan for plan in plans if plan.is_clear]
-    return Patches(
-        [edit for plan in clear for edit in plan.edits],
-        {plan.anchor.id: plan.quotes for plan in clear},
-        [v for plan in clear for c in plan.changes for v in (c.old.value, *c.old.readings)],
+        for patch in waiting:
+            patch.is_certain = False
+    clear = [patch for patch in patches if patch.is_certain]
+    return NumberPatches(
+        [edit for patch in clear for edit in patch.edits],
+        {patch.anchor.id: patch.quotes for patch in clear},
+        [v for patch in clear for c in patch.changes for v in (c.old.value, *c.old.readings)],
     )
 
 
-def refocused(focus: str, before: Sequence[str], after: Sequence[str]) -> str:
-    """The same words of the new quotes."""
+def updated_focus(focus: str, before: Sequence[str], after: Sequence[str]) -> str:
+    """A marker's `focus` words, as they read in its new quotes."""
     for old, new in zip(before, after, strict=True):
         start, ours, theirs = old.find(focus), _tokens(old), _tokens(new)
         if start >= 0 and len(ours) == len(theirs):
@@ -111,15 +115,14 @@ def refocused(focus: str, before: Sequence[str], after: Sequence[str]) -> str:
 
 
 def _tokens(text: str, offset: int = 0) -> list[Token]:
-    """Numbers are all alike, and the word after one may be singular or plural."""
+    """The text's tokens. Every number is the same token, and the word after one is singular."""
     tokens: list[Token] = []
     position = 0
     # Without the marks of emphasis.
     written = {at for span in tokens_of(text)[1] for at in range(*span) if text[at] not in "_`\\"}
     for quantity in (*quantities_in(text), None):
-        for match in _TOKEN.finditer(
-            text, position, quantity.span.start if quantity else len(text)
-        ):
+        end = quantity.span.start if quantity else len(text)
+        for match in _TOKEN.finditer(text, position, end):
             word = singular(match[0]) if tokens and tokens[-1].quantity else match[0]
             if match.start() in written:
                 word = word if word.isalpha() else "".join(tokens_of(word)[0]) or word
@@ -130,7 +133,7 @@ def _tokens(text: str, offset: int = 0) -> list[Token]:
     return tokens[:-1] if tokens and tokens[-1].text in (".", ";") else tokens
 
 
-class _Text:
+class _MaskedProblem:
     """The problem, searchable with its numbers masked."""
 
     def __init__(self, pair: Pair) -> None:
@@ -145,7 +148,7 @@ class _Text:
         self.pair = pair
 
     def _quote(self, old: str, span: Span) -> str | None:
-        """Words put around a whole sentence, as in "Except in May, ...", change what it says."""
+        """The new quote for a match, or None if words were added, as in "Except in May, ..."."""
         first, *_, last = sentences_at(self.pair.problem, span) * 2
         whole = fold(self.visible[first.span.start : last.span.end])
         found = fold(span.of(self.visible))
@@ -156,7 +159,7 @@ class _Text:
         return found if self.pair.script.background is None and not is_a_sentence else None
 
     def find(self, old: str, quote: list[Token]) -> tuple[str, list[Token]] | None:
-        """The one new passage that is the quote but for numbers, or the one most like it."""
+        """The one new passage that differs from the quote only in numbers, and in the fewest."""
         pattern = re.escape("".join(f" {token.text}" for token in quote))
         found = []
         for match in re.finditer(f"(?={pattern} )", self.line) if quote else ():
@@ -166,10 +169,9 @@ class _Text:
             new = self._quote(old, span)
             if new and not any(same_as_before.covers(span) for same_as_before in self.unchanged):
                 found.append((len(list(_differing(quote, run))), (new, run)))
-        found.sort(key=lambda each: each[0])
-        return (
-            found[0][1] if found and [count for count, _ in found].count(found[0][0]) == 1 else None
-        )
+        fewest = min((count for count, _ in found), default=0)
+        closest = [passage for count, passage in found if count == fewest]
+        return closest[0] if len(closest) == 1 else None
 
 
 def _differing(old: list[Token], new: list[Token]) -> Iterator[tuple[Token, Token]]:
@@ -184,18 +186,19 @@ def _kind(quantity: Quantity) -> tuple[str, str]:
     return form, singular(quantity.unit)
 
 
-def _is_there(pair: Pair, passage: Passage) -> bool:
-    """The quote stands, and what has changed is the rest of its sentence."""
+def _is_still_quoted(pair: Pair, passage: Passage) -> bool:
+    """Whether the quoted words are still there, and only the rest of their sentence changed."""
     found = locate(pair.problem, passage.quote)
     return bool(found and passage.span and passage.span.covers(found))
 
 
-def _plan(text: _Text, anchor: Anchor) -> AnchorPatch | None:
+def _anchor_patch(text: _MaskedProblem, anchor: Anchor) -> AnchorPatch | None:
+    """The anchor's new quotes and changed numbers, or None if more than numbers changed."""
     old = prose_of(anchor.block.marker.quotes)
     quotes, changes, offset = [], [], 0
     for passage in anchor.passages:
         quote = passage.quote
-        if passage.status != "exact" and not _is_there(text.pair, passage):
+        if passage.status != "exact" and not _is_still_quoted(text.pair, passage):
             ours = _tokens(quote, offset)
             if not (found := text.find(quote, ours)):
                 return None
@@ -214,76 +217,76 @@ def _plan(text: _Text, anchor: Anchor) -> AnchorPatch | None:
     return AnchorPatch(anchor, tuple(quotes), changes)
 
 
-def _take_up(pair: Pair, plan: AnchorPatch) -> None:
+def _find_literals(pair: Pair, patch: AnchorPatch) -> None:
     """Finds the literals that the changed numbers stand for."""
-    anchor, prose = plan.anchor, prose_of(plan.anchor.block.marker.quotes)
-    if not plan.changes:
+    anchor, prose = patch.anchor, prose_of(patch.anchor.block.marker.quotes)
+    if not patch.changes:
         return
     if anchor.block.unreadable:
-        plan.is_clear = False
+        patch.is_certain = False
     elif anchor.kind == "parameter" and not loads_of(pair, anchor):
         for define in anchor.block.statements:
             if isinstance(define, tree.Define):
-                _in_parameter(pair, plan, define, prose)
+                _patch_parameter(pair, patch, define, prose)
     else:
-        _inline(pair, plan, prose)
-    if not plan.is_clear:
+        _patch_inline_numbers(pair, patch, prose)
+    if not patch.is_certain:
         # It may hold any of them, so no other block can be taken as up to date.
-        plan.applied |= {change.place for change in plan.changes}
+        patch.applied |= {change.start for change in patch.changes}
 
 
-def _in_parameter(pair: Pair, plan: AnchorPatch, define: tree.Define, prose: Prose) -> None:
+def _patch_parameter(pair: Pair, patch: AnchorPatch, define: tree.Define, prose: Prose) -> None:
     try:
         entries = list(entries_of(pair.evaluator.symbol(define.name), define.value))
     except EvaluationError:
-        plan.is_clear = False
+        patch.is_certain = False
         return
-    if _in_range(pair, plan, define, [entry.value for entry in entries], prose):
+    if _patch_range(pair, patch, define, [entry.value for entry in entries], prose):
         return
     if any(entry.node is None for entry in entries):
-        _inline(pair, plan, prose)
+        _patch_inline_numbers(pair, patch, prose)
         return
-    subject = subject_of(pair, plan.anchor, define)
-    changed = [change.old for change in plan.changes]
+    subject = subject_of(pair, patch.anchor, define)
+    changed = [change.old for change in patch.changes]
     labels = prose.mentions(label for entry in entries for label in entry.key)
     is_a_set = isinstance(define.value, tree.Collection) and len(prose.quantities) != len(entries)
     spans = [mention.span for mention in labels]
     if any(isinstance(part, Position) for entry in entries for part in entry.key):
         spans += (span for _, span in ranges_in(prose.text))
     if any(span.overlaps(q.span) for span in spans for q in changed):
-        plan.is_clear = False
+        patch.is_certain = False
     sure = {
         each.entry.key: trace.source
-        for trace in traces_of(pair, plan.anchor)
+        for trace in traces_of(pair, patch.anchor)
         for each in trace.traced
         if trace.define is define and each.status == "sure"
     }
     for entry, candidates, _ in candidates_of(entries, subject, prose):
         if not is_plain_number(entry.value) or sure.get(entry.key) == "table":
             continue
-        giving = [q for q in candidates if gives(q, entry.value, subject.unit)]
-        giving = narrowed(giving, subject, prose) if entry.key in sure else giving
-        if not giving or (is_a_set and any(q in changed for q in giving)):
-            plan.is_clear = False
+        sources = [q for q in candidates if gives(q, entry.value, subject.unit)]
+        sources = narrowed(sources, subject, prose) if entry.key in sure else sources
+        if not sources or (is_a_set and any(q in changed for q in sources)):
+            patch.is_certain = False
         else:
-            _follow(pair, plan, entry, giving, subject.unit)
+            _patch_literal(pair, patch, entry, sources, subject.unit)
     # "Three depots, A, B and C" with another count is no longer this list.
     if entries[1:] and any(
-        c.old.value == len(entries) and c.place not in plan.applied for c in plan.changes
+        c.old.value == len(entries) and c.start not in patch.applied for c in patch.changes
     ):
-        plan.is_clear = False
+        patch.is_certain = False
 
 
-def _in_range(
-    pair: Pair, plan: AnchorPatch, define: tree.Define, members: list[Any], prose: Prose
+def _patch_range(
+    pair: Pair, patch: AnchorPatch, define: tree.Define, members: list[Any], prose: Prose
 ) -> bool:
-    """Follows "weeks 1 to 6" or "6 weeks" where the parameter is just those numbers."""
-    after = prose_of(plan.quotes)
+    """Patches a parameter that lists "weeks 1 to 6" or "6 weeks". False if it is not one."""
+    after = prose_of(patch.quotes)
     spans = [
         *zip(ranges_in(prose.text), ranges_in(after.text), strict=False),
         *(
             ((_up_to(change.old), change.old.span), (_up_to(change.new), change.new.span))
-            for change in plan.changes
+            for change in patch.changes
             if len(prose.quantities) == 1
         ),
     ]
@@ -291,8 +294,8 @@ def _in_range(
     if len(found) != 1 or not found[0][1] or not isinstance(members[0], int):
         return False
     span, new = found[0]
-    if tables_of(pair, plan.anchor) or _names_an_end(pair, plan.anchor, members, new):
-        plan.is_clear = False
+    if tables_of(pair, patch.anchor) or _names_an_end(pair, patch.anchor, members, new):
+        patch.is_certain = False
         return True
     edits: Sequence[Edit | None] | None
     match define.value:
@@ -307,22 +310,21 @@ def _in_range(
             edits = literal_edits(pair.script, define.value, members, new)
     if edits is None or None in edits:
         return False
-    plan.edits += filter(None, edits)
-    plan.applied |= {change.place for change in plan.changes if span.overlaps(change.old.span)}
+    patch.edits += filter(None, edits)
+    patch.applied |= {change.start for change in patch.changes if span.overlaps(change.old.span)}
     return True
 
 
 def _names_an_end(pair: Pair, own: Anchor, old: list[Any], new: list[Any]) -> bool:
-    """Another block has the old first or last member, or data for each member."""
+    """Whether another block has the old first or last member as a subscript or key."""
     ends = {old[at] for at in (0, -1) if old[at] != new[at]}
     ends |= {end + 1 for end in ends}
     return any(
         isinstance(node, tree.Const) and node.value in ends
         for anchor in pair.anchors
         if anchor is not own
-        for statement in anchor.block.statements
-        for holder in tree.walk(statement)
-        for part in _counting(holder)
+        for holder in nodes_of(anchor)
+        for part in _subscript_parts(holder)
         for node in tree.walk(part)
     )
 
@@ -332,24 +334,26 @@ def _up_to(count: Quantity) -> list[int]:
     return list(range(1, int(count.value) + 1)) if is_a_count else []
 
 
-def _follow(pair: Pair, plan: AnchorPatch, entry: Entry, giving: list[Quantity], unit: str) -> None:
-    """`giving` are the numbers that the literal may stand for. They must agree on its new value."""
-    changes = {change.old: change for change in plan.changes}
+def _patch_literal(
+    pair: Pair, patch: AnchorPatch, entry: Entry, sources: list[Quantity], unit: str
+) -> None:
+    """Patches one literal, if all the numbers that it may stand for agree on its new value."""
+    changes = {change.old: change for change in patch.changes}
     # The 8 hours of "from 8 to 16" may be its start or its length.
-    for members, span in ranges_in(prose_of(plan.anchor.block.marker.quotes).text):
+    for members, span in ranges_in(prose_of(patch.anchor.block.marker.quotes).text):
         is_changed = any(span.overlaps(quantity.span) for quantity in changes)
-        plan.is_clear &= not (is_changed and entry.value in (len(members), len(members) - 1))
+        patch.is_certain &= not (is_changed and entry.value in (len(members), len(members) - 1))
     values = {
-        _new_value(changes[q], entry.value, unit) if q in changes else entry.value for q in giving
+        _new_value(changes[q], entry.value, unit) if q in changes else entry.value for q in sources
     }
     value = values.pop()
-    plan.applied |= {changes[q].place for q in giving if q in changes}
+    patch.applied |= {changes[q].start for q in sources if q in changes}
     if values or value is None or entry.node is None:
-        plan.is_clear = False
+        patch.is_certain = False
     elif not same(value, entry.value):
         edit = number_edit(pair.script, entry.node, value)
-        plan.edits += [edit] if edit else []
-        plan.is_clear &= edit is not None
+        patch.edits += [edit] if edit else []
+        patch.is_certain &= edit is not None
 
 
 def _new_value(change: NumberChange, value: float, unit: str) -> float | None:
@@ -365,46 +369,50 @@ def _new_value(change: NumberChange, value: float, unit: str) -> float | None:
     return values.pop() if len(values) == 1 else None
 
 
-def _inline(pair: Pair, plan: AnchorPatch, prose: Prose) -> None:
-    statements = plan.anchor.block.statements
-    nodes = [node for statement in statements for node in tree.walk(statement)]
+def _patch_inline_numbers(pair: Pair, patch: AnchorPatch, prose: Prose) -> None:
+    nodes = nodes_of(patch.anchor)
     literals = {id(n): n for n in nodes if isinstance(n, tree.Const) and is_plain_number(n.value)}
-    counting = {
-        id(part) for node in nodes for holder in _counting(node) for part in tree.walk(holder)
+    subscripts = {
+        id(part)
+        for node in nodes
+        for holder in _subscript_parts(node)
+        for part in tree.walk(holder)
     }
     limits = {id(side) for node in nodes for side in _limits(node)}
-    changed = [change.old for change in plan.changes]
+    changed = [change.old for change in patch.changes]
     squares = {id(n.right) for n in nodes if isinstance(n, tree.Arithmetic) and n.op == "**"}
     for key, node in literals.items():
         value = float(node.value or 0)
-        giving = [q for q in prose.quantities if gives(q, value)]
+        sources = [q for q in prose.quantities if gives(q, value)]
         is_structure = value in (0, 1, -1) and key not in limits
-        if not any(quantity in changed for quantity in giving):
+        if not any(quantity in changed for quantity in sources):
             is_factor = value in FIXED_FACTORS and not any(q.value == 1 for q in changed)
             is_factor |= math.isinf(value) or (key in squares and value == 2)
             is_window = (
-                key in counting
+                key in subscripts
                 and any(abs(q.value - abs(value)) <= 1 < q.value for q in changed)
                 and not is_structure
             )
-            plan.is_clear &= bool(giving or value in (0, 1, -1) or is_factor) and not is_window
+            patch.is_certain &= bool(sources or value in (0, 1, -1) or is_factor) and not is_window
         elif (
-            is_structure or key in counting or [n.value for n in literals.values()].count(value) > 1
+            is_structure
+            or key in subscripts
+            or [n.value for n in literals.values()].count(value) > 1
         ):
-            plan.is_clear = False
+            patch.is_certain = False
         else:
-            _follow(pair, plan, Entry((), value, node), giving, "")
+            _patch_literal(pair, patch, Entry((), value, node), sources, "")
     # A factor of 1 is not written, so there is nothing to patch; nor is 100% of anything.
-    unwritten = (c for c in plan.changes if c.place not in plan.applied and gives(c.old, 1))
-    plan.is_clear &= not any(unwritten) or any(
-        symbol.role == "parameter" and symbol.block != plan.anchor.id
+    unwritten = (c for c in patch.changes if c.start not in patch.applied and gives(c.old, 1))
+    patch.is_certain &= not any(unwritten) or any(
+        symbol.role == "parameter" and symbol.block != patch.anchor.id
         for name in (n.id for n in nodes if isinstance(n, tree.Name))
         if (symbol := pair.script.symbols.get(name))
     )
 
 
-def _counting(node: tree.Node) -> Sequence[tree.Node]:
-    """The parts where a number is a label or a count of steps, and not an amount."""
+def _subscript_parts(node: tree.Node) -> Sequence[tree.Node]:
+    """The node's parts in which a number is a label or a count of steps, and not an amount."""
     if isinstance(node, tree.Index | tree.Dictionary):
         return node.keys
     if isinstance(node, tree.Declare):
@@ -420,11 +428,12 @@ def _limits(node: tree.Node) -> Sequence[tree.Node | None]:
     return [node.value] if isinstance(node, tree.Setting | tree.Define) else []
 
 
-def _is_also_a_parameter(pair: Pair, plan: AnchorPatch, plans: list[AnchorPatch]) -> bool:
-    """A literal that equals a parameter used beside it may do so by chance."""
-    names = {name for s in plan.anchor.block.statements for name in tree.names_in(s)}
-    used = {symbol.block for name in names if (symbol := pair.script.symbols.get(name))}
+def _is_also_a_parameter(pair: Pair, patch: AnchorPatch, patches: list[AnchorPatch]) -> bool:
+    """Whether a parameter that the block uses has the same number, so a match may be chance."""
+    used = {
+        symbol.block for name in patch.anchor.names if (symbol := pair.script.symbols.get(name))
+    }
     return any(
-        other is not plan and other.anchor.id in used and other.applied & plan.applied
-        for other in plans
+        other is not patch and other.anchor.id in used and other.applied & patch.applied
+        for other in patches
     )

@@ -1,4 +1,4 @@
-"""What an action gives back."""
+"""The result of an action: new text for the files, which the caller writes."""
 
 from dataclasses import dataclass
 
@@ -11,5 +11,5 @@ class Proposal:
 
     script: str | None = None
     problem: str | None = None
-    notes: tuple[str, ...] = ()  # What was done or found, for the user.
+    notes: tuple[str, ...] = ()  # Sentences for the user on what was done or found.
     failure: str | None = None  # Why the job is only partly done. The texts are still good.

@@ -1,10 +1,14 @@
 """Writes the pair's seal: for the first time, from format 1, and after each action."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from optmd.actions.editing.patch_numbers import refocused
+from optmd.actions.editing.guards import require_writable
+from optmd.actions.editing.patch_numbers import updated_focus
+from optmd.actions.editing.queries import (
+    pair_seal,
+)
 from optmd.checks.overruling import is_overruled, token_of
 from optmd.checks.run import all_findings
 from optmd.language.sentences import Sentence
@@ -25,44 +29,53 @@ from optmd.script.reader.read import read_script
 from optmd.text import Edit, apply_edits
 
 
-def with_pair_seal(pair: Pair, takes_background: bool = True) -> Pair:
-    """Gives a pair that has no seal one that holds it as it stands. Every finding stays.
+def with_edits(pair: Pair, edits: Sequence[Edit]) -> Pair:
+    """The pair after these edits to its script."""
+    return rejoin(pair, apply_edits(pair.script.text, edits))
 
-    Sentences that no block quotes and no rule reports become background, unless somebody is
-    about to read them.
+
+def writable_and_sealed(pair: Pair) -> Pair:
+    """The first step of most actions: refuses a pair that cannot be edited, and adds a seal."""
+    require_writable(pair)
+    return with_pair_seal(pair)
+
+
+def with_pair_seal(pair: Pair, takes_background: bool = True) -> Pair:
+    """Gives a pair with no seal one that records it as it stands. Every finding stays.
+
+    Sentences that no block quotes and no rule reports become background. Turn `takes_background`
+    off if a verifier is about to read them.
     """
     if pair.script.seal is not None:
         return pair
     findings = all_findings(pair)
     spans = (f.problem_span for f in findings if f.code == "uncovered-text" and f.problem_span)
-    unread = {sentence for span in spans for sentence in sentences_at(pair.problem, span)}
+    unreviewed = {sentence for span in spans for sentence in sentences_at(pair.problem, span)}
     if not takes_background:
-        unread = set(pair.problem.sentences) - background_of(pair.problem, pair.script)
+        unreviewed = set(pair.problem.sentences) - background_of(pair.problem, pair.script)
     quoted = {sentence for anchor in pair.anchors for sentence in anchor.sentences}
-    upgraded = rejoin(pair, apply_edits(pair.script.text, seal_edits(pair.script, [])))
+    upgraded = with_edits(pair, seal_edits(pair.script, []))
     found = [*filter(None, [records.front_matter_record(pair.problem)])]
     found += (
         records.text_record(sentence)
         for sentence in pair.problem.sentences
-        if sentence.kind != "table" and sentence not in unread and sentence not in quoted
+        if sentence.kind != "table" and sentence not in unreviewed and sentence not in quoted
     )
     for table in pair.problem.tables:
-        found += (
-            _as_quoted(pair, table) if table.header in quoted or table.header not in unread else ()
-        )
+        if table.header in quoted or table.header not in unreviewed:
+            found += _table_records(pair, table)
     for old, new in zip(pair.anchors, upgraded.anchors, strict=True):
         record = records.block_record(pair, old)
         if old.seal and seal_hash(new.block) != record.get("seal"):
-            record = record.with_fields(
-                format1=seal_hash(new.block) if old.seal.holds else "broken"
-            )
+            new_hash = seal_hash(new.block) if old.seal.holds else "broken"
+            record = record.with_fields(format1=new_hash)
         passed = {token_of(f) for f in findings if f.anchor == old.id and is_overruled(pair, f)}
         found.append(record.with_fields(overruled=",".join(sorted(passed))))
-    return _written(upgraded, [*found, *(record for record, _ in code_records(upgraded))])
+    return _write_records(upgraded, [*found, *(record for record, _ in code_records(upgraded))])
 
 
-def _as_quoted(pair: Pair, table: Table) -> list[Record]:
-    """A column that is not in the header which its blocks quote is new, and stays unrecorded."""
+def _table_records(pair: Pair, table: Table) -> list[Record]:
+    """The table's records, without columns that are new since its blocks quoted the header."""
     head, *rows = records.table_records(pair.problem, table)
     passages = (p for a in pair.anchors for p in a.passages if p.sentences == (table.header,))
     quoted = {name for p in passages if p.status == "reworded" for name in headings_in(p.quote)}
@@ -77,7 +90,7 @@ def _as_quoted(pair: Pair, table: Table) -> list[Record]:
     ]
 
 
-def settled(
+def update_seal(
     before: Pair,
     after: Pair,
     verdicts: Mapping[str, Verdict | None] | None = None,
@@ -85,9 +98,10 @@ def settled(
     proposals: Iterable[Record] = (),
     seen_at: Mapping[str, Sequence[Sentence]] | None = None,
 ) -> Pair:
-    """Records what an action did to `before`: its own edits, its verdicts and what it settled.
+    """Records an action in the seal: its edits from `before` to `after`, and its verdicts.
 
-    A stale block is marked with where its sentence was last seen, or with `seen_at`.
+    The `changes` are recorded as handled, and the `proposals` as offered. A stale block is marked
+    with where its sentence was last seen, or with `seen_at`.
     """
     verdicts, changes = verdicts or {}, list(changes)
     if verdicts:
@@ -113,67 +127,59 @@ def settled(
             old[record] -= 1
         elif record.subject == "block" and record.key in after.by_id:
             anchor = after.by_id[record.key]
-            where = (seen_at or {}).get(anchor.id) or _last_seen(
-                before.by_id.get(anchor.id, anchor)
-            )
+            earlier = before.by_id.get(anchor.id, anchor)
+            where = (seen_at or {}).get(anchor.id) or _last_seen(earlier)
             new.append(record.with_fields(now=records.digests_of(where if anchor.stale else ())))
         else:
             new.append(record)
     for name, verdict in verdicts.items():
         overruled = ",".join(sorted(verdict.overruled if verdict else ()))
-        record = _seeing_tables(
-            after, after.by_id[name], records.block_record(after, after.by_id[name])
-        )
+        record = _with_table_versions(after, records.block_record(after, after.by_id[name]))
         new.append(record.with_fields(overruled=overruled))
-    return _written(after, new)
+    return _write_records(after, new)
 
 
 def _last_seen(anchor: Anchor) -> list[Sentence]:
-    return [
-        s for passage in anchor.passages if passage.status != "exact" for s in passage.sentences
-    ]
+    return [s for p in anchor.passages if p.status != "exact" for s in p.sentences]
 
 
-def _seeing_tables(pair: Pair, anchor: Anchor, record: Record) -> Record:
-    tables = (
-        each.table for each in table_changes(pair)[0] if each.table.header in anchor.sentences
-    )
+def _with_table_versions(pair: Pair, record: Record) -> Record:
+    """A block's record, with the current version of each changed table that the block quotes."""
+    quoted = pair.by_id[record.key].sentences
+    tables = (each.table for each in table_changes(pair)[0] if each.table.header in quoted)
     return record.with_fields(table=",".join(version_of(pair, table) for table in tables))
 
 
 def with_records(pair: Pair, added: Sequence[Record]) -> Pair:
-    assert pair.script.seal
-    return _written(pair, [*pair.script.seal.records, *added])
+    return _write_records(pair, [*pair_seal(pair).records, *added])
 
 
-def with_doubts(pair: Pair, derived: Mapping[str, tuple[float, float]]) -> Pair:
-    """Records the constants that may not have followed a number, until their blocks are checked."""
-    assert pair.script.seal
-    doubts = {
-        name: f"{constant:.12g},{number:.12g}" for name, (constant, number) in derived.items()
-    }
-    listed = [
-        r.with_fields(derived=doubts[r.key]) if r.subject == "block" and r.key in doubts else r
-        for r in pair.script.seal.records
-    ]
-    return _written(pair, listed) if doubts else pair
+def with_derived_constants(pair: Pair, derived: Mapping[str, tuple[float, float]]) -> Pair:
+    """Records, by block, a constant that may derive from a changed number, until it is checked."""
+
+    def mark(record: Record) -> Record:
+        constant, number = derived[record.key]
+        return record.with_fields(derived=f"{constant:.12g},{number:.12g}")
+
+    return _change_block_records(pair, derived, mark) if derived else pair
 
 
-def following_tables(pair: Pair, ids: Collection[str]) -> Pair:
-    """Records that these blocks hold their tables as they are now."""
-    assert pair.script.seal
-    return _written(
-        pair,
-        [
-            _seeing_tables(pair, pair.by_id[r.key], r)
-            if r.subject == "block" and r.key in ids
-            else r
-            for r in pair.script.seal.records
-        ],
-    )
+def with_current_tables(pair: Pair, ids: Collection[str]) -> Pair:
+    """Records that these blocks agree with their tables as they are now."""
+    return _change_block_records(pair, ids, lambda record: _with_table_versions(pair, record))
 
 
-def carried(pair: Pair, edits: Sequence[Edit], quotes: Mapping[str, tuple[str, ...]]) -> Pair:
+def _change_block_records(
+    pair: Pair, ids: Collection[str], change: Callable[[Record], Record]
+) -> Pair:
+    old = pair_seal(pair).records
+    new = [change(r) if r.subject == "block" and r.key in ids else r for r in old]
+    return _write_records(pair, new)
+
+
+def edit_keeping_seals(
+    pair: Pair, edits: Sequence[Edit], quotes: Mapping[str, tuple[str, ...]]
+) -> Pair:
     """Applies edits and quotes that are known to be right. Every seal that held still holds."""
     if not edits and not quotes:
         return pair
@@ -189,35 +195,34 @@ def carried(pair: Pair, edits: Sequence[Edit], quotes: Mapping[str, tuple[str, .
             seal: dict[str, str] = {anchor.seal.verdict: f"{anchor.seal.who}:{fresh}"}
             marker = replace(marker, attributes={**marker.attributes, **seal})
         if block.id in quotes and "focus" in marker.attributes:
-            focus = refocused(marker.attributes["focus"], block.marker.quotes, marker.quotes)
+            focus = updated_focus(marker.attributes["focus"], block.marker.quotes, marker.quotes)
             marker = replace(marker, attributes={**marker.attributes, "focus": focus})
         renewed += marker_edits(script, block, marker)
     after = rejoin(pair, apply_edits(script.text, renewed))
     if after.script.seal is None:
         return after
-    former = {
+    old_quotes = {
         words_of(new): old
         for name, own in quotes.items()
         for old, new in zip(pair.by_id[name].block.marker.quotes, own, strict=True)
     }
-    kept = [_carried(after, record, hashes, former) for record in after.script.seal.records]
-    return settled(pair, _written(after, kept))
+    kept = [
+        _updated_record(after, record, hashes, old_quotes) for record in after.script.seal.records
+    ]
+    return update_seal(pair, _write_records(after, kept))
 
 
-def _carried(
-    pair: Pair, record: Record, hashes: Mapping[str, str], former: Mapping[str, str]
+def _updated_record(
+    pair: Pair, record: Record, hashes: Mapping[str, str], old_quotes: Mapping[str, str]
 ) -> Record:
-    """`former` has the old text of each quote that changed, which may lead in to others."""
+    """The record after `edit_keeping_seals`. `old_quotes` has each new quote's old text."""
     if record.subject == "block" and record.key in pair.by_id:
         sentences = pair.by_id[record.key].sentences
     else:
-        sentences = tuple(
-            s
-            for s in pair.problem.sentences
-            if s.place and former and digest_of(s.text) == record.key
-        )
+        candidates = pair.problem.sentences if old_quotes else ()
+        sentences = tuple(s for s in candidates if s.place and digest_of(s.text) == record.key)
     places = {
-        digest_of(*(former.get(words_of(text), text) for text in s.place)): records.place_of(s)
+        digest_of(*(old_quotes.get(words_of(text), text) for text in s.place)): records.place_of(s)
         for s in sentences
         if s.place
     }
@@ -226,21 +231,23 @@ def _carried(
     if record.subject != "block":
         return record
     # Also for a block that quotes another part of the sentence.
-    texts = {digest_of_words(_as_it_was(s.text, former)): digest_of(s.text) for s in sentences}
+    texts = {
+        digest_of_words(_before_edit(s.text, old_quotes)): digest_of(s.text) for s in sentences
+    }
     text = ",".join(texts.get(digest, digest) for digest in record.listed("text"))
     renewed = {"seal": hashes[record.key], "format1": "", "now": ""} if record.key in hashes else {}
     return record.with_fields(text=text, **renewed)
 
 
-def _as_it_was(sentence: str, former: Mapping[str, str]) -> str:
+def _before_edit(sentence: str, old_quotes: Mapping[str, str]) -> str:
     words = words_of(sentence)
-    for new, old in former.items():
+    for new, old in old_quotes.items():
         words = words.replace(new, words_of(old))
     return words
 
 
-def _written(pair: Pair, listed: Sequence[Record]) -> Pair:
-    """Tidies the records and puts them in order. A seal that says the same is left as it is."""
+def _write_records(pair: Pair, listed: Sequence[Record]) -> Pair:
+    """Tidies and sorts the records, and writes them unless the seal already says the same."""
     problem = pair.problem
     leading = {digest_of(text) for sentence in problem.sentences for text in sentence.place}
     quoted = {
@@ -275,7 +282,7 @@ def _written(pair: Pair, listed: Sequence[Record]) -> Pair:
     kept = [record for _, record in sorted(zip(places[1:], kept, strict=True), key=lambda e: e[0])]
     seal, rows = pair.script.seal, [record for record in kept if record.subject == "row"]
     if seal is None or Counter(kept) != Counter(seal.records) or rows != seal.by_subject["row"]:
-        pair = rejoin(pair, apply_edits(pair.script.text, seal_edits(pair.script, kept)))
+        pair = with_edits(pair, seal_edits(pair.script, kept))
     if any(record.get("table") for record in kept) and not table_changes(pair)[0]:
-        return _written(pair, [record.with_fields(table="") for record in kept])
+        return _write_records(pair, [record.with_fields(table="") for record in kept])
     return pair

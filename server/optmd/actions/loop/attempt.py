@@ -1,14 +1,15 @@
-"""A script on its way through the loop, and how an LLM's drafts go into it."""
+"""The state of the script during the loop, and how an LLM's drafts go into it."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from optmd.actions.editing.sealing import with_edits
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.algebra.polynomial import Polynomial
 from optmd.drafting.compile import CompiledBlock, Compiler, normalise_drafts
-from optmd.drafting.draft import Extraction
+from optmd.drafting.draft import RULE_KINDS, Extraction
 from optmd.drafting.place import place_blocks, without_unused
 from optmd.errors import OptmdError
 from optmd.link.anchors import Anchor, Pair
@@ -17,34 +18,37 @@ from optmd.link.quoting import requoted
 from optmd.link.seals import ASSUMED, Verdict
 from optmd.script.edit.blocks import marker_edits
 from optmd.script.edit.placement import Places
-from optmd.text import Edit, apply_edits
+from optmd.text import Edit
 
-RULES = ("constraint", "objective")
 MOST_STEPS_COMPARED = 200_000
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """One version of the script, with all that the loop knows about it."""
+
     pair: Pair
     scope: frozenset[str]  # The anchors being aligned.
-    written: frozenset[str] = frozenset()  # Those whose code this run wrote.
-    unwanted: frozenset[str] = frozenset()  # Those that the LLM says the text does not ask for.
+    written: frozenset[str] = frozenset()  # The anchors whose code this run wrote.
+    unwanted: frozenset[str] = frozenset()  # The LLM says the text does not ask for these.
     background: frozenset[int] = frozenset()  # The sentences found to state nothing.
     refused: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # The code, and why.
-    doubts: Mapping[str, str] = field(default_factory=dict)
+    doubts: Mapping[str, str] = field(default_factory=dict)  # Each `Draft.doubt`, by id.
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
-    flagged: Mapping[str, str] = field(default_factory=dict)  # What the rules say, by id.
-    missing: Mapping[int, str] = field(default_factory=dict)  # By rule or verdict, by sentence.
-    omissions: Mapping[int, str] = field(default_factory=dict)  # Those of the verdict alone.
+    flagged: Mapping[str, str] = field(default_factory=dict)  # The rules' objections, by id.
+    missing: Mapping[int, str] = field(default_factory=dict)  # What the model lacks, by sentence.
+    omissions: Mapping[int, str] = field(default_factory=dict)  # The verifier's part of `missing`.
     read: frozenset[int] = frozenset()  # The sentences that the verifier was asked about.
 
     @property
     def objections(self) -> dict[str, str]:
+        """By id, why the verifier, the rules or the compiler rejected a block."""
         wrong = {name: v.failure for name, v in self.verdicts.items() if v.failure}
         return wrong | dict(self.flagged) | {name: why for name, (_, why) in self.refused.items()}
 
     @property
     def badness(self) -> tuple[int, int, int]:
+        """A key that sorts the best attempt first."""
         unplaced = [n for n in self.scope - self.unwanted if self.pair.by_id[n].stale]
         return len(self.refused), len(self.objections) + len(self.missing), len(unplaced)
 
@@ -52,19 +56,19 @@ class Attempt:
 def with_drafts(
     attempt: Attempt, extraction: Extraction, start: Pair, writable: Collection[str]
 ) -> Attempt:
-    """Takes the drafts for any block. One that may not be kept is put back when the loop ends."""
+    """Puts the drafts into the script. Blocks that are not writable are restored at the end."""
     pair = attempt.pair
 
     def may_keep(name: str) -> bool:
         return name in writable or name not in start.by_id
 
+    def is_to_rewrite(name: str) -> bool:
+        return may_keep(name) and name in attempt.scope
+
     drafts = normalise_drafts(extraction.drafts)
-    spoken_for = {draft.id for draft in drafts if draft.code.strip()}
-    compiler = Compiler(pair, Places(pair.script).takes_entries, spoken_for)
-    compiled = {
-        each.marker.id: each
-        for each in compiler.all([draft for draft in drafts if draft.code.strip()])
-    }
+    with_code = [draft for draft in drafts if draft.code.strip()]
+    compiler = Compiler(pair, Places(pair.script).takes_entries, {d.id for d in with_code})
+    compiled = {each.marker.id: each for each in compiler.all(with_code)}
     unwanted = {d.id for d in drafts if not d.code.strip() and d.id in pair.by_id} - set(compiled)
     dropped = [
         name
@@ -84,50 +88,53 @@ def with_drafts(
     same = {
         name
         for name in blocks.keys() & pair.by_id.keys()
-        if _is_unchanged(
-            pair, after, name, by_meaning=not (may_keep(name) and name in attempt.scope)
-        )
+        if _is_unchanged(pair, after, name, by_meaning=not is_to_rewrite(name))
     }
-    idle = {
+    # If it has gained no sentence either, its marker stays too.
+    untouched = {
         n
         for n in same
         if set(after.by_id[n].sentences) <= set(pair.by_id[n].sentences) and not pair.by_id[n].stale
     }
-    idle -= attempt.scope
-    after = put_back(put_back(after, pair, same - idle, code_only=True), pair, idle)
+    untouched -= attempt.scope
+    after = put_back(put_back(after, pair, same - untouched, code_only=True), pair, untouched)
     # Data and variables go as soon as nothing mentions them, also in the blocks to be put back.
     kept = {n for a in start.anchors if not may_keep(a.id) for n in start.inputs(a)}
-    spare = [
+    removable = [
         name
         for name in sorted((attempt.unwanted | unwanted) - kept - set(compiled))
-        if name in after.by_id and may_keep(name) and after.by_id[name].kind not in RULES
+        if name in after.by_id and may_keep(name) and after.by_id[name].kind not in RULE_KINDS
     ]
-    script, gone = without_unused(after.script, spare)
+    script, gone = without_unused(after.script, removable)
     after = rejoin(after, script.text)
     written = {name for name, each in blocks.items() if not each.error} - same
     redefined = {name for name in written if blocks[name].defines and name in pair.by_id}
     users = {anchor.id for anchor in after.users(redefined) if not anchor.stale}
-    settled = {*compiled, *dropped, *gone}
+    resolved = {*compiled, *dropped, *gone}
     attempt = replace(
         attempt,
         pair=after,
-        scope=frozenset({*attempt.scope, *compiled.keys() - idle, *users} & set(after.by_id)),
+        scope=frozenset({*attempt.scope, *compiled.keys() - untouched, *users} & set(after.by_id)),
         written=(attempt.written | written) & set(after.by_id),
-        unwanted=(attempt.unwanted | unwanted) - settled,
+        unwanted=(attempt.unwanted | unwanted) - resolved,
         background=attempt.background.union(extraction.background),
-        refused={n: why for n, why in attempt.refused.items() if n not in settled | unwanted}
+        refused={n: why for n, why in attempt.refused.items() if n not in resolved | unwanted}
         | {name: (each.draft.code, each.error) for name, each in compiled.items() if each.error},
-        doubts={name: why for name, why in attempt.doubts.items() if name not in settled}
-        | {n: each.draft.doubt for n, each in blocks.items() if each.draft.doubt and n not in idle},
+        doubts={name: why for name, why in attempt.doubts.items() if name not in resolved}
+        | {
+            n: each.draft.doubt
+            for n, each in blocks.items()
+            if each.draft.doubt and n not in untouched
+        },
     )
     for name in written & start.by_id.keys():
         if blocks[name].kind == "objective" and may_keep(name) and start.by_id[name].stale:
-            attempt = _renamed(attempt, name, blocks[name])
+            attempt = _rename_objective(attempt, name, blocks[name])
     return attempt
 
 
-def _renamed(attempt: Attempt, old: str, goal: CompiledBlock) -> Attempt:
-    """A new goal keeps its block's comments, but not a name and a unit that would mislead."""
+def _rename_objective(attempt: Attempt, old: str, goal: CompiledBlock) -> Attempt:
+    """Gives a new goal the LLM's name for it, since the old name and unit would mislead."""
     pair, new = attempt.pair, goal.asked_id
     if new in ("", "objective", *pair.by_id):
         return attempt
@@ -138,15 +145,15 @@ def _renamed(attempt: Attempt, old: str, goal: CompiledBlock) -> Attempt:
     edits = marker_edits(pair.script, block, replace(block.marker, id=new, attributes=attributes))
     return replace(
         attempt,
-        pair=rejoin(pair, apply_edits(pair.script.text, edits)),
+        pair=with_edits(pair, edits),
         scope=attempt.scope - {old} | {new},
         written=attempt.written - {old} | {new},
         doubts={new if name == old else name: why for name, why in attempt.doubts.items()},
     )
 
 
-def with_orphans_tied(attempt: Attempt, start: Pair, writable: Collection[str]) -> Attempt:
-    """Data or variables that lost their sentence go with the new sentences of their users."""
+def with_orphans_requoted(attempt: Attempt, start: Pair, writable: Collection[str]) -> Attempt:
+    """Ties data and variables that lost their sentence to the new sentences of their users."""
     pair, known = attempt.pair, {s for anchor in start.anchors for s in anchor.sentences}
     found = {
         anchor.id: list(
@@ -155,40 +162,29 @@ def with_orphans_tied(attempt: Attempt, start: Pair, writable: Collection[str]) 
         for anchor in pair.anchors
         if anchor.id in attempt.scope.intersection(writable) - attempt.unwanted
         and anchor.stale
-        and anchor.kind not in RULES
+        and anchor.kind not in RULE_KINDS
         and (users := pair.users({anchor.id}))
     }
     return replace(attempt, pair=requoted(pair, {n: own for n, own in found.items() if own}))
 
 
 def _is_replaced(pair: Pair, name: str, compiled: Iterable[CompiledBlock]) -> bool:
-    """A new block of the same kind answers for its sentence, so it was renamed and not deleted."""
+    """Whether a new block stands for the same sentence, so that this one was only renamed."""
     anchor = pair.by_id[name]
-    # Only if nothing of the user's, such as a comment, would go with it.
-    is_bare = "#" not in anchor.block.code and all(
-        c.startswith(ASSUMED) for c in anchor.block.marker.comments
-    )
-    return (
-        is_bare
-        and anchor.kind in RULES
-        and any(
-            each.marker.id not in pair.by_id
-            and not each.error
-            and each.kind == anchor.kind
-            and (
-                each.kind == "objective"
-                or any(
-                    s.number in each.draft.sentences
-                    for s in anchor.sentences[-1:]
-                    if not anchor.stale
-                )
-            )
-            for each in compiled
-        )
+    comments = [line for line in anchor.block.marker.comments if not line.startswith(ASSUMED)]
+    # A comment of the user's would be lost with the block.
+    if anchor.kind not in RULE_KINDS or comments or "#" in anchor.block.code:
+        return False
+    stating = {s.number for s in anchor.sentences[-1:] if not anchor.stale}
+    return any(
+        each.kind == "objective" or stating.intersection(each.draft.sentences)
+        for each in compiled
+        if each.kind == anchor.kind and each.marker.id not in pair.by_id and not each.error
     )
 
 
 def _is_unchanged(before: Pair, after: Pair, name: str, by_meaning: bool) -> bool:
+    """Whether the new code is the same as the old or, `by_meaning`, builds the same rows."""
     old, new = before.by_id[name], after.by_id[name]
     if old.block.is_entry != new.block.is_entry or old.block.code == "pass":
         return False
@@ -201,7 +197,7 @@ def _is_unchanged(before: Pair, after: Pair, name: str, by_meaning: bool) -> boo
     ):
         return False
     try:
-        return _built(before, old) == _built(after, new)
+        return _expansion(before, old) == _expansion(after, new)
     except (EvaluationError, OptmdError, TypeError, ValueError):
         return False
 
@@ -211,8 +207,8 @@ def _parameters(pair: Pair, anchor: Anchor) -> set[str]:
     return {name for name in anchor.names if name in symbols and symbols[name].role == "parameter"}
 
 
-def _built(pair: Pair, anchor: Anchor) -> list[Any]:
-    """What the block gives on today's data, whichever way round it is written."""
+def _expansion(pair: Pair, anchor: Anchor) -> list[Any]:
+    """The block's rows and objective on the current data, whichever way round it is written."""
 
     def terms(body: Any, sign: int = 1) -> frozenset[Any]:
         return frozenset((key, round(sign * v, 9)) for key, v in Polynomial.of(body).terms.items())
@@ -226,10 +222,9 @@ def _built(pair: Pair, anchor: Anchor) -> list[Any]:
                     signs = {">=": [-1], "==": [1, -1]}.get(row.sense, [1])
                     rows |= {(terms(row.body, s), round(s * row.rhs, 9), row.when) for s in signs}
             elif isinstance(each, tree.Objective):
-                others.append(
-                    (terms(evaluator.value(each.value)), replace(each, value=tree.Const(0)))
-                )
-            elif anchor.kind not in RULES or not isinstance(each, tree.Define):
+                settings = replace(each, value=tree.Const(0))
+                others.append((terms(evaluator.value(each.value)), settings))
+            elif anchor.kind not in RULE_KINDS or not isinstance(each, tree.Define):
                 others.append(each)
     return [rows, *others]
 
@@ -243,4 +238,4 @@ def put_back(pair: Pair, source: Pair, ids: Iterable[str], code_only: bool = Fal
             raise OptmdError(f"`{name}` would have to move, and it is yours. Regenerate it first.")
         ours, theirs = (new.code_span, old.code_span) if code_only else (new.span, old.span)
         edits.append(Edit(ours, theirs.of(source.script.text)))
-    return rejoin(pair, apply_edits(pair.script.text, edits)) if edits else pair
+    return with_edits(pair, edits) if edits else pair

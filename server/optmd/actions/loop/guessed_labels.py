@@ -7,6 +7,9 @@ wrong guess: the condition is just never met.
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from optmd.actions.editing.queries import (
+    nodes_of,
+)
 from optmd.algebra import tree
 from optmd.algebra.evaluate import EvaluationError
 from optmd.explain.figures import Figures
@@ -17,7 +20,7 @@ from optmd.link.anchors import Pair
 def guessed_label(pair: Pair) -> tuple[str, str] | None:
     """The id of the first block with no seal that has such a condition, and what is wrong."""
     for anchor in pair.anchors:
-        nodes = [node for each in anchor.block.statements for node in tree.walk(each)]
+        nodes = nodes_of(anchor)
         loops = [node for node in nodes if isinstance(node, tree.For)]
         for subject, label in () if anchor.seal and anchor.seal.holds else _conditions(nodes):
             values = _values(pair, subject, loops)
@@ -42,7 +45,7 @@ def _conditions(nodes: list[tree.Node]) -> Iterator[tuple[tree.Expr, str]]:
 
 
 def _values(pair: Pair, subject: tree.Expr, loops: list[tree.For]) -> list[Any]:
-    """All that a lookup in a file's column, or a loop over its labels, can give."""
+    """The values that the subject can take: from a file's column, or a loop over its labels."""
     if isinstance(subject, tree.Index):
         column = _from_a_file(pair, subject.base)
         return list(column.values()) if isinstance(column, Mapping) else []
@@ -52,13 +55,9 @@ def _values(pair: Pair, subject: tree.Expr, loops: list[tree.For]) -> list[Any]:
         if subject == loop.target:
             values += _from_a_file(pair, loop.over)
         elif subject in parts:
-            members = _from_a_file(pair, loop.over)
-            values += [m[parts.index(subject)] for m in members if len(parts) == _length(m)]
+            members = (m for m in _from_a_file(pair, loop.over) if isinstance(m, tuple | list))
+            values += [m[parts.index(subject)] for m in members if len(m) == len(parts)]
     return values
-
-
-def _length(member: Any) -> int | None:
-    return len(member) if isinstance(member, tuple | list) else None
 
 
 def _from_a_file(pair: Pair, expr: tree.Expr) -> Any:

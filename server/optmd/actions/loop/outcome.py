@@ -1,11 +1,12 @@
-"""Turns the loop's best attempt into a sealed script, with nothing in it dropped unsaid."""
+"""Turns the loop's best attempt into a sealed script, with a note on each change."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from optmd.actions.editing.sealing import settled
-from optmd.actions.loop.attempt import RULES, Attempt, put_back
+from optmd.actions.editing.sealing import update_seal
+from optmd.actions.loop.attempt import Attempt, put_back
 from optmd.drafting import context
+from optmd.drafting.draft import RULE_KINDS
 from optmd.drafting.place import require_names, without_unused
 from optmd.explain.meaning import meaning_of
 from optmd.language.lists import shortened
@@ -17,33 +18,30 @@ from optmd.link.seals import Verdict, recorded_hash, seal_hash
 from optmd.script.pair_seal import Record
 
 LONGEST_MEANING = 300
-MOST_CHANGES_TOLD = 12
+MOST_CHANGES_LISTED = 12
 
 
 @dataclass(frozen=True)
 class Outcome:
     pair: Pair
     written: frozenset[str]
-    objections: Mapping[str, str]  # What is still wrong, by id.
+    objections: Mapping[str, str]  # The faults that remain, by id.
     notes: tuple[str, ...] = ()  # Each change, for the user.
-    failure: str | None = None  # The LLM gave out part of the way.
+    failure: str | None = None  # The LLM's error, if it failed part of the way.
 
 
-def concluded(
+def conclude(
     start: Pair, attempt: Attempt, writable: Collection[str], changes: Sequence[Change], who: str
 ) -> Outcome:
+    """Seals the attempt, and restores the user's blocks. `who` is named on seals that failed."""
     pair = attempt.pair
     failures = _failures(attempt)
-    # The user's code gives way only to code that passed.
+    # The user's code is replaced only by code that passed.
+    passed = attempt.verdicts.keys() - {*attempt.objections, *failures}
     writable = {
         name
-        for name in writable
-        if name in start.by_id
-        and (
-            start.by_id[name].machine_written
-            or name not in attempt.written
-            or _has_passed(attempt, name, failures)
-        )
+        for name in start.by_id.keys() & writable
+        if start.by_id[name].machine_written or name not in attempt.written or name in passed
     }
     seals: dict[str, Verdict | None] = {}
     for name in {*attempt.scope, *failures} - attempt.unwanted:
@@ -57,46 +55,42 @@ def concluded(
         )
         if not pair.by_id[name].stale and (verdict or not is_untouched):
             seals[name] = verdict and verdict._replace(edited=is_users)
-    answered = _answered(attempt, changes)
-    tried = settled(start, pair, seals, answered)
+    handled = _handled_changes(attempt, changes)
+    tried = update_seal(start, pair, seals, handled)
     pair.history.keep(tried)
 
-    # What may not be written is put back, and offered.
-    theirs = {
+    # The blocks that may not be written are restored, and their changes are offered.
+    restored = {
         name
         for name in start.by_id.keys() & pair.by_id.keys()
         if name in attempt.unwanted
         or (name not in writable and (name in attempt.written or start.by_id[name].stale))
     }
-    seen_at = {
-        name: [
-            s
-            for s in tried.by_id[name].sentences
-            if s.text not in start.by_id[name].block.marker.quotes
-        ]
-        for name in theirs - attempt.unwanted
-    }
-    proposals = [*_proposals(start, tried, attempt, theirs)]
-    pair = put_back(pair, start, theirs)
+    seen_at = {}
+    for name in restored - attempt.unwanted:
+        quotes = start.by_id[name].block.marker.quotes
+        seen_at[name] = [s for s in tried.by_id[name].sentences if s.text not in quotes]
+    proposals = [*_proposals(start, tried, attempt, restored)]
+    pair = put_back(pair, start, restored)
     orphans = [
         a.id
         for a in pair.anchors
-        if a.id in writable and a.kind not in RULES and _is_orphan(a) and a.machine_written
+        if a.id in writable and a.kind not in RULE_KINDS and _is_orphan(a) and a.machine_written
     ]
     pair = rejoin(pair, without_unused(pair.script, orphans if attempt.written else ())[0].text)
     seals = {
-        name: seal for name, seal in seals.items() if name in pair.by_id and name not in theirs
+        name: seal for name, seal in seals.items() if name in pair.by_id and name not in restored
     }
-    final = settled(start, pair, seals, answered, proposals, seen_at)
+    final = update_seal(start, pair, seals, handled, proposals, seen_at)
     require_names(start.script, final.script)
     final.history.keep(final)
-    written = attempt.written - theirs
-    notes = (*_notes(start, final, written), *_set_aside(final, answered), *_unmet(attempt))
+    written = attempt.written - restored
+    notes = (
+        *_change_notes(start, final, written),
+        *_background_notes(final, handled),
+        *_omission_notes(attempt),
+    )
     return Outcome(final, written, failures | attempt.objections, notes)
-
-
-def _has_passed(attempt: Attempt, name: str, failures: Collection[str]) -> bool:
-    return name in attempt.verdicts and name not in {*attempt.objections, *failures}
 
 
 def _is_orphan(anchor: Anchor) -> bool:
@@ -104,12 +98,13 @@ def _is_orphan(anchor: Anchor) -> bool:
 
 
 def _failures(attempt: Attempt) -> dict[str, str]:
+    """By id, why a block must be sealed as failed, whatever the verifier said of it."""
     failures = {
         name: f"No usable code was written. {why}" for name, (_, why) in attempt.refused.items()
     }
     failures |= attempt.doubts
     for number, reason in attempt.omissions.items():
-        # Were it only left out, an anchor that quotes the same sentence would hide the gap.
+        # A block that quotes the sentence would hide the gap, so that block is marked as failed.
         quoting = [
             anchor
             for anchor in attempt.pair.anchors
@@ -121,8 +116,8 @@ def _failures(attempt: Attempt) -> dict[str, str]:
     return failures
 
 
-def _answered(attempt: Attempt, changes: Sequence[Change]) -> list[Change]:
-    """The changes that have been read, and found to ask for nothing more."""
+def _handled_changes(attempt: Attempt, changes: Sequence[Change]) -> list[Change]:
+    """The changes whose sentences the verifier has read, and found to lack nothing."""
     read = attempt.read - attempt.missing.keys()
     asked = {sentence for change in changes for sentence in change.sentences}
     # A block that is gone may have left its sentences, and a new block may have its table.
@@ -143,8 +138,8 @@ def _meaning(pair: Pair, anchor: Anchor) -> str:
     return excerpt(meaning.gist, LONGEST_MEANING)
 
 
-def _proposals(start: Pair, tried: Pair, attempt: Attempt, theirs: set[str]) -> Iterator[Record]:
-    for name in sorted(theirs):
+def _proposals(start: Pair, tried: Pair, attempt: Attempt, restored: set[str]) -> Iterator[Record]:
+    for name in sorted(restored):
         anchor = tried.by_id[name]
         if name in attempt.unwanted:
             if not _is_orphan(start.by_id[name]):
@@ -161,29 +156,29 @@ def _proposals(start: Pair, tried: Pair, attempt: Attempt, theirs: set[str]) -> 
             yield record.with_fields(seal=passed, replaces=seal_hash(start.by_id[name].block))
 
 
-def _notes(start: Pair, final: Pair, written: Collection[str]) -> Iterator[str]:
+def _change_notes(start: Pair, final: Pair, written: Collection[str]) -> Iterator[str]:
     if not start.anchors:
         yield f"Wrote {len(final.anchors)} blocks."
         return
     changed = [anchor for anchor in final.anchors if anchor.id in written]
-    for anchor in changed[:MOST_CHANGES_TOLD]:
+    for anchor in changed[:MOST_CHANGES_LISTED]:
         verb = "Changed" if anchor.id in start.by_id else "Added"
         yield f"{verb} {anchor.id}: {_meaning(final, anchor)}"
-    if rest := changed[MOST_CHANGES_TOLD:]:
+    if rest := changed[MOST_CHANGES_LISTED:]:
         yield f"Also wrote {', '.join(anchor.id for anchor in rest)}."
     if gone := [name for name in start.by_id if name not in final.by_id]:
         yield f"Removed {', '.join(gone)}, which the model no longer needs."
 
 
-def _set_aside(final: Pair, answered: Sequence[Change]) -> Iterator[str]:
+def _background_notes(final: Pair, handled: Sequence[Change]) -> Iterator[str]:
     quoted = {sentence for anchor in final.anchors for sentence in anchor.sentences}
-    new = (s for c in answered if c.code == "uncovered-text" and not c.old for s in c.sentences)
+    new = (s for c in handled if c.code == "uncovered-text" and not c.old for s in c.sentences)
     aside = [f"“{excerpt(s.text)}”" for s in new if s.kind != "heading" and s not in quoted]
     if aside:
-        yield f"Read as background, with no rule: {shortened(aside, MOST_CHANGES_TOLD)}."
+        yield f"Read as background, with no rule: {shortened(aside, MOST_CHANGES_LISTED)}."
 
 
-def _unmet(attempt: Attempt) -> Iterator[str]:
+def _omission_notes(attempt: Attempt) -> Iterator[str]:
     for number, reason in attempt.omissions.items():
         sentence = attempt.pair.problem.sentences[number - 1]
         yield f"Still lacking for “{excerpt(sentence.text)}”: {reason}"

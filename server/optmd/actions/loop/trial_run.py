@@ -23,15 +23,15 @@ PROLOGUE = (
 
 
 class NotPrintable(Exception):
-    pass
+    """The model has code or data that cannot go into the trial script."""
 
 
 async def run_time_error(pair: Pair, session: Session) -> tuple[str, str] | None:
     """The id of the block that raises or can never match its data, and the reason."""
-    return await _raised(pair, session) or guessed_label(pair)
+    return await _build_error(pair, session) or guessed_label(pair)
 
 
-async def _raised(pair: Pair, session: Session) -> tuple[str, str] | None:
+async def _build_error(pair: Pair, session: Session) -> tuple[str, str] | None:
     try:
         text = "\n".join([PROLOGUE, *_TrialPrinter(pair).lines(), "\nm.optimize()\n"])
     except EvaluationError as error:
@@ -48,28 +48,28 @@ async def _raised(pair: Pair, session: Session) -> tuple[str, str] | None:
 
 
 class _TrialPrinter:
-    """Data goes in as its values, so that the printed script opens no file."""
+    """Prints the model with its data as literals, so that the script opens no file."""
 
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
-        self.is_decided: dict[str, bool] = {}
+        self.has_variables: dict[str, bool] = {}
         self.values = 0
 
     def lines(self) -> Iterator[str]:
         for block in self.pair.script.blocks:
             for statement in block.statements:
                 if not isinstance(statement, tree.Define | tree.Declare):
-                    yield from self._needs(statement)
+                    yield from self._definitions(statement)
                     yield self._line(block.id, statement)
 
-    def _needs(self, node: tree.Node) -> Iterator[str]:
+    def _definitions(self, node: tree.Node) -> Iterator[str]:
         symbols = self.pair.script.symbols
         for name in tree.names_in(node):
-            if name in symbols and name not in self.is_decided:
+            if name in symbols and name not in self.has_variables:
                 statement, block = symbols[name].statement, symbols[name].block or "scaffolding"
-                self.is_decided[name] = self._depends_on_variables(statement)
-                if self.is_decided[name]:
-                    yield from self._needs(statement)
+                self.has_variables[name] = self._depends_on_variables(statement)
+                if self.has_variables[name]:
+                    yield from self._definitions(statement)
                 else:
                     statement = tree.Define(name, self._literal(self.pair.evaluator.symbol(name)))
                 yield self._line(block, statement)
@@ -77,9 +77,9 @@ class _TrialPrinter:
     def _depends_on_variables(self, statement: tree.Define | tree.Declare) -> bool:
         symbols = self.pair.script.symbols
         return isinstance(statement, tree.Declare) or any(
-            self.is_decided.get(name) or self._depends_on_variables(symbols[name].statement)
+            self.has_variables.get(name) or self._depends_on_variables(symbols[name].statement)
             for name in tree.names_in(statement)
-            if name in symbols and self.is_decided.get(name) is not False
+            if name in symbols and self.has_variables.get(name) is not False
         )
 
     def _line(self, block: str, statement: tree.Node) -> str:
@@ -110,7 +110,7 @@ class _TrialPrinter:
 
 
 def _renamed(node: Any) -> Any:
-    """Each id gets a spelling of its own, which cannot be that of a module or a built-in."""
+    """Gives each name a spelling that cannot be that of a module or a built-in."""
 
     def spelled(name: str) -> str:
         return "".join(c if c.isalnum() else "_" for c in name) + "_"

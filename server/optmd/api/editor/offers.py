@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from optmd.actions import accepting, repairs, rewording
+from optmd.actions.backlog import is_reworded
 from optmd.actions.editing.patch import patch
 from optmd.actions.editing.proposal import Proposal
 from optmd.actions.editing.sealing import with_pair_seal
 from optmd.actions.removing import remove
-from optmd.actions.sync import is_reworded
 from optmd.api.editor.notices import RULES, Notice
 from optmd.caching import cached_on_owner
 from optmd.checks.exact.ambiguous_number import readings_of
