@@ -41,8 +41,9 @@ def constraint_results(rows: Iterable[RowSensitivity]) -> list[ConstraintResult]
         groups[row.location["block"] or row.location["line"]].append(row)
     results: list[ConstraintResult] = []
     for group in sorted(groups.values(), key=lambda group: group[0].location["line"]):
-        tightest = min(group, key=lambda row: (row.equation, _slack(row)))
-        results.append({"rows": [*map(_row_result, group)], "usage": _usage(tightest)})
+        found = [*map(_row_result, group)]
+        at = min(range(len(found)), key=lambda at: (found[at]["equation"], found[at]["slack"]))
+        results.append({"rows": found, "usage": _usage(group[at])})
     return results
 
 
